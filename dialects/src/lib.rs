@@ -1,0 +1,1 @@
+//! MLIR payload dialects with their folds, loop transforms and tiling.

@@ -1,0 +1,1 @@
+//! An example of a crate that declares its own transform ops.

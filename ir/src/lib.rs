@@ -1,0 +1,1 @@
+//! MLIR in pure Rust: storage, text, verifier and a rewriter with rollback.

@@ -1,0 +1,1 @@
+//! Attribute macros that declare MLIR transform ops and payload ops.

@@ -1,0 +1,1 @@
+//! The standard ops of MLIR's Transform dialect.

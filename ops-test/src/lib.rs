@@ -1,0 +1,1 @@
+//! Ops and passes that exist to test the Transform dialect.

@@ -1,0 +1,1 @@
+//! Interpreter, op registry and command-line driver for MLIR's Transform dialect.

@@ -1,0 +1,3 @@
+//! The `transform-opt` command.
+
+fn main() {}
