@@ -1,0 +1,65 @@
+//! Observing the rewriter.
+
+use std::rc::Rc;
+
+use super::Rewriter;
+use crate::{Ir, Op, Value};
+
+/// Is told of every change. The methods take `&self`, so that the listener's owner can keep using it.
+///
+/// A rollback reports no single changes, only [`rolled_back`](Self::rolled_back).
+#[allow(unused_variables)]
+pub trait Listener {
+    /// `op` was created or moved. Of a clone, each nested op is reported too.
+    fn op_inserted(&self, ir: &Ir, op: Op) {}
+    /// An operand, attribute, successor, result type or block argument of `op` changed.
+    fn op_modified(&self, ir: &Ir, op: Op) {}
+    /// The results of `op` are about to be replaced by `values`; `with` is the new op, if one was named.
+    fn op_replaced(&self, ir: &Ir, op: Op, values: &[Value], with: Option<Op>) {}
+    /// `op` is about to be erased. The ops nested in it were reported first.
+    fn op_erased(&self, ir: &Ir, op: Op) {}
+    /// The block argument `value` is about to be erased.
+    fn value_erased(&self, ir: &Ir, value: Value) {}
+    /// A checkpoint was opened.
+    fn checkpoint_opened(&self) {}
+    /// The innermost checkpoint was rolled back.
+    fn rolled_back(&self) {}
+    /// The innermost checkpoint was committed.
+    fn committed(&self) {}
+}
+
+impl Rewriter {
+    /// Tells `listener` of every change from now on.
+    pub fn add_listener(&mut self, listener: Rc<dyn Listener>) {
+        self.listeners.push(listener);
+    }
+
+    /// Stops telling `listener`.
+    pub fn remove_listener<L: Listener + ?Sized>(&mut self, listener: &Rc<L>) {
+        let is_it = |other: &Rc<dyn Listener>| std::ptr::addr_eq(Rc::as_ptr(other), Rc::as_ptr(listener));
+        if let Some(position) = self.listeners.iter().rposition(is_it) {
+            self.listeners.remove(position);
+        }
+    }
+
+    /// Tells `listener` of the changes that `body` makes.
+    pub fn with_listener<T>(&mut self, listener: Rc<dyn Listener>, body: impl FnOnce(&mut Rewriter) -> T) -> T {
+        struct Registration<'a>(&'a mut Rewriter, Rc<dyn Listener>);
+        impl Drop for Registration<'_> {
+            fn drop(&mut self) {
+                self.0.remove_listener(&self.1);
+            }
+        }
+        self.add_listener(listener.clone());
+        // The interpreter goes on after a panic in an op, so the listener has to go on unwinding too.
+        let registration = Registration(self, listener);
+        body(registration.0)
+    }
+
+    #[inline]
+    pub(super) fn notify(&self, event: impl Fn(&dyn Listener, &Ir)) {
+        for listener in &self.listeners {
+            event(listener.as_ref(), &self.ir);
+        }
+    }
+}

@@ -1,0 +1,284 @@
+//! The one way to change the IR.
+
+mod blocks;
+mod checkpoint;
+mod clone;
+mod cursor;
+mod erase;
+mod listener;
+mod op_state;
+
+use std::rc::Rc;
+
+pub use checkpoint::Checkpoint;
+pub use clone::Mapping;
+use cursor::Cursor;
+pub use cursor::InsertPoint;
+pub use listener::Listener;
+pub use op_state::OpState;
+
+use crate::{Attr, Block, Dictionary, Ir, Location, Name, Op, Type, Use, Value, ValueOwner};
+
+/// Owns the IR and makes every change to it, so that listeners hear of each and checkpoints can undo each.
+///
+/// It dereferences to [`Ir`]: pass it to any method that reads.
+///
+/// ```
+/// use transform_ir::{OpState, ParseOptions, Rewriter, parse_source};
+///
+/// let mut rewriter = Rewriter::new();
+/// let module = parse_source(&mut rewriter, r#""my.old"() : () -> ()"#, "input.mlir", ParseOptions::default())?;
+/// let old = module.walk(&rewriter).last().unwrap();
+/// rewriter.position_before(old);
+/// let new = rewriter.create(OpState::new("my.new", rewriter.location()));
+/// rewriter.replace_op_with(old, new);
+/// assert_eq!(module.display(&rewriter).to_string().trim(), "module {\n  \"my.new\"() : () -> ()\n}");
+/// # Ok::<(), transform_ir::Diagnostic>(())
+/// ```
+#[derive(Default)]
+pub struct Rewriter {
+    pub(crate) ir: Ir,
+    cursor: Cursor,
+    listeners: Vec<Rc<dyn Listener>>,
+    checkpoints: Vec<checkpoint::OpenCheckpoint>,
+    checkpoints_made: u64,
+}
+
+impl std::ops::Deref for Rewriter {
+    type Target = Ir;
+
+    #[inline]
+    fn deref(&self) -> &Ir {
+        &self.ir
+    }
+}
+
+impl Rewriter {
+    /// A rewriter with no IR yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Creates an op at the insertion point.
+    pub fn create(&mut self, state: OpState) -> Op {
+        let (block, next) = self.destination();
+        let op = self.create_detached(state);
+        self.ir.link_op(op, block, next);
+        self.notify(|listener, ir| listener.op_inserted(ir, op));
+        op
+    }
+
+    /// Creates an op that is in no block; [`move_op`](Self::move_op) puts it in one.
+    pub fn create_detached(&mut self, state: OpState) -> Op {
+        self.allocate(&state)
+    }
+
+    #[inline]
+    pub(crate) fn allocate(&mut self, state: &OpState) -> Op {
+        for &operand in &state.operands {
+            self.ir.value(operand);
+        }
+        for &target in &state.successors {
+            self.ir.block(target);
+        }
+        for region in &state.regions {
+            assert!(region.parent_op(self).is_none(), "a new '{}' was given a region of another op", state.name);
+        }
+        let (properties, discardable) = state.name.split_attributes(&state.attributes);
+        self.ir.allocate_op(state, state.opaque_properties.unwrap_or(properties), discardable)
+    }
+
+    /// Moves `op` to `point`.
+    pub fn move_op(&mut self, op: impl Into<Op>, point: InsertPoint) {
+        let op = op.into();
+        self.check_mutable(op);
+        let (block, next) = self.resolve(point);
+        self.check_block_mutable(block);
+        if next == Some(op) {
+            return;
+        }
+        if !op.region_slice(self).is_empty() {
+            let into_itself = block.parent_op(self).is_some_and(|parent| op.is_ancestor_of(self, parent));
+            assert!(!into_itself, "a '{}' op cannot be moved into itself", op.name(self));
+        }
+        self.step_cursor_past(op);
+        self.ir.unlink_op(op);
+        self.ir.link_op(op, block, next);
+        self.notify(|listener, ir| listener.op_inserted(ir, op));
+    }
+
+    /// Sets the operand at `index`.
+    pub fn set_operand(&mut self, op: impl Into<Op>, index: usize, value: Value) {
+        self.set_use(op.into().operand_use(self, index), value);
+    }
+
+    /// Makes `slot` a use of `value`.
+    pub fn set_use(&mut self, slot: Use, value: Value) {
+        let op = slot.owner(self);
+        self.check_mutable(op);
+        self.ir.value(value);
+        if op.operand(self, slot.operand_index(self)) != value {
+            self.ir.unlink_use(slot);
+            self.ir.link_use(slot, value);
+            self.modified(op);
+        }
+    }
+
+    /// Sets all operands. Where the op has segment sizes and the number changes, set those too.
+    pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
+        let op = op.into();
+        if values.len() == op.operands(self).len() {
+            return values.iter().enumerate().for_each(|(index, &value)| self.set_operand(op, index, value));
+        }
+        self.check_mutable(op);
+        for &value in values {
+            self.ir.value(value);
+        }
+        self.ir.reallocate_operands(op, values);
+        self.modified(op);
+    }
+
+    /// Sets the successor at `index`.
+    pub fn set_successor(&mut self, op: impl Into<Op>, index: usize, target: Block) {
+        let op = op.into();
+        self.check_mutable(op);
+        self.ir.block(target);
+        self.ir.store_successor(op, index, target);
+        self.modified(op);
+    }
+
+    /// Sets an inherent or discardable attribute.
+    pub fn set_attr(&mut self, op: impl Into<Op>, name: impl Into<Name>, value: impl Into<Attr>) {
+        let (name, value) = (name.into(), value.into());
+        self.edit_attributes(op.into(), name.as_str(), |dictionary| dictionary.with(name, value));
+    }
+
+    /// Removes an inherent or discardable attribute, if the op has it.
+    pub fn remove_attr(&mut self, op: impl Into<Op>, name: impl AsRef<str>) {
+        self.edit_attributes(op.into(), name.as_ref(), |dictionary| dictionary.without(name.as_ref()));
+    }
+
+    fn edit_attributes(&mut self, op: Op, name: &str, edit: impl FnOnce(Dictionary) -> Dictionary) {
+        let old = (op.properties(self), op.discardable_attrs(self));
+        let new = if op.name(self).is_inherent(name) || old.0.get(name).is_some() {
+            self.check_mutable(op);
+            (edit(old.0), old.1)
+        } else {
+            (old.0, edit(old.1))
+        };
+        if new != old {
+            self.ir.store_attributes(op, new.0, new.1);
+            self.modified(op);
+        }
+    }
+
+    /// Changes the type of a result or a block argument.
+    pub fn set_type(&mut self, value: Value, ty: Type) {
+        let owner = match value.owner(self) {
+            ValueOwner::Result(op, _) => Some(op),
+            ValueOwner::Argument(block, _) => block.parent_op(self),
+        };
+        owner.inspect(|&op| self.check_mutable(op));
+        self.ir.store_type(value, ty);
+        owner.inspect(|&op| self.modified(op));
+    }
+
+    /// Changes the location of `op`.
+    pub fn set_op_location(&mut self, op: impl Into<Op>, location: Location) {
+        let op = op.into();
+        self.ir.op(op);
+        self.ir.store_op_location(op, location);
+    }
+
+    /// Makes every use of `from` a use of `to`.
+    pub fn replace_all_uses(&mut self, from: Value, to: Value) {
+        if from != to {
+            while let Some(slot) = self.ir.value(from).first_use {
+                self.set_use(slot, to);
+            }
+        }
+    }
+
+    /// Makes the uses of `from` that `wanted` accepts uses of `to`.
+    pub fn replace_uses_if(&mut self, from: Value, to: Value, mut wanted: impl FnMut(&Ir, Use) -> bool) {
+        let mut next = self.ir.value(from).first_use;
+        while let Some(slot) = next {
+            next = self.ir.use_links[slot.index()].next;
+            if wanted(&self.ir, slot) {
+                self.set_use(slot, to);
+            }
+        }
+    }
+
+    /// Replaces the results of `op` by `values`, one for one, and erases it.
+    pub fn replace_op(&mut self, op: impl Into<Op>, values: &[Value]) {
+        self.replace(op.into(), values, None);
+    }
+
+    /// Replaces the results of `op` by those of `new`, and erases it. Handles to `op` follow to `new`.
+    pub fn replace_op_with(&mut self, op: impl Into<Op>, new: impl Into<Op>) {
+        let new = new.into();
+        self.replace(op.into(), &new.results(self).to_vec(), Some(new));
+    }
+
+    fn replace(&mut self, op: Op, values: &[Value], with: Option<Op>) {
+        self.check_mutable(op);
+        let results = op.results(self);
+        assert!(
+            results.len() == values.len(),
+            "a '{}' op with {} results cannot be replaced by {} values",
+            op.name(self),
+            results.len(),
+            values.len()
+        );
+        self.notify(|listener, ir| listener.op_replaced(ir, op, values, with));
+        for (result, &value) in results.zip(values) {
+            self.replace_all_uses(result, value);
+        }
+        self.erase_op(op);
+    }
+
+    /// Calls `visit` on `root` and the ops nested in it now, each after its children.
+    /// It may change anything: ops that it erases before their turn are skipped.
+    pub fn walk(&mut self, root: impl Into<Op>, mut visit: impl FnMut(&mut Rewriter, Op)) {
+        let ops: Vec<Op> = root.into().walk_post(self).collect();
+        for op in ops {
+            if !op.is_erased(self) {
+                visit(self, op);
+            }
+        }
+    }
+
+    /// Makes any change to `root` or an op in it panic, other than one to discardable attributes.
+    pub fn freeze(&mut self, root: Op) {
+        self.set_frozen(root, true);
+    }
+
+    /// Undoes [`freeze`](Self::freeze).
+    pub fn thaw(&mut self, root: Op) {
+        self.set_frozen(root, false);
+    }
+
+    fn set_frozen(&mut self, root: Op, frozen: bool) {
+        for op in root.walk(self).collect::<Vec<_>>() {
+            self.ir.ops[op.index()].frozen = frozen;
+        }
+    }
+
+    #[inline]
+    fn check_mutable(&self, op: Op) {
+        assert!(!op.is_frozen(self), "cannot modify '{}', which is part of the running script", op.name(self));
+    }
+
+    #[inline]
+    fn check_block_mutable(&self, block: Block) {
+        if let Some(parent) = block.parent_op(self) {
+            self.check_mutable(parent);
+        }
+    }
+
+    #[inline]
+    fn modified(&self, op: Op) {
+        self.notify(|listener, ir| listener.op_modified(ir, op));
+    }
+}

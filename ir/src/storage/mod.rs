@@ -1,0 +1,208 @@
+//! Arenas that hold ops, blocks, regions and values, and the ids that name them.
+//!
+//! Slots are never reused: erasing, or rolling back a creation, only marks the slot.
+
+mod block;
+mod ids;
+mod journal;
+mod links;
+mod op;
+mod order;
+mod region;
+mod symbols;
+mod value;
+mod walk;
+
+use std::sync::{Mutex, PoisonError};
+
+use smallvec::SmallVec;
+
+pub use block::Ops;
+pub use ids::{Block, Op, Region, Use, Value};
+pub(crate) use journal::Change;
+pub use region::Regions;
+pub use value::{ValueOwner, Values};
+
+use crate::{Diagnostic, Dictionary, Location, OpName, Resources, Type};
+
+/// All the IR of one run. Read it through the methods of [`Op`], [`Block`], [`Region`] and [`Value`];
+/// change it through a [`Rewriter`](crate::Rewriter).
+#[derive(Default)]
+pub struct Ir {
+    pub(crate) ops: Vec<OpData>,
+    pub(crate) blocks: Vec<BlockData>,
+    pub(crate) regions: Vec<RegionData>,
+    pub(crate) values: Vec<ValueData>,
+    /// Indexed by [`Use`], like `use_links`; kept apart so that an op's operands are a slice.
+    pub(crate) operands: Vec<Value>,
+    pub(crate) use_links: Vec<UseLink>,
+    pub(crate) region_lists: Vec<Region>,
+    pub(crate) successor_lists: Vec<Block>,
+    /// The changes since the outermost open checkpoint, if there is one.
+    pub(crate) journal: Option<Vec<Change>>,
+    pub(crate) resources: Resources,
+    symbols: symbols::SymbolCache,
+    diagnostics: Mutex<Vec<Diagnostic>>,
+}
+
+/// A run of entries in one of the arenas.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Span {
+    pub start: u32,
+    pub len: u32,
+}
+
+impl Span {
+    pub fn new(start: usize, len: usize) -> Self {
+        let end = ids::narrow(start + len);
+        Span { start: end - len as u32, len: len as u32 }
+    }
+
+    #[inline]
+    pub fn range(self) -> std::ops::Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+pub(crate) struct OpData {
+    pub name: OpName,
+    pub properties: Dictionary,
+    pub discardable: Dictionary,
+    pub location: Location,
+    pub block: Option<Block>,
+    pub prev: Option<Op>,
+    pub next: Option<Op>,
+    /// Grows along the block, with gaps.
+    pub order: u64,
+    pub operands: Span,
+    pub results: Span,
+    pub regions: Span,
+    pub successors: Span,
+    pub erased: bool,
+    pub frozen: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct BlockData {
+    pub region: Option<Region>,
+    pub prev: Option<Block>,
+    pub next: Option<Block>,
+    pub first_op: Option<Op>,
+    pub last_op: Option<Op>,
+    pub erased: bool,
+    pub arguments: SmallVec<[Value; 4]>,
+    /// The ops that branch here, once per edge.
+    pub branches: SmallVec<[Op; 4]>,
+}
+
+#[derive(Default)]
+pub(crate) struct RegionData {
+    pub parent: Option<Op>,
+    pub first_block: Option<Block>,
+    pub last_block: Option<Block>,
+    pub erased: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Definition {
+    Result(Op),
+    Argument {
+        block: Block,
+        index: u32,
+        location: Location,
+    },
+    /// Stands for a name that the parser has seen used but not yet defined.
+    Forward,
+}
+
+pub(crate) struct ValueData {
+    pub ty: Type,
+    pub definition: Definition,
+    pub first_use: Option<Use>,
+    pub erased: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct UseLink {
+    pub owner: Op,
+    pub prev: Option<Use>,
+    pub next: Option<Use>,
+}
+
+#[cold]
+#[inline(never)]
+fn stale(what: std::fmt::Arguments) -> ! {
+    panic!("{what} was used after it had been erased or rolled back")
+}
+
+impl Ir {
+    #[inline]
+    pub(crate) fn op(&self, op: Op) -> &OpData {
+        let data = &self.ops[op.index()];
+        if data.erased {
+            stale(format_args!("a '{}' op", data.name));
+        }
+        data
+    }
+
+    #[inline]
+    pub(crate) fn block(&self, block: Block) -> &BlockData {
+        let data = &self.blocks[block.index()];
+        if data.erased {
+            stale(format_args!("a block"));
+        }
+        data
+    }
+
+    #[inline]
+    pub(crate) fn region(&self, region: Region) -> &RegionData {
+        let data = &self.regions[region.index()];
+        if data.erased {
+            stale(format_args!("a region"));
+        }
+        data
+    }
+
+    #[inline]
+    pub(crate) fn value(&self, value: Value) -> &ValueData {
+        let data = &self.values[value.index()];
+        if data.erased {
+            stale(format_args!("a value"));
+        }
+        data
+    }
+
+    /// One more than the largest [`Op::index`] so far: the size of a dense side table.
+    pub fn op_capacity(&self) -> usize {
+        self.ops.len()
+    }
+
+    /// One more than the largest [`Value::index`] so far.
+    pub fn value_capacity(&self) -> usize {
+        self.values.len()
+    }
+
+    /// The resource sections of the files that were read.
+    pub fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
+    /// Queues a diagnostic that does not stop the run, such as a remark.
+    pub fn emit(&self, diagnostic: Diagnostic) {
+        self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner).push(diagnostic);
+    }
+
+    /// Takes the queued diagnostics, oldest first.
+    pub fn take_diagnostics(&self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.diagnostics.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    /// Makes room for the IR of a source text, so that the arenas are not copied as they grow.
+    pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
+        let ops = bytes / 32;
+        self.ops.reserve(ops);
+        self.values.reserve(ops);
+        self.operands.reserve(2 * ops);
+        self.use_links.reserve(2 * ops);
+    }
+}

@@ -1,0 +1,81 @@
+//! Reads a whole file.
+
+use super::{Located, OpParser};
+use crate::text::{ParseResult, Parser};
+use crate::{Diagnostic, FileId, Location, Module, Op, OpState, OpView, Rewriter};
+
+/// How [`parse_source`] reads.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ParseOptions {
+    /// Whether to verify what was read. On by default.
+    pub verify: bool,
+    /// The number of the text's first line, for a text that is part of a file.
+    pub first_line: u32,
+}
+
+impl Default for ParseOptions {
+    fn default() -> Self {
+        ParseOptions { verify: true, first_line: 1 }
+    }
+}
+
+/// Reads MLIR text, verifies it and returns its module. Unless the text is one module, one is put around it.
+///
+/// ```
+/// use transform_ir::{ParseOptions, Rewriter, parse_source};
+///
+/// let mut rewriter = Rewriter::new();
+/// let error = parse_source(&mut rewriter, r#""my.op"(%x) : (i32) -> ()"#, "input.mlir", ParseOptions::default());
+/// assert_eq!(error.unwrap_err().to_string(), "input.mlir:1:9: error: use of undeclared SSA value name '%x'");
+/// ```
+pub fn parse_source(
+    rewriter: &mut Rewriter,
+    text: &str,
+    file_name: &str,
+    options: ParseOptions,
+) -> Result<Op, Diagnostic> {
+    let file = FileId::new(file_name);
+    rewriter.ir.reserve_for_text(text.len());
+    let parser = Parser::starting_at_line(text, file, options.first_line);
+    let module = OpParser::new(parser, rewriter).parse_file(Location::file_line_col(file, 0, 0))?;
+    if options.verify {
+        crate::verify(rewriter, module)?;
+    }
+    Ok(module)
+}
+
+impl OpParser<'_> {
+    fn parse_file(&mut self, location: Location) -> ParseResult<Op> {
+        let region = self.rewriter.create_region();
+        let block = self.rewriter.append_block(region, &[]);
+        let scope = self.open_scope();
+        while !self.at_end() {
+            if !self.parse_alias_or_resources()? {
+                self.parse_operation(block)?;
+            }
+        }
+        self.close_scope(scope)?;
+        self.check_all_values_defined()?;
+        self.resolve_locations()?;
+        let resources = self.take_resources();
+        self.rewriter.ir.resources.merge(resources);
+        let only_op = block.first_op(self.ir()).filter(|&op| Some(op) == block.last_op(self.ir()));
+        if let Some(module) = only_op.filter(|op| op.is::<Module>(self.ir())) {
+            self.rewriter.ir.unlink_op(module);
+            return Ok(module);
+        }
+        Ok(self.rewriter.create_detached(OpState::new(Module::op_name(), location).region(region)))
+    }
+
+    fn resolve_locations(&mut self) -> ParseResult {
+        for (located, pending) in std::mem::take(&mut self.locations) {
+            let location = self.resolve_location(pending)?;
+            match located {
+                Located::Op(op) => self.rewriter.ir.store_op_location(op, location),
+                Located::Argument(value) => self.rewriter.ir.store_argument_location(value, location),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,196 @@
+//! SSA names: their definitions, their scopes and uses that come first.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::OpParser;
+use crate::storage::Definition;
+use crate::text::{ParseResult, Pos};
+use crate::{Diagnostic, Type, Value};
+
+/// A value's name as written, such as `%0#1`. [`OpParser::resolve`] finds the value once its type is known.
+#[derive(Clone, Copy, Debug)]
+pub struct Operand {
+    pub(super) slot: u32,
+    pub(super) number: u32,
+    pub(super) position: Pos,
+}
+
+impl Operand {
+    /// Where it is written.
+    pub fn position(self) -> Pos {
+        self.position
+    }
+
+    /// Whether both spell the same value.
+    pub fn has_same_name(self, other: Operand) -> bool {
+        (self.slot, self.number) == (other.slot, other.number)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct ValueNames<'s> {
+    /// A name is hashed once where it is written; from then on it is a slot number.
+    slot_of: FxHashMap<&'s str, u32>,
+    slots: Vec<Slot<'s>>,
+    /// The slots defined in the open regions, outermost first.
+    defined: Vec<u32>,
+    /// Stand-ins for the values that are used but not yet defined, by slot and result number.
+    forward: BTreeMap<(u32, u32), (Value, Pos)>,
+}
+
+struct Slot<'s> {
+    name: &'s str,
+    binding: Option<Binding>,
+}
+
+/// Consecutive values under one name.
+#[derive(Clone, Copy)]
+struct Binding {
+    first: Value,
+    count: u32,
+    position: Pos,
+}
+
+impl ValueNames<'_> {
+    pub(super) fn scope_start(&self) -> usize {
+        self.defined.len()
+    }
+
+    pub(super) fn forget_from(&mut self, start: usize) {
+        for slot in self.defined.drain(start..) {
+            self.slots[slot as usize].binding = None;
+        }
+    }
+}
+
+impl OpParser<'_> {
+    /// Whether a value's name follows.
+    #[inline]
+    pub fn at_operand(&self) -> bool {
+        self.peek_byte() == b'%'
+    }
+
+    /// A name without a result number, as a definition has it.
+    #[inline]
+    pub(super) fn parse_value_name(&mut self) -> ParseResult<Operand> {
+        let position = self.position();
+        if !self.at_operand() {
+            return Err(self.wrong_token("expected SSA operand"));
+        }
+        let name = self.parser.parse_suffix_id(b'%')?;
+        let ValueNames { slot_of, slots, .. } = &mut self.values;
+        let slot = *slot_of.entry(name).or_insert_with(|| {
+            slots.push(Slot { name, binding: None });
+            slots.len() as u32 - 1
+        });
+        Ok(Operand { slot, number: 0, position })
+    }
+
+    /// A use of a value: `%name` or `%name#2`.
+    #[inline]
+    pub fn parse_operand(&mut self) -> ParseResult<Operand> {
+        let mut operand = self.parse_value_name()?;
+        if self.peek_byte() == b'#' {
+            let position = self.position();
+            let digits = &self.parser.parse_suffix_id(b'#')?[1..];
+            operand.number = digits.parse().map_err(|_| self.error_at(position, "invalid SSA value result number"))?;
+        }
+        Ok(operand)
+    }
+
+    /// Any number of operands with commas between them.
+    pub fn parse_operands(&mut self) -> ParseResult<Vec<Operand>> {
+        if self.at_operand() { self.parse_comma_separated(Self::parse_operand) } else { Ok(Vec::new()) }
+    }
+
+    /// Any number of operands inside `open` and `close`.
+    pub fn parse_delimited_operands(&mut self, open: &str, close: &str) -> ParseResult<Vec<Operand>> {
+        self.parse_list(open, close, Self::parse_operand)
+    }
+
+    /// The value that `operand` names, which has to have type `ty`.
+    #[inline]
+    pub fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {
+        let (value, position) = match self.values.slots[operand.slot as usize].binding {
+            Some(Binding { first, count, position }) if operand.number < count => {
+                (Value::from_index(first.index() + operand.number as usize), position)
+            }
+            Some(_) => return Err(self.error_at(operand.position, "reference to invalid result number")),
+            None => self.forward_reference(operand, ty),
+        };
+        if value.ty(self.ir()) == ty { Ok(value) } else { Err(self.type_conflict(operand, ty, value, position)) }
+    }
+
+    #[cold]
+    fn forward_reference(&mut self, operand: Operand, ty: Type) -> (Value, Pos) {
+        let stand_in = || (self.rewriter.ir.allocate_value(ty, Definition::Forward), operand.position);
+        *self.values.forward.entry((operand.slot, operand.number)).or_insert_with(stand_in)
+    }
+
+    #[cold]
+    fn type_conflict(&mut self, operand: Operand, ty: Type, value: Value, earlier: Pos) -> Diagnostic {
+        let (name, other) = (self.name_of(operand.slot), value.ty(self.ir()));
+        let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{other}'");
+        self.error_at(operand.position, message).with_note(self.location_at(earlier), "prior use here")
+    }
+
+    /// The values that `operands` name, one type for each.
+    pub fn resolve_all(&mut self, operands: &[Operand], types: &[Type]) -> ParseResult<Vec<Value>> {
+        if operands.len() != types.len() {
+            let (operands, types) = (operands.len(), types.len());
+            return Err(self.op_error(format_args!(
+                "number of operands and types do not match: got {operands} operands and {types} types"
+            )));
+        }
+        operands.iter().zip(types).map(|(&operand, &ty)| self.resolve(operand, ty)).collect()
+    }
+
+    /// The values that `operands` name, all of one type.
+    pub fn resolve_each(&mut self, operands: &[Operand], ty: Type) -> ParseResult<Vec<Value>> {
+        operands.iter().map(|&operand| self.resolve(operand, ty)).collect()
+    }
+
+    /// Binds `name` to `count` consecutive values until the current region ends.
+    #[inline]
+    pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> ParseResult {
+        let binding = Binding { first, count, position: name.position };
+        if let Some(earlier) = self.values.slots[name.slot as usize].binding.replace(binding) {
+            let message = format!("redefinition of SSA value '{}'", self.name_of(name.slot));
+            let error = self.error_at(name.position, message);
+            return Err(error.with_note(self.location_at(earlier.position), "previously defined here"));
+        }
+        self.values.defined.push(name.slot);
+        if self.values.forward.is_empty() { Ok(()) } else { self.replace_stand_ins(name, binding) }
+    }
+
+    fn replace_stand_ins(&mut self, name: Operand, binding: Binding) -> ParseResult {
+        let keys = (name.slot, 0)..(name.slot, binding.count);
+        while let Some((&key, &(stand_in, used_at))) = self.values.forward.range(keys.clone()).next() {
+            self.values.forward.remove(&key);
+            let value = Value::from_index(binding.first.index() + key.1 as usize);
+            let (defined, used) = (value.ty(self.ir()), stand_in.ty(self.ir()));
+            if defined != used {
+                let message = format!("definition of SSA value '{}#{}' has type '{defined}'", self.name_of(key.0), key.1);
+                let note = format!("previously used here with type '{used}'");
+                return Err(self.error_at(name.position, message).with_note(self.location_at(used_at), note));
+            }
+            self.rewriter.replace_all_uses(stand_in, value);
+        }
+        Ok(())
+    }
+
+    pub(super) fn check_all_values_defined(&self) -> ParseResult {
+        match self.values.forward.iter().min_by_key(|(_, (_, position))| *position) {
+            Some((&(slot, _), &(_, position))) => {
+                Err(self.error_at(position, format_args!("use of undeclared SSA value name '{}'", self.name_of(slot))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn name_of(&self, slot: u32) -> &str {
+        self.values.slots[slot as usize].name
+    }
+}

@@ -1,0 +1,123 @@
+//! The layout of ops, regions and blocks.
+
+use super::OpPrinter;
+use crate::{Block, Op, Region, Trait};
+
+impl OpPrinter<'_> {
+    /// A whole op: results, name, syntax and location.
+    pub fn print_operation(&mut self, op: Op) {
+        let (ir, name) = (self.ir, op.name(self.ir));
+        self.print_result_names(op);
+        if name.has_custom_syntax() && !self.options().generic {
+            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            self.write(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
+            name.print(op, self);
+        } else {
+            self.print_string(name.as_str());
+            self.print_generic_form(op);
+        }
+        if self.options().debug_info {
+            self.write(" ");
+            self.print_location(op.location(ir));
+        }
+    }
+
+    #[inline]
+    fn print_result_names(&mut self, op: Op) {
+        let mut results = op.results(self.ir).peekable();
+        while let Some(first) = results.next() {
+            self.names.print(first, false, &mut self.printer);
+            let count = 1 + std::iter::from_fn(|| results.next_if(|&next| self.names.continues_group(next))).count();
+            if count > 1 {
+                self.write(":");
+                self.write_i64(count as i64);
+            }
+            self.write(if results.peek().is_some() { ", " } else { " = " });
+        }
+    }
+
+    /// What follows the op's name in generic form.
+    pub fn print_generic_form(&mut self, op: Op) {
+        let ir = self.ir;
+        self.write("(");
+        self.print_values(op.operands(ir));
+        self.write(")");
+        if !op.successors(ir).is_empty() {
+            self.write("[");
+            self.print_list(op.successors(ir), |printer, &block| printer.print_successor(block));
+            self.write("]");
+        }
+        if !op.properties(ir).is_empty() {
+            self.print_entries(" <", op.properties(ir).entries().iter().copied());
+            self.write(">");
+        }
+        if !op.region_slice(ir).is_empty() {
+            self.write(" (");
+            self.print_list(op.region_slice(ir), |printer, &region| {
+                let entry = region.entry(ir);
+                let labelled = entry.is_some_and(|block| block.is_empty(ir) || !block.arguments(ir).is_empty());
+                printer.print_blocks(region, labelled, true);
+            });
+            self.write(")");
+        }
+        self.print_entries(" ", op.discardable_attrs(ir).entries().iter().copied());
+        self.write(" : ");
+        self.print_functional_type(op);
+    }
+
+    /// A region in braces. `entry_arguments` and `terminators` say whether the first block shows those.
+    pub fn print_region(&mut self, region: Region, entry_arguments: bool, terminators: bool) {
+        self.print_blocks(region, entry_arguments && !region.arguments(self.ir).is_empty(), terminators);
+    }
+
+    fn print_blocks(&mut self, region: Region, entry_label: bool, entry_terminator: bool) {
+        if self.options().skip_regions {
+            return self.write("{...}");
+        }
+        let ir = self.ir;
+        let dialect = region.parent_op(ir).and_then(|op| op.name(ir).default_dialect()).unwrap_or_default();
+        let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
+        self.write("{");
+        for (number, block) in region.blocks(ir).enumerate() {
+            if number > 0 || entry_label {
+                self.print_block_header(block);
+            }
+            let mut ops = block.ops(ir);
+            if number == 0 && !entry_terminator && block.last_op(ir).is_some_and(|op| op.has_trait(ir, Trait::Terminator)) {
+                ops.next_back();
+            }
+            self.indent();
+            crate::with_stack(|| {
+                for op in ops {
+                    self.newline();
+                    self.print_operation(op);
+                }
+            });
+            self.dedent();
+        }
+        self.newline();
+        self.write("}");
+        self.default_dialect = outer_dialect;
+    }
+
+    fn print_block_header(&mut self, block: Block) {
+        let ir = self.ir;
+        self.newline();
+        self.print_successor(block);
+        if !block.arguments(ir).is_empty() {
+            self.write("(");
+            self.print_list(block.arguments(ir), |printer, &argument| printer.print_argument(argument));
+            self.write(")");
+        }
+        self.write(":");
+        let mut predecessors: Vec<Block> = block.predecessors(ir).collect();
+        predecessors.sort_by_key(|&block| self.names.block_number(block));
+        match predecessors.len() {
+            0 if block.is_entry(ir) => {}
+            0 => self.write("  // no predecessors"),
+            1 => self.write("  // pred: "),
+            count => self.write(&format!("  // {count} preds: ")),
+        }
+        self.print_list(predecessors, Self::print_successor);
+    }
+}
