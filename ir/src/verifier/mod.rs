@@ -58,7 +58,7 @@ impl<'ir> Verifier<'ir> {
             self.symbol_users.push(op);
         }
         if !op.region_slice(ir).is_empty() {
-            crate::with_stack(|| op.region_slice(ir).iter().try_for_each(|&region| self.verify_region(op, region)))?;
+            crate::limits::with_stack(|| op.region_slice(ir).iter().try_for_each(|&region| self.verify_region(op, region)))?;
             if name.has_trait(Trait::SymbolTable) {
                 symbols::verify_table(ir, op)?;
             }

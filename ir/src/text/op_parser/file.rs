@@ -59,7 +59,7 @@ impl OpParser<'_> {
         self.check_all_values_defined()?;
         self.resolve_locations()?;
         let resources = self.take_resources();
-        self.rewriter.ir.resources.merge(resources);
+        self.rewriter.ir.resources.extend(resources);
         let only_op = block.first_op(self.ir()).filter(|&op| Some(op) == block.last_op(self.ir()));
         if let Some(module) = only_op.filter(|op| op.is::<Module>(self.ir())) {
             self.rewriter.ir.unlink_op(module);

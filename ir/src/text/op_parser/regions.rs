@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::{Located, OpParser, Operand};
+use crate::limits::MAX_NESTING;
 use crate::text::{ParseResult, PendingLocation, Pos};
-use crate::{Block, Dictionary, MAX_REGION_DEPTH, OpName, OpState, Region, Trait, Type};
+use crate::{Block, Dictionary, OpName, OpState, Region, Trait, Type};
 
 /// An argument of a region's first block that the op's syntax names ahead of the region.
 #[derive(Clone)]
@@ -56,15 +57,15 @@ impl<'s> OpParser<'s> {
 
     /// A region in braces, whose first block has `arguments` or else declares its own.
     pub fn parse_region(&mut self, arguments: &[Argument]) -> ParseResult<Region> {
-        if self.block_scopes.len() > MAX_REGION_DEPTH {
-            return Err(self.error(format_args!("regions are nested more than {MAX_REGION_DEPTH} deep")));
+        if self.block_scopes.len() > MAX_NESTING {
+            return Err(self.error(format_args!("regions are nested more than {MAX_NESTING} deep")));
         }
         if !self.eat("{") {
             return Err(self.wrong_token("expected '{' to begin a region"));
         }
         let region = self.rewriter.create_region();
         if !arguments.is_empty() || !self.at("}") {
-            crate::with_stack(|| self.parse_blocks(region, arguments))?;
+            crate::limits::with_stack(|| self.parse_blocks(region, arguments))?;
         }
         self.expect("}")?;
         Ok(region)

@@ -127,7 +127,7 @@ impl<'ir> Namer<'ir> {
             let (counters, taken) = (self.next, self.taken_order.len());
             op.name(ir).name_arguments(ir, op, region, &mut |value, text| self.name_by_text(value, text));
             if self.name_region(region) {
-                crate::with_stack(|| region.ops(ir).for_each(|child| self.name_regions_of(child)));
+                crate::limits::with_stack(|| region.ops(ir).for_each(|child| self.name_regions_of(child)));
             }
             self.next = counters;
             for id in self.taken_order.drain(taken..) {

@@ -87,7 +87,7 @@ impl OpPrinter<'_> {
                 ops.next_back();
             }
             self.indent();
-            crate::with_stack(|| {
+            crate::limits::with_stack(|| {
                 for op in ops {
                     self.newline();
                     self.print_operation(op);

@@ -1,0 +1,7 @@
+//! Tests of the IR crate through its public API.
+
+mod order;
+mod rewriter;
+mod rollback;
+mod support;
+mod verifier;
