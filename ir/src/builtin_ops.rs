@@ -7,7 +7,16 @@ use crate::prelude::*;
 #[op(
     name = "builtin.module",
     format = "($sym_name^)? attr-dict-with-keyword $body_region",
-    traits(AffineScope, IsolatedFromAbove, NoRegionArguments, SymbolTable, Symbol, NoTerminator, SingleBlock, GraphRegions),
+    traits(
+        AffineScope,
+        IsolatedFromAbove,
+        NoRegionArguments,
+        SymbolTable,
+        Symbol,
+        NoTerminator,
+        SingleBlock,
+        GraphRegions
+    ),
     default_dialect = "builtin"
 )]
 pub struct Module {
@@ -28,9 +37,19 @@ impl Module {
 
 impl Verify for Module {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        ensure!(self.body_region(ir).single_block(ir).is_some(), self, ir, "needs a region with exactly one block");
+        ensure!(
+            self.body_region(ir).single_block(ir).is_some(),
+            self,
+            ir,
+            "needs a region with exactly one block"
+        );
         for (name, _) in self.discardable_attrs(ir).entries() {
-            ensure!(name.contains('.'), self, ir, "can only contain attributes with dialect-prefixed names, found: '{name}'");
+            ensure!(
+                name.contains('.'),
+                self,
+                ir,
+                "can only contain attributes with dialect-prefixed names, found: '{name}'"
+            );
         }
         Ok(())
     }
@@ -51,7 +70,12 @@ pub struct UnrealizedConversionCast {
 
 impl Verify for UnrealizedConversionCast {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        ensure!(!self.results(ir).is_empty(), self, ir, "expected at least one result for cast operation");
+        ensure!(
+            !self.results(ir).is_empty(),
+            self,
+            ir,
+            "expected at least one result for cast operation"
+        );
         Ok(())
     }
 }
@@ -65,7 +89,11 @@ impl Fold for UnrealizedConversionCast {
         [Some(inputs), undone.map(|cast| cast.operands(rewriter))]
             .into_iter()
             .flatten()
-            .find(|values| values.iter().map(|value| value.ty(rewriter)).eq(result_types.iter().copied()))
-            .map_or(FoldResult::Unchanged, |values| FoldResult::Replaced(values.iter().copied().map(OpFoldResult::Value).collect()))
+            .find(|values| {
+                values.iter().map(|value| value.ty(rewriter)).eq(result_types.iter().copied())
+            })
+            .map_or(FoldResult::Unchanged, |values| {
+                FoldResult::Replaced(values.iter().copied().map(OpFoldResult::Value).collect())
+            })
     }
 }

@@ -23,7 +23,10 @@ impl Dominance {
     pub fn value_dominates(&self, ir: &Ir, value: Value, op: Op) -> bool {
         match value.defining_op(ir) {
             Some(definition) => self.comes_first(ir, definition, op, false),
-            None => value.block(ir).zip(op.block(ir)).is_some_and(|(from, to)| self.block_dominates(ir, from, to)),
+            None => value
+                .block(ir)
+                .zip(op.block(ir))
+                .is_some_and(|(from, to)| self.block_dominates(ir, from, to)),
         }
     }
 
@@ -33,31 +36,47 @@ impl Dominance {
     }
 
     fn comes_first(&self, ir: &Ir, earlier: Op, later: Op, enclosing_counts: bool) -> bool {
-        let Some((block, region)) = earlier.block(ir).zip(earlier.parent_region(ir)) else { return false };
+        let Some((block, region)) = earlier.block(ir).zip(earlier.parent_region(ir)) else {
+            return false;
+        };
         let mut enclosing = std::iter::once(later).chain(later.ancestors(ir));
-        let Some(peer) = enclosing.find(|op| op.parent_region(ir) == Some(region)) else { return false };
+        let Some(peer) = enclosing.find(|op| op.parent_region(ir) == Some(region)) else {
+            return false;
+        };
         if peer.block(ir) != Some(block) {
             return peer.block(ir).is_some_and(|other| self.block_dominates(ir, block, other));
         }
-        earlier.is_before(ir, peer) || (enclosing_counts && peer == earlier && peer != later) || is_graph(ir, region)
+        earlier.is_before(ir, peer)
+            || (enclosing_counts && peer == earlier && peer != later)
+            || is_graph(ir, region)
     }
 
     /// Whether every path to `later`, which may be in a nested region, passes `earlier`.
     pub fn block_dominates(&self, ir: &Ir, earlier: Block, later: Block) -> bool {
         let Some(region) = earlier.region(ir) else { return earlier == later };
-        let mut enclosing = std::iter::successors(Some(later), |block| block.parent_op(ir)?.block(ir));
-        let Some(peer) = enclosing.find(|block| block.region(ir) == Some(region)) else { return false };
+        let mut enclosing =
+            std::iter::successors(Some(later), |block| block.parent_op(ir)?.block(ir));
+        let Some(peer) = enclosing.find(|block| block.region(ir) == Some(region)) else {
+            return false;
+        };
         peer == earlier
-            || self.with_tree(ir, region, |tree| match (tree.nodes.get(&earlier), tree.nodes.get(&peer)) {
-                (_, None) => true,
-                (None, Some(_)) => false,
-                (Some(outer), Some(inner)) => (outer.first..outer.first + outer.size).contains(&inner.first),
+            || self.with_tree(ir, region, |tree| {
+                match (tree.nodes.get(&earlier), tree.nodes.get(&peer)) {
+                    (_, None) => true,
+                    (None, Some(_)) => false,
+                    (Some(outer), Some(inner)) => {
+                        (outer.first..outer.first + outer.size).contains(&inner.first)
+                    }
+                }
             })
     }
 
     /// Whether control can get from the region's first block to `block`.
     pub fn is_reachable(&self, ir: &Ir, block: Block) -> bool {
-        block.is_entry(ir) || block.region(ir).is_some_and(|region| self.with_tree(ir, region, |tree| tree.nodes.contains_key(&block)))
+        block.is_entry(ir)
+            || block.region(ir).is_some_and(|region| {
+                self.with_tree(ir, region, |tree| tree.nodes.contains_key(&block))
+            })
     }
 
     /// The nearest other block that dominates `block` in its region.
@@ -67,14 +86,18 @@ impl Dominance {
     }
 
     fn with_tree<T>(&self, ir: &Ir, region: Region, query: impl FnOnce(&DominatorTree) -> T) -> T {
-        query(self.trees.borrow_mut().entry(region).or_insert_with(|| DominatorTree::of(ir, region)))
+        query(
+            self.trees.borrow_mut().entry(region).or_insert_with(|| DominatorTree::of(ir, region)),
+        )
     }
 }
 
 /// Whether the order of the region's ops is free, so that a use may come before its definition.
 pub(crate) fn is_graph(ir: &Ir, region: Region) -> bool {
     region.single_block(ir).is_some()
-        && region.parent_op(ir).is_some_and(|op| op.has_trait(ir, Trait::GraphRegions) || !op.name(ir).is_registered())
+        && region
+            .parent_op(ir)
+            .is_some_and(|op| op.has_trait(ir, Trait::GraphRegions) || !op.name(ir).is_registered())
 }
 
 /// The reachable blocks, numbered so that those which a block dominates form a range.
@@ -102,8 +125,14 @@ impl DominatorTree {
             next_free[parents[index]] += sizes[index];
             next_free[index] = firsts[index] + 1;
         }
-        let node = |index: usize| Node { parent: blocks[parents[index]], first: firsts[index], size: sizes[index] };
-        DominatorTree { nodes: blocks.iter().enumerate().map(|(index, &block)| (block, node(index))).collect() }
+        let node = |index: usize| Node {
+            parent: blocks[parents[index]],
+            first: firsts[index],
+            size: sizes[index],
+        };
+        DominatorTree {
+            nodes: blocks.iter().enumerate().map(|(index, &block)| (block, node(index))).collect(),
+        }
     }
 }
 
@@ -112,7 +141,9 @@ fn reverse_post_order(ir: &Ir, region: Region) -> Vec<Block> {
     let mut path: Vec<_> = seen.iter().map(|&entry| (entry, entry.successors(ir).iter())).collect();
     let mut order = Vec::new();
     while let Some((block, successors)) = path.last_mut() {
-        match successors.find(|&&next| !next.is_erased(ir) && next.region(ir) == Some(region) && seen.insert(next)) {
+        match successors.find(|&&next| {
+            !next.is_erased(ir) && next.region(ir) == Some(region) && seen.insert(next)
+        }) {
             Some(&next) => path.push((next, next.successors(ir).iter())),
             None => {
                 order.push(*block);
@@ -129,13 +160,15 @@ fn immediate_dominators(ir: &Ir, blocks: &[Block]) -> Vec<usize> {
     const UNKNOWN: usize = usize::MAX;
     let positions: FxHashMap<Block, usize> = blocks.iter().copied().zip(0..).collect();
     let predecessors_of = |block: &Block| {
-        let mut list: Vec<usize> = block.predecessors(ir).filter_map(|from| positions.get(&from).copied()).collect();
+        let mut list: Vec<usize> =
+            block.predecessors(ir).filter_map(|from| positions.get(&from).copied()).collect();
         // Deepest first, so that the common ancestor only climbs, however many edges there are.
         list.sort_unstable_by(|left, right| right.cmp(left));
         list
     };
     let predecessors: Vec<Vec<usize>> = blocks.iter().map(predecessors_of).collect();
-    let mut parents: Vec<usize> = (0..blocks.len()).map(|index| if index == 0 { 0 } else { UNKNOWN }).collect();
+    let mut parents: Vec<usize> =
+        (0..blocks.len()).map(|index| if index == 0 { 0 } else { UNKNOWN }).collect();
     let mut changed = true;
     while std::mem::take(&mut changed) {
         for index in 1..blocks.len() {
@@ -145,7 +178,8 @@ fn immediate_dominators(ir: &Ir, blocks: &[Block]) -> Vec<usize> {
                 }
                 left
             };
-            let known = predecessors[index].iter().copied().filter(|&from| parents[from] != UNKNOWN);
+            let known =
+                predecessors[index].iter().copied().filter(|&from| parents[from] != UNKNOWN);
             let parent = known.reduce(common_ancestor).unwrap_or(UNKNOWN);
             changed |= std::mem::replace(&mut parents[index], parent) != parent;
         }

@@ -19,15 +19,21 @@ macro_rules! register_open_dialect {
 
 /// Whether every op of `dialect` has a definition.
 pub(crate) fn is_closed_dialect(dialect: &str) -> bool {
-    OpName::is_known_dialect(dialect) && !inventory::iter::<OpenDialect>().any(|open| open.0 == dialect)
+    OpName::is_known_dialect(dialect)
+        && !inventory::iter::<OpenDialect>().any(|open| open.0 == dialect)
 }
 
 /// The defined op whose name is nearest to `name`, if any is near enough to be what was meant.
 pub fn nearest_op_name(name: &str) -> Option<OpName> {
     let allowed = (name.len() / 6).clamp(1, 3);
-    let candidates = OpName::registered().filter(|known| known.as_str().len().abs_diff(name.len()) <= allowed);
-    let distances = candidates.map(|known| (strsim::damerau_levenshtein(name, known.as_str()), known));
-    distances.filter(|&(distance, _)| distance <= allowed).min_by_key(|&(distance, _)| distance).map(|(_, known)| known)
+    let candidates =
+        OpName::registered().filter(|known| known.as_str().len().abs_diff(name.len()) <= allowed);
+    let distances =
+        candidates.map(|known| (strsim::damerau_levenshtein(name, known.as_str()), known));
+    distances
+        .filter(|&(distance, _)| distance <= allowed)
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, known)| known)
 }
 
 /// What may be wrong with `name`, which belongs to a closed dialect.
@@ -47,7 +53,8 @@ pub(crate) fn explain_custom_syntax(written: &str, full_name: &str) -> String {
         ),
         Some(_) => format!("custom op '{written}' is unknown; {}", advice(written)),
         None => {
-            let with_dialect = OpName::registered().find(|known| known.as_str().split_once('.').is_some_and(|it| it.1 == written));
+            let with_dialect = OpName::registered()
+                .find(|known| known.as_str().split_once('.').is_some_and(|it| it.1 == written));
             let near = nearest_op_name(full_name).or(with_dialect);
             let hint = near.map(|near| format!("; did you mean '{near}'?")).unwrap_or_default();
             format!("custom op '{written}' is unknown (tried '{full_name}' as well){hint}")

@@ -53,7 +53,12 @@ impl Diagnostic {
 
     #[cold]
     fn from_display(severity: Severity, location: Location, message: &dyn Display) -> Self {
-        Diagnostic(Box::new(Contents { severity, location, message: message.to_string(), notes: Vec::new() }))
+        Diagnostic(Box::new(Contents {
+            severity,
+            location,
+            message: message.to_string(),
+            notes: Vec::new(),
+        }))
     }
 
     /// An error.

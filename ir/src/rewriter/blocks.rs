@@ -20,7 +20,12 @@ impl Rewriter {
         self.create_block(self.region_of(next), Some(next), argument_types)
     }
 
-    fn create_block(&mut self, region: Region, next: Option<Block>, argument_types: &[Type]) -> Block {
+    fn create_block(
+        &mut self,
+        region: Region,
+        next: Option<Block>,
+        argument_types: &[Type],
+    ) -> Block {
         self.check_region_mutable(region);
         let block = self.ir.allocate_block();
         self.ir.link_block(block, region, next);
@@ -30,7 +35,13 @@ impl Rewriter {
         block
     }
 
-    pub(crate) fn allocate_argument(&mut self, block: Block, index: usize, ty: Type, location: Location) -> Value {
+    pub(crate) fn allocate_argument(
+        &mut self,
+        block: Block,
+        index: usize,
+        ty: Type,
+        location: Location,
+    ) -> Value {
         let value = self.ir.allocate_value(ty, Definition::Argument { block, index: 0, location });
         self.ir.place_argument(block, index, value);
         value
@@ -69,13 +80,20 @@ impl Rewriter {
     /// Moves the ops of `block` to `point`, with `arguments` in place of its arguments, and erases it.
     pub fn inline_block(&mut self, block: Block, point: InsertPoint, arguments: &[Value]) {
         let expected = block.arguments(self).len();
-        assert!(expected == arguments.len(), "a block with {expected} arguments was given {} values", arguments.len());
+        assert!(
+            expected == arguments.len(),
+            "a block with {expected} arguments was given {} values",
+            arguments.len()
+        );
         let (destination, next) = self.resolve(point);
         assert!(destination != block, "a block cannot be inlined into itself");
         for (index, &value) in arguments.iter().enumerate() {
             self.replace_all_uses(block.argument(self, index), value);
         }
-        self.move_tail(block.first_op(self), next.map_or(InsertPoint::End(destination), InsertPoint::Before));
+        self.move_tail(
+            block.first_op(self),
+            next.map_or(InsertPoint::End(destination), InsertPoint::Before),
+        );
         self.erase_block(block);
     }
 
@@ -121,7 +139,8 @@ impl Rewriter {
     fn move_block(&mut self, block: Block, region: Region, next: Option<Block>) {
         self.check_block_mutable(block);
         self.check_region_mutable(region);
-        let into_itself = region.parent_op(self).is_some_and(|op| op.ancestor_in(self, block).is_some());
+        let into_itself =
+            region.parent_op(self).is_some_and(|op| op.ancestor_in(self, block).is_some());
         assert!(!into_itself, "a block cannot be moved into one of its own ops");
         self.ir.unlink_block(block);
         self.ir.link_block(block, region, next);

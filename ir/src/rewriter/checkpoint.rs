@@ -55,10 +55,17 @@ impl Rewriter {
     }
 
     /// Runs `attempt`, and undoes what it did if it fails.
-    pub fn try_or_rollback<T, E>(&mut self, attempt: impl FnOnce(&mut Rewriter) -> Result<T, E>) -> Result<T, E> {
+    pub fn try_or_rollback<T, E>(
+        &mut self,
+        attempt: impl FnOnce(&mut Rewriter) -> Result<T, E>,
+    ) -> Result<T, E> {
         let checkpoint = self.checkpoint();
         let outcome = attempt(self);
-        if outcome.is_ok() { self.commit(checkpoint) } else { self.rollback(checkpoint) }
+        if outcome.is_ok() {
+            self.commit(checkpoint)
+        } else {
+            self.rollback(checkpoint)
+        }
         outcome
     }
 

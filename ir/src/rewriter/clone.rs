@@ -82,8 +82,12 @@ impl Rewriter {
         assert!(!from.is_ancestor_of(self, to), "a region cannot be cloned into itself");
         to.parent_op(self).inspect(|&op| self.check_mutable(op));
         let replaced = |argument| mapping.lookup(argument).is_some();
-        let left_out: Vec<Value> =
-            from.blocks(self).flat_map(|block| block.arguments(self)).copied().filter(|&it| replaced(it)).collect();
+        let left_out: Vec<Value> = from
+            .blocks(self)
+            .flat_map(|block| block.arguments(self))
+            .copied()
+            .filter(|&it| replaced(it))
+            .collect();
         let last_old = to.last_block(self);
         self.copy_regions_without(vec![(from, to)], &left_out, mapping);
         let first_new = last_old.map_or(to.entry(self), |block| block.next(self));
@@ -102,7 +106,9 @@ impl Rewriter {
         let mut state = OpState::new(op.name(self), op.location(self))
             .operands(op.operands(self).iter().map(|&operand| mapping.get(operand)))
             .results(op.results(self).map(|result| result.ty(self)))
-            .successors(op.successors(self).iter().map(|&block| mapping.block(block).unwrap_or(block)));
+            .successors(
+                op.successors(self).iter().map(|&block| mapping.block(block).unwrap_or(block)),
+            );
         for &operand in &state.operands {
             self.ir.value(operand);
         }
@@ -120,7 +126,12 @@ impl Rewriter {
     }
 
     /// Works outside in, so that only a use ahead of its definition in the same region needs mending.
-    fn copy_regions_without(&mut self, mut pending: Vec<(Region, Region)>, left_out: &[Value], mapping: &mut Mapping) {
+    fn copy_regions_without(
+        &mut self,
+        mut pending: Vec<(Region, Region)>,
+        left_out: &[Value],
+        mapping: &mut Mapping,
+    ) {
         let mut copies = Vec::new();
         while let Some((from, to)) = pending.pop() {
             let blocks: Vec<Block> = from.blocks(self).collect();
@@ -144,7 +155,13 @@ impl Rewriter {
         }
     }
 
-    fn copy_block_header(&mut self, block: Block, to: Region, left_out: &[Value], mapping: &mut Mapping) {
+    fn copy_block_header(
+        &mut self,
+        block: Block,
+        to: Region,
+        left_out: &[Value],
+        mapping: &mut Mapping,
+    ) {
         let copy = self.ir.allocate_block();
         self.ir.link_block(copy, to, None);
         mapping.blocks.insert(block, copy);
@@ -152,7 +169,15 @@ impl Rewriter {
             let argument = block.argument(self, index);
             if !left_out.contains(&argument) {
                 let position = copy.arguments(self).len();
-                mapping.map(argument, self.allocate_argument(copy, position, argument.ty(self), argument.location(self)));
+                mapping.map(
+                    argument,
+                    self.allocate_argument(
+                        copy,
+                        position,
+                        argument.ty(self),
+                        argument.location(self),
+                    ),
+                );
             }
         }
     }

@@ -84,7 +84,9 @@ impl Rewriter {
     #[inline]
     pub(super) fn resolve(&self, point: InsertPoint) -> (Block, Option<Op>) {
         let block_of = |op: Op| {
-            op.block(self).unwrap_or_else(|| panic!("cannot insert beside a '{}' op that is in no block", op.name(self)))
+            op.block(self).unwrap_or_else(|| {
+                panic!("cannot insert beside a '{}' op that is in no block", op.name(self))
+            })
         };
         match point {
             InsertPoint::Before(op) => (block_of(op), Some(op)),
@@ -97,7 +99,9 @@ impl Rewriter {
     /// The insertion point, checked to be a place that may change.
     #[inline]
     pub(super) fn destination(&self) -> (Block, Option<Op>) {
-        let (block, next) = self.resolve(self.cursor.point.expect("an op was created before an insertion point was set"));
+        let (block, next) = self.resolve(
+            self.cursor.point.expect("an op was created before an insertion point was set"),
+        );
         self.check_block_mutable(block);
         (block, next)
     }

@@ -36,14 +36,19 @@ impl Rewriter {
 
     /// Stops telling `listener`.
     pub fn remove_listener<L: Listener + ?Sized>(&mut self, listener: &Rc<L>) {
-        let is_it = |other: &Rc<dyn Listener>| std::ptr::addr_eq(Rc::as_ptr(other), Rc::as_ptr(listener));
+        let is_it =
+            |other: &Rc<dyn Listener>| std::ptr::addr_eq(Rc::as_ptr(other), Rc::as_ptr(listener));
         if let Some(position) = self.listeners.iter().rposition(is_it) {
             self.listeners.remove(position);
         }
     }
 
     /// Tells `listener` of the changes that `body` makes.
-    pub fn with_listener<T>(&mut self, listener: Rc<dyn Listener>, body: impl FnOnce(&mut Rewriter) -> T) -> T {
+    pub fn with_listener<T>(
+        &mut self,
+        listener: Rc<dyn Listener>,
+        body: impl FnOnce(&mut Rewriter) -> T,
+    ) -> T {
         struct Registration<'a>(&'a mut Rewriter, Rc<dyn Listener>);
         impl Drop for Registration<'_> {
             fn drop(&mut self) {

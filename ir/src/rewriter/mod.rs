@@ -82,7 +82,11 @@ impl Rewriter {
             self.ir.block(target);
         }
         for region in &state.regions {
-            assert!(region.parent_op(self).is_none(), "a new '{}' was given a region of another op", state.name);
+            assert!(
+                region.parent_op(self).is_none(),
+                "a new '{}' was given a region of another op",
+                state.name
+            );
         }
         let (properties, discardable) = state.name.split_attributes(&state.attributes);
         self.ir.allocate_op(state, state.opaque_properties.unwrap_or(properties), discardable)
@@ -98,7 +102,8 @@ impl Rewriter {
             return;
         }
         if !op.region_slice(self).is_empty() {
-            let into_itself = block.parent_op(self).is_some_and(|parent| op.is_ancestor_of(self, parent));
+            let into_itself =
+                block.parent_op(self).is_some_and(|parent| op.is_ancestor_of(self, parent));
             assert!(!into_itself, "a '{}' op cannot be moved into itself", op.name(self));
         }
         self.step_cursor_past(op);
@@ -128,7 +133,10 @@ impl Rewriter {
     pub fn set_operands(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
         if values.len() == op.operands(self).len() {
-            return values.iter().enumerate().for_each(|(index, &value)| self.set_operand(op, index, value));
+            return values
+                .iter()
+                .enumerate()
+                .for_each(|(index, &value)| self.set_operand(op, index, value));
         }
         self.check_mutable(op);
         for &value in values {
@@ -155,7 +163,9 @@ impl Rewriter {
 
     /// Removes an inherent or discardable attribute, if the op has it.
     pub fn remove_attr(&mut self, op: impl Into<Op>, name: impl AsRef<str>) {
-        self.edit_attributes(op.into(), name.as_ref(), |dictionary| dictionary.without(name.as_ref()));
+        self.edit_attributes(op.into(), name.as_ref(), |dictionary| {
+            dictionary.without(name.as_ref())
+        });
     }
 
     fn edit_attributes(&mut self, op: Op, name: &str, edit: impl FnOnce(Dictionary) -> Dictionary) {
@@ -200,7 +210,12 @@ impl Rewriter {
     }
 
     /// Makes the uses of `from` that `wanted` accepts uses of `to`.
-    pub fn replace_uses_if(&mut self, from: Value, to: Value, mut wanted: impl FnMut(&Ir, Use) -> bool) {
+    pub fn replace_uses_if(
+        &mut self,
+        from: Value,
+        to: Value,
+        mut wanted: impl FnMut(&Ir, Use) -> bool,
+    ) {
         let mut next = self.ir.value(from).first_use;
         while let Some(slot) = next {
             next = self.ir.use_links[slot.index()].next;
@@ -267,7 +282,11 @@ impl Rewriter {
 
     #[inline]
     fn check_mutable(&self, op: Op) {
-        assert!(!op.is_frozen(self), "cannot modify '{}', which is part of the running script", op.name(self));
+        assert!(
+            !op.is_frozen(self),
+            "cannot modify '{}', which is part of the running script",
+            op.name(self)
+        );
     }
 
     #[inline]

@@ -79,7 +79,8 @@ impl Block {
 
     /// Its last op, if that is a terminator or, being unknown, may be one.
     pub fn terminator(self, ir: &Ir) -> Option<Op> {
-        self.last_op(ir).filter(|op| op.has_trait(ir, Trait::Terminator) || !op.name(ir).is_registered())
+        self.last_op(ir)
+            .filter(|op| op.has_trait(ir, Trait::Terminator) || !op.name(ir).is_registered())
     }
 
     /// The region that holds it.

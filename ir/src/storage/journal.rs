@@ -61,14 +61,22 @@ impl Ir {
             Change::UseUnlinked { slot, value, prev } => self.link_use_after(slot, value, prev),
             Change::OperandSlots(op, slots) => self.ops[op.index()].operands = slots,
             Change::BranchAdded(target) => drop(self.blocks[target.index()].branches.pop()),
-            Change::BranchRemoved { target, op, position } => self.blocks[target.index()].branches.insert(position, op),
+            Change::BranchRemoved { target, op, position } => {
+                self.blocks[target.index()].branches.insert(position, op)
+            }
             Change::Successor { slot, target } => self.successor_lists[slot] = target,
             Change::ArgumentInserted(block, index) => self.remove_argument(block, index),
-            Change::ArgumentRemoved { block, index, value } => self.place_argument(block, index, value),
-            Change::Attributes { op, properties, discardable } => self.store_attributes(op, properties, discardable),
+            Change::ArgumentRemoved { block, index, value } => {
+                self.place_argument(block, index, value)
+            }
+            Change::Attributes { op, properties, discardable } => {
+                self.store_attributes(op, properties, discardable)
+            }
             Change::ValueType(value, ty) => self.store_type(value, ty),
             Change::OpLocation(op, location) => self.store_op_location(op, location),
-            Change::ArgumentLocation(value, location) => self.store_argument_location(value, location),
+            Change::ArgumentLocation(value, location) => {
+                self.store_argument_location(value, location)
+            }
         }
     }
 }

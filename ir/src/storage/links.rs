@@ -5,7 +5,12 @@ use crate::OpState;
 
 impl Ir {
     /// Allocates an op that is in no block.
-    pub(crate) fn allocate_op(&mut self, state: &OpState, properties: Dictionary, discardable: Dictionary) -> Op {
+    pub(crate) fn allocate_op(
+        &mut self,
+        state: &OpState,
+        properties: Dictionary,
+        discardable: Dictionary,
+    ) -> Op {
         let op = Op::from_index(self.ops.len());
         self.ops.push(OpData {
             name: state.name,
@@ -24,7 +29,12 @@ impl Ir {
             frozen: false,
         });
         for &ty in &state.result_types {
-            self.values.push(ValueData { ty, definition: Definition::Result(op), first_use: None, erased: false });
+            self.values.push(ValueData {
+                ty,
+                definition: Definition::Result(op),
+                first_use: None,
+                erased: false,
+            });
         }
         self.record(Change::OpAlive(op, true));
         self.allocate_uses(op, &state.operands);
@@ -255,10 +265,16 @@ impl Ir {
         }
     }
 
-    pub(crate) fn store_attributes(&mut self, op: Op, properties: Dictionary, discardable: Dictionary) {
+    pub(crate) fn store_attributes(
+        &mut self,
+        op: Op,
+        properties: Dictionary,
+        discardable: Dictionary,
+    ) {
         self.forget_symbol(op);
         let data = &mut self.ops[op.index()];
-        let change = Change::Attributes { op, properties: data.properties, discardable: data.discardable };
+        let change =
+            Change::Attributes { op, properties: data.properties, discardable: data.discardable };
         (data.properties, data.discardable) = (properties, discardable);
         self.remember_symbol(op);
         self.record(change);

@@ -64,7 +64,9 @@ impl Op {
     /// The result at `index`, which must exist.
     #[inline]
     pub fn result(self, ir: &Ir, index: usize) -> Value {
-        self.results(ir).get(index).unwrap_or_else(|| panic!("'{}' has no result #{index}", self.name(ir)))
+        self.results(ir)
+            .get(index)
+            .unwrap_or_else(|| panic!("'{}' has no result #{index}", self.name(ir)))
     }
 
     /// The types of its results.
@@ -202,7 +204,7 @@ impl Op {
 
     /// Its implementation of an `#[op_interface]` trait: `op.interface::<dyn LoopLike>(ir)`.
     pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
-        self.name(ir).interface::<I>(self)
+        self.name(ir).interface::<I>(ir, self)
     }
 
     /// Whether none of its results is used.

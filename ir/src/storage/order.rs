@@ -17,7 +17,9 @@ impl Ir {
             (None, None) => Some(1 << 63),
             (Some(low), None) => low.checked_add(END_GAP),
             (None, Some(high)) => high.checked_sub(END_GAP),
-            (Some(low), Some(high)) => (high - low > 1).then(|| low + ((high - low) / 2).min(INNER_GAP)),
+            (Some(low), Some(high)) => {
+                (high - low > 1).then(|| low + ((high - low) / 2).min(INNER_GAP))
+            }
         };
         match order {
             Some(order) => self.ops[op.index()].order = order,

@@ -117,7 +117,8 @@ impl Region {
 
     /// Whether `other` is this region or is nested in it.
     pub fn is_ancestor_of(self, ir: &Ir, other: Region) -> bool {
-        std::iter::successors(Some(other), |region| region.parent_region(ir)).any(|region| region == self)
+        std::iter::successors(Some(other), |region| region.parent_region(ir))
+            .any(|region| region == self)
     }
 
     /// Whether `op` is in it, at any depth.

@@ -41,7 +41,9 @@ impl Ir {
     }
 
     pub(crate) fn lookup_symbol_text(&self, table: Op, name: &str) -> Option<Op> {
-        if let Some(index) = self.symbols.0.read().unwrap_or_else(PoisonError::into_inner).get(&table) {
+        if let Some(index) =
+            self.symbols.0.read().unwrap_or_else(PoisonError::into_inner).get(&table)
+        {
             return index.ops.get(name).copied();
         }
         let mut index = SymbolIndex::default();
@@ -57,13 +59,16 @@ impl Ir {
 
     /// The symbol table that is `op` or is nearest around it.
     pub fn nearest_symbol_table(&self, op: Op) -> Option<Op> {
-        std::iter::once(op).chain(op.ancestors(self)).find(|op| op.has_trait(self, Trait::SymbolTable))
+        std::iter::once(op)
+            .chain(op.ancestors(self))
+            .find(|op| op.has_trait(self, Trait::SymbolTable))
     }
 
     /// The op that a reference such as `@a::@b`, written on `from`, names.
     pub fn resolve_symbol(&self, from: Op, reference: Attr) -> Option<Op> {
         // An unknown op with one region may be a symbol table, as `gpu.module` is.
-        let may_be_table = |op: Op| !op.name(self).is_registered() && op.region_slice(self).len() == 1;
+        let may_be_table =
+            |op: Op| !op.name(self).is_registered() && op.region_slice(self).len() == 1;
         let path = reference.as_symbol_path()?;
         let follow = |table: Op| {
             path.iter().try_fold(table, |table, &name| {

@@ -93,9 +93,15 @@ impl Value {
     #[inline]
     pub fn owner(self, ir: &Ir) -> ValueOwner {
         match ir.value(self).definition {
-            Definition::Result(op) => ValueOwner::Result(op, self.index() - ir.op(op).results.start as usize),
-            Definition::Argument { block, index, .. } => ValueOwner::Argument(block, index as usize),
-            Definition::Forward => panic!("a value's definition was asked for before it had been parsed"),
+            Definition::Result(op) => {
+                ValueOwner::Result(op, self.index() - ir.op(op).results.start as usize)
+            }
+            Definition::Argument { block, index, .. } => {
+                ValueOwner::Argument(block, index as usize)
+            }
+            Definition::Forward => {
+                panic!("a value's definition was asked for before it had been parsed")
+            }
         }
     }
 
@@ -174,7 +180,10 @@ impl Use {
     #[inline]
     pub fn operand_index(self, ir: &Ir) -> usize {
         let slots = ir.op(self.owner(ir)).operands.range();
-        assert!(slots.contains(&self.index()), "a use was read after its op's operand list was replaced");
+        assert!(
+            slots.contains(&self.index()),
+            "a use was read after its op's operand list was replaced"
+        );
         self.index() - slots.start
     }
 

@@ -25,7 +25,8 @@ fn next_sibling(ir: &Ir, op: Op) -> Option<Op> {
             let region = block.region(ir)?;
             let regions = region.parent_op(ir)?.region_slice(ir);
             // Regions are nearly always created in order, which spares a scan of a long list.
-            let position = regions.binary_search(&region).unwrap_or_else(|_| region.index_in_parent(ir));
+            let position =
+                regions.binary_search(&region).unwrap_or_else(|_| region.index_in_parent(ir));
             first_op_in(ir, &regions[position + 1..])
         })
     })
@@ -47,7 +48,11 @@ impl Op {
     }
 
     /// Like [`walk`](Self::walk), but goes into an op only if `enter` says so.
-    pub fn walk_pruned(self, ir: &Ir, mut enter: impl FnMut(Op) -> bool) -> impl Iterator<Item = Op> {
+    pub fn walk_pruned(
+        self,
+        ir: &Ir,
+        mut enter: impl FnMut(Op) -> bool,
+    ) -> impl Iterator<Item = Op> {
         std::iter::successors(Some(self), move |&(mut op)| {
             if let Some(child) = first_child(ir, op).filter(|_| enter(op)) {
                 return Some(child);

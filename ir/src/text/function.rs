@@ -8,7 +8,8 @@ use crate::{Attr, Dictionary, Ir, Op, OpState, Type, VerifyResult, ensure};
 
 const ARGUMENT_ATTRS: &str = "arg_attrs";
 const RESULT_ATTRS: &str = "res_attrs";
-const SIGNATURE_ATTRS: [&str; 5] = ["sym_name", "function_type", "sym_visibility", ARGUMENT_ATTRS, RESULT_ATTRS];
+const SIGNATURE_ATTRS: [&str; 5] =
+    ["sym_name", "function_type", "sym_visibility", ARGUMENT_ATTRS, RESULT_ATTRS];
 
 /// The argument and result types of a function-like op.
 pub fn signature(ir: &Ir, op: impl Into<Op>) -> Option<(&'static [Type], &'static [Type])> {
@@ -26,12 +27,15 @@ pub fn result_attrs(ir: &Ir, op: impl Into<Op>, index: usize) -> Dictionary {
 }
 
 fn attrs_at(list: Option<Attr>, index: usize) -> Dictionary {
-    list.and_then(|list| list.as_array()?.get(index)?.as_dictionary()).unwrap_or_else(Dictionary::empty)
+    list.and_then(|list| list.as_array()?.get(index)?.as_dictionary())
+        .unwrap_or_else(Dictionary::empty)
 }
 
 /// Reads `private @name(%a: i32 {attrs}) -> (i32 {attrs}) attributes {..} { body }`.
 pub fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
-    if let Some(visibility) = ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word)) {
+    if let Some(visibility) =
+        ["public", "private", "nested"].into_iter().find(|word| parser.eat_keyword(word))
+    {
         state.set_attr("sym_visibility", Attr::string(visibility));
     }
     state.set_attr("sym_name", Attr::string(&parser.parse_symbol_name()?));
@@ -60,10 +64,16 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
         true => vec![(parser.parse_type()?, Dictionary::empty())],
     };
     let types = |list: &[(Type, Dictionary)]| list.iter().map(|&(ty, _)| ty).collect::<Vec<_>>();
-    state.set_attr("function_type", Attr::of_type(Type::function(&types(&inputs), &types(&results))));
+    state.set_attr(
+        "function_type",
+        Attr::of_type(Type::function(&types(&inputs), &types(&results))),
+    );
     for (name, list) in [(ARGUMENT_ATTRS, inputs), (RESULT_ATTRS, results)] {
         if list.iter().any(|(_, attrs)| !attrs.is_empty()) {
-            state.set_attr(name, Attr::array(&list.iter().map(|&(_, attrs)| attrs.into()).collect::<Vec<_>>()));
+            state.set_attr(
+                name,
+                Attr::array(&list.iter().map(|&(_, attrs)| attrs.into()).collect::<Vec<_>>()),
+            );
         }
     }
     parser.parse_attr_dict_with_keyword(state)?;
@@ -105,7 +115,9 @@ pub fn print(printer: &mut OpPrinter, op: impl Into<Op>) {
     printer.write(")");
     if let [first, rest @ ..] = results {
         let result_attrs = op.attr(ir, RESULT_ATTRS);
-        let bare = rest.is_empty() && first.as_function().is_none() && attrs_at(result_attrs, 0).is_empty();
+        let bare = rest.is_empty()
+            && first.as_function().is_none()
+            && attrs_at(result_attrs, 0).is_empty();
         printer.write(if bare { " -> " } else { " -> (" });
         print_types_with_attrs(printer, results, result_attrs);
         printer.write(if bare { "" } else { ")" });
@@ -131,12 +143,25 @@ pub fn verify(ir: &Ir, op: impl Into<Op>) -> VerifyResult {
     let Some((inputs, results)) = signature(ir, op) else {
         return Err(op.error(ir, "requires a function type in attribute 'function_type'"));
     };
-    for (name, what, count) in [(ARGUMENT_ATTRS, "argument", inputs.len()), (RESULT_ATTRS, "result", results.len())] {
+    for (name, what, count) in
+        [(ARGUMENT_ATTRS, "argument", inputs.len()), (RESULT_ATTRS, "result", results.len())]
+    {
         let Some(list) = op.attr(ir, name).and_then(|list| list.as_array()) else { continue };
-        ensure!(list.len() == count, op, ir, "has {count} {what}s but {} {what} attribute dictionaries", list.len());
+        ensure!(
+            list.len() == count,
+            op,
+            ir,
+            "has {count} {what}s but {} {what} attribute dictionaries",
+            list.len()
+        );
         for attrs in list {
             let Some(attrs) = attrs.as_dictionary() else {
-                return Err(op.error(ir, format_args!("expects a dictionary for each {what} in '{name}', but got {attrs}")));
+                return Err(op.error(
+                    ir,
+                    format_args!(
+                        "expects a dictionary for each {what} in '{name}', but got {attrs}"
+                    ),
+                ));
             };
             let all_prefixed = attrs.entries().iter().all(|(key, _)| key.contains('.'));
             ensure!(all_prefixed, op, ir, "{what}s may only have dialect attributes");
@@ -146,7 +171,12 @@ pub fn verify(ir: &Ir, op: impl Into<Op>) -> VerifyResult {
     let Some(entry) = op.region(ir, 0).entry(ir) else { return Ok(()) };
     let arguments = entry.arguments(ir);
     let count = inputs.len();
-    ensure!(arguments.len() == count, op, ir, "entry block must have {count} arguments to match function signature");
+    ensure!(
+        arguments.len() == count,
+        op,
+        ir,
+        "entry block must have {count} arguments to match function signature"
+    );
     for (index, (argument, &declared)) in arguments.iter().zip(inputs).enumerate() {
         let actual = argument.ty(ir);
         ensure!(

@@ -3,7 +3,9 @@
 mod operands;
 mod symbols;
 
-use crate::{Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, unknown_op};
+use crate::{
+    Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, unknown_op,
+};
 
 /// Checks `op` and everything in it, and returns the first error.
 ///
@@ -25,11 +27,18 @@ struct Verifier<'ir> {
 
 impl<'ir> Verifier<'ir> {
     fn new(ir: &'ir Ir) -> Self {
-        Verifier { ir, dominance: Dominance::new(), dominance_error: None, symbol_users: Vec::new() }
+        Verifier {
+            ir,
+            dominance: Dominance::new(),
+            dominance_error: None,
+            symbol_users: Vec::new(),
+        }
     }
 
     fn finish(self) -> VerifyResult {
-        self.symbol_users.iter().try_for_each(|&op| op.name(self.ir).verify_symbol_uses(self.ir, op))?;
+        self.symbol_users
+            .iter()
+            .try_for_each(|&op| op.name(self.ir).verify_symbol_uses(self.ir, op))?;
         self.dominance_error.map_or(Ok(()), Err)
     }
 
@@ -41,12 +50,18 @@ impl<'ir> Verifier<'ir> {
         }
         if !name.is_registered() && unknown_op::is_closed_dialect(name.dialect()) {
             let (dialect, advice) = (name.dialect(), unknown_op::advice(name.as_str()));
-            let message = format!("unregistered operation '{name}' found in dialect ('{dialect}'); {advice}");
+            let message =
+                format!("unregistered operation '{name}' found in dialect ('{dialect}'); {advice}");
             return Err(Diagnostic::error(op.location(ir), message));
         }
         name.verify(ir, op)?;
         if name.has_trait(Trait::Terminator) {
-            ensure!(op.next(ir).is_none(), op, ir, "must be the last operation in the parent block");
+            ensure!(
+                op.next(ir).is_none(),
+                op,
+                ir,
+                "must be the last operation in the parent block"
+            );
         }
         if name.has_trait(Trait::FunctionLike) {
             crate::text::function::verify(ir, op)?;
@@ -54,11 +69,13 @@ impl<'ir> Verifier<'ir> {
         if name.has_trait(Trait::Symbol) {
             symbols::verify_symbol(ir, op)?;
         }
-        if name.uses_symbols() {
+        if name.has_symbol_uses() {
             self.symbol_users.push(op);
         }
         if !op.region_slice(ir).is_empty() {
-            crate::limits::with_stack(|| op.region_slice(ir).iter().try_for_each(|&region| self.verify_region(op, region)))?;
+            crate::limits::with_stack(|| {
+                op.region_slice(ir).iter().try_for_each(|&region| self.verify_region(op, region))
+            })?;
             if name.has_trait(Trait::SymbolTable) {
                 symbols::verify_table(ir, op)?;
             }
@@ -70,9 +87,20 @@ impl<'ir> Verifier<'ir> {
         let ir = self.ir;
         let Some(entry) = region.entry(ir) else { return Ok(()) };
         let is_single = entry.next(ir).is_none();
-        ensure!(is_single || !parent.has_trait(ir, Trait::GraphRegions), parent, ir, "expects graph region to have 0 or 1 blocks");
-        ensure!(entry.predecessors(ir).next().is_none(), parent, ir, "entry block of region may not have predecessors");
-        let needs_terminator = !is_single || (parent.name(ir).is_registered() && !parent.has_trait(ir, Trait::NoTerminator));
+        ensure!(
+            is_single || !parent.has_trait(ir, Trait::GraphRegions),
+            parent,
+            ir,
+            "expects graph region to have 0 or 1 blocks"
+        );
+        ensure!(
+            entry.predecessors(ir).next().is_none(),
+            parent,
+            ir,
+            "entry block of region may not have predecessors"
+        );
+        let needs_terminator = !is_single
+            || (parent.name(ir).is_registered() && !parent.has_trait(ir, Trait::NoTerminator));
         for block in region.blocks(ir) {
             let reachable = is_single || self.dominance.is_reachable(ir, block);
             block.ops(ir).try_for_each(|op| self.verify_op(op, reachable))?;
@@ -86,19 +114,32 @@ impl<'ir> Verifier<'ir> {
 
 fn verify_terminated(ir: &Ir, parent: Op, block: Block) -> VerifyResult {
     match block.last_op(ir) {
-        None => Err(Diagnostic::error(parent.location(ir), "empty block: expect at least a terminator")),
-        Some(last) if block.terminator(ir).is_none() => {
-            Err(Diagnostic::error(last.location(ir), format_args!("block with no terminator, has '{}'", last.name(ir))))
+        None => {
+            Err(Diagnostic::error(parent.location(ir), "empty block: expect at least a terminator"))
         }
+        Some(last) if block.terminator(ir).is_none() => Err(Diagnostic::error(
+            last.location(ir),
+            format_args!("block with no terminator, has '{}'", last.name(ir)),
+        )),
         Some(_) => Ok(()),
     }
 }
 
 fn verify_successors(ir: &Ir, op: Op) -> VerifyResult {
-    ensure!(op.next(ir).is_none(), op, ir, "has block successors, so it must terminate its parent block");
+    ensure!(
+        op.next(ir).is_none(),
+        op,
+        ir,
+        "has block successors, so it must terminate its parent block"
+    );
     for target in op.successors(ir) {
         ensure!(!target.is_erased(ir), op, ir, "branches to a block that was erased");
-        ensure!(target.region(ir) == op.parent_region(ir), op, ir, "branches to a block of a different region");
+        ensure!(
+            target.region(ir) == op.parent_region(ir),
+            op,
+            ir,
+            "branches to a block of a different region"
+        );
     }
     Ok(())
 }

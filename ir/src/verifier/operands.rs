@@ -13,7 +13,9 @@ impl Verifier<'_> {
         for (index, &value) in op.operands(ir).iter().enumerate() {
             let data = &ir.values[value.index()];
             if data.erased {
-                return Err(op.error(ir, format_args!("operand #{index} is a value that was erased")));
+                return Err(
+                    op.error(ir, format_args!("operand #{index} is a value that was erased"))
+                );
             }
             let defined_just_above = match data.definition {
                 Definition::Result(definition) => definition.is_before(ir, op),
@@ -27,18 +29,27 @@ impl Verifier<'_> {
         Ok(())
     }
 
-    fn verify_distant_operand(&mut self, op: Op, index: usize, value: Value, reachable: bool) -> VerifyResult {
+    fn verify_distant_operand(
+        &mut self,
+        op: Op,
+        index: usize,
+        value: Value,
+        reachable: bool,
+    ) -> VerifyResult {
         let ir = self.ir;
         let (region, mut peer) = (value.region(ir), op);
         while peer.parent_region(ir) != region
             && let Some(parent) = peer.parent_op(ir)
         {
             if parent.has_trait(ir, Trait::IsolatedFromAbove) {
-                if region.is_some_and(|region| parent.regions(ir).any(|own| own.is_ancestor_of(ir, region))) {
+                if region.is_some_and(|region| {
+                    parent.regions(ir).any(|own| own.is_ancestor_of(ir, region))
+                }) {
                     break;
                 }
                 let error = op.error(ir, "using value defined outside the region");
-                return Err(error.with_note(parent.location(ir), "required by region isolation constraints"));
+                return Err(error
+                    .with_note(parent.location(ir), "required by region isolation constraints"));
             }
             peer = parent;
         }
@@ -47,9 +58,13 @@ impl Verifier<'_> {
             None => value.block(ir) == peer.block(ir),
         };
         let in_scope = peer.parent_region(ir) == region;
-        let fine = defined_above_peer || (in_scope && (!reachable || self.dominance.value_dominates(ir, value, peer)));
+        let fine = defined_above_peer
+            || (in_scope && (!reachable || self.dominance.value_dominates(ir, value, peer)));
         if !fine && self.dominance_error.is_none() {
-            let error = Diagnostic::error(op.location(ir), format_args!("operand #{index} does not dominate this use"));
+            let error = Diagnostic::error(
+                op.location(ir),
+                format_args!("operand #{index} does not dominate this use"),
+            );
             let place = match value.block(ir) {
                 block if block == op.block(ir) => "in the same block",
                 _ if region == op.parent_region(ir) => "in the same region",
@@ -57,8 +72,10 @@ impl Verifier<'_> {
                 _ => "in a region that does not enclose the use",
             };
             let kind = if value.defining_op(ir).is_some() { "op" } else { "block argument" };
-            self.dominance_error =
-                Some(error.with_note(value.location(ir), format_args!("operand defined here ({kind} {place})")));
+            self.dominance_error = Some(error.with_note(
+                value.location(ir),
+                format_args!("operand defined here ({kind} {place})"),
+            ));
         }
         Ok(())
     }

@@ -11,10 +11,20 @@ pub(super) fn verify_symbol(ir: &Ir, op: Op) -> VerifyResult {
     }
     if let Some(visibility) = op.attr(ir, "sym_visibility") {
         let is_known = matches!(visibility.as_str(), Some("public" | "private" | "nested"));
-        ensure!(is_known, op, ir, r#"visibility expected to be one of ["public", "private", "nested"], but got {visibility}"#);
+        ensure!(
+            is_known,
+            op,
+            ir,
+            r#"visibility expected to be one of ["public", "private", "nested"], but got {visibility}"#
+        );
     }
     if let Some(parent) = op.parent_op(ir).filter(|parent| parent.name(ir).is_registered()) {
-        ensure!(parent.has_trait(ir, Trait::SymbolTable), op, ir, "symbol's parent must have the SymbolTable trait");
+        ensure!(
+            parent.has_trait(ir, Trait::SymbolTable),
+            op,
+            ir,
+            "symbol's parent must have the SymbolTable trait"
+        );
     }
     Ok(())
 }
@@ -24,8 +34,13 @@ pub(super) fn verify_table(ir: &Ir, table: Op) -> VerifyResult {
     for op in table.regions(ir).flat_map(|region| region.ops(ir)) {
         let Some(name) = ir.symbol_text(op) else { continue };
         if let Some(earlier) = definitions.insert(name, op) {
-            let error = Diagnostic::error(op.location(ir), format_args!("redefinition of symbol named '{name}'"));
-            return Err(error.with_note(earlier.location(ir), "see existing symbol definition here"));
+            let error = Diagnostic::error(
+                op.location(ir),
+                format_args!("redefinition of symbol named '{name}'"),
+            );
+            return Err(
+                error.with_note(earlier.location(ir), "see existing symbol definition here")
+            );
         }
     }
     Ok(())

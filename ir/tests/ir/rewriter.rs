@@ -26,8 +26,14 @@ fn names(ir: &Ir, ops: impl Iterator<Item = Op>) -> String {
 #[test]
 fn walks_go_in_pre_and_post_order() {
     let (rewriter, module) = parse(NEST);
-    assert_eq!(names(&rewriter, module.walk(&rewriter)), "builtin.module t.source t.outer t.jump t.use t.late t.jump");
-    assert_eq!(names(&rewriter, module.walk_post(&rewriter)), "t.source t.jump t.use t.late t.jump t.outer builtin.module");
+    assert_eq!(
+        names(&rewriter, module.walk(&rewriter)),
+        "builtin.module t.source t.outer t.jump t.use t.late t.jump"
+    );
+    assert_eq!(
+        names(&rewriter, module.walk_post(&rewriter)),
+        "t.source t.jump t.use t.late t.jump t.outer builtin.module"
+    );
 }
 
 #[test]
@@ -71,7 +77,8 @@ fn a_clone_uses_its_own_values_and_blocks_even_ahead_of_their_definition() {
 
 #[test]
 fn the_insertion_point_outlives_the_op_that_marks_it() {
-    let (mut rewriter, module) = parse(r#""t.a"() : () -> ()  "t.b"() : () -> ()  "t.c"() : () -> ()"#);
+    let (mut rewriter, module) =
+        parse(r#""t.a"() : () -> ()  "t.b"() : () -> ()  "t.c"() : () -> ()"#);
     let marker = find(&rewriter, module, "t.b");
     rewriter.position_before(marker);
     rewriter.erase_op(marker);

@@ -38,8 +38,12 @@ fn values_in(ir: &Ir, root: Op) -> Vec<Value> {
 fn observe(ir: &Ir, root: Op) -> String {
     let ops: Vec<Op> = root.walk(ir).collect();
     assert!(ops.iter().all(|op| op.next(ir).is_none_or(|next| op.is_before(ir, next))));
-    let uses: Vec<_> = values_in(ir, root).iter().map(|it| (it.owner(ir), it.uses(ir).collect::<Vec<_>>())).collect();
-    let edges: Vec<Vec<Block>> = blocks_in(ir, root).iter().map(|block| block.predecessors(ir).collect()).collect();
+    let uses: Vec<_> = values_in(ir, root)
+        .iter()
+        .map(|it| (it.owner(ir), it.uses(ir).collect::<Vec<_>>()))
+        .collect();
+    let edges: Vec<Vec<Block>> =
+        blocks_in(ir, root).iter().map(|block| block.predecessors(ir).collect()).collect();
     let symbols = ["s0", "s1", "s2"].map(|name| ir.lookup_symbol(root, Name::new(name)));
     format!("{}{ops:?}{uses:?}{edges:?}{symbols:?}", generic_text(ir, root))
 }
@@ -53,21 +57,31 @@ fn edit(rewriter: &mut Rewriter, root: Op, kind: usize, [x, y, z]: [usize; 3]) -
     let (blocks, values) = (blocks_in(rewriter, root), values_in(rewriter, root));
     let (op, block, other_block) = (pick(&ops, x)?, pick(&blocks, y)?, pick(&blocks, z)?);
     let (value, other_value) = (pick(&values, y)?, pick(&values, z)?);
-    let is_removable = |block: Block| block.parent_op(rewriter) != Some(root) && block.predecessors(rewriter).count() == 0;
-    let holds = |outer: Block, inner: Block| inner.parent_op(rewriter).and_then(|op| op.ancestor_in(rewriter, outer)).is_some();
+    let is_removable = |block: Block| {
+        block.parent_op(rewriter) != Some(root) && block.predecessors(rewriter).count() == 0
+    };
+    let holds = |outer: Block, inner: Block| {
+        inner.parent_op(rewriter).and_then(|op| op.ancestor_in(rewriter, outer)).is_some()
+    };
     let can_move_block = is_removable(block) && block != other_block && !holds(block, other_block);
     let can_erase_block = is_removable(block);
-    let is_intact = op.walk(rewriter).all(|op| op.operands(rewriter).iter().all(|value| !value.is_erased(rewriter)));
+    let is_intact = op
+        .walk(rewriter)
+        .all(|op| op.operands(rewriter).iter().all(|value| !value.is_erased(rewriter)));
     rewriter.position_before(op);
     match kind {
         0 => {
             let region = rewriter.create_region();
             rewriter.append_block(region, &[Type::i32()]);
-            let state = OpState::new("t.new", Location::UNKNOWN).operands([value, other_value]).results([Type::i32()]);
+            let state = OpState::new("t.new", Location::UNKNOWN)
+                .operands([value, other_value])
+                .results([Type::i32()]);
             rewriter.create(state.region(region).successors([block]));
         }
         1 => rewriter.erase_op(op),
-        2 if !op.is_ancestor_of(rewriter, block.parent_op(rewriter)?) => rewriter.move_op(op, InsertPoint::Start(block)),
+        2 if !op.is_ancestor_of(rewriter, block.parent_op(rewriter)?) => {
+            rewriter.move_op(op, InsertPoint::Start(block))
+        }
         3 if is_intact && ops.len() < 60 => drop(rewriter.clone_op(op, &mut Mapping::new())),
         4 => rewriter.replace_all_uses(value, other_value),
         5 => rewriter.replace_uses_if(value, other_value, |_, slot| (slot.index() + x) % 2 == 0),
@@ -82,7 +96,11 @@ fn edit(rewriter: &mut Rewriter, root: Op, kind: usize, [x, y, z]: [usize; 3]) -
         14 if can_erase_block => rewriter.erase_block(block),
         15 if can_move_block => rewriter.move_block_before(block, other_block),
         16 if can_move_block => {
-            rewriter.inline_block(block, InsertPoint::End(other_block), &vec![value; block.arguments(rewriter).len()]);
+            rewriter.inline_block(
+                block,
+                InsertPoint::End(other_block),
+                &vec![value; block.arguments(rewriter).len()],
+            );
         }
         17 if !op.successors(rewriter).is_empty() => rewriter.set_successor(op, 0, block),
         18 => rewriter.replace_op(op, &vec![value; op.results(rewriter).len()]),
@@ -95,17 +113,28 @@ fn edit(rewriter: &mut Rewriter, root: Op, kind: usize, [x, y, z]: [usize; 3]) -
 #[test]
 fn rollback_restores_everything_and_leaves_new_ids_stale() {
     let steps = prop::collection::vec((0..EDIT_KINDS + 5, [0..1000usize, 0..1000, 0..1000]), 1..60);
-    let config = ProptestConfig { cases: 200, failure_persistence: None, ..ProptestConfig::default() };
-    let mut runner = TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
+    let config =
+        ProptestConfig { cases: 200, failure_persistence: None, ..ProptestConfig::default() };
+    let mut runner =
+        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&steps, |steps| {
         let (mut rewriter, root) = parse(START);
-        let open = |rewriter: &mut Rewriter| (observe(rewriter, root), rewriter.op_capacity(), rewriter.checkpoint());
-        let roll_back = |rewriter: &mut Rewriter, (before, capacity, checkpoint): (String, usize, Checkpoint)| {
-            let new_ops: Vec<Op> = root.walk(rewriter).filter(|op| op.index() >= capacity).collect();
-            rewriter.rollback(checkpoint);
-            assert_eq!(observe(rewriter, root), before);
-            assert!(new_ops.iter().all(|op| op.is_erased(rewriter) && op.index() < rewriter.op_capacity()));
+        let open = |rewriter: &mut Rewriter| {
+            (observe(rewriter, root), rewriter.op_capacity(), rewriter.checkpoint())
         };
+        let roll_back =
+            |rewriter: &mut Rewriter,
+             (before, capacity, checkpoint): (String, usize, Checkpoint)| {
+                let new_ops: Vec<Op> =
+                    root.walk(rewriter).filter(|op| op.index() >= capacity).collect();
+                rewriter.rollback(checkpoint);
+                assert_eq!(observe(rewriter, root), before);
+                assert!(
+                    new_ops
+                        .iter()
+                        .all(|op| op.is_erased(rewriter) && op.index() < rewriter.op_capacity())
+                );
+            };
         let mut stack = vec![open(&mut rewriter)];
         for (kind, choices) in steps {
             match kind.checked_sub(EDIT_KINDS) {

@@ -4,7 +4,8 @@ use crate::support::{find, parse};
 
 #[track_caller]
 fn check_error(text: &str, expected: &str) {
-    let error = parse_source(&mut Rewriter::new(), text, "input.mlir", ParseOptions::default()).unwrap_err();
+    let error = parse_source(&mut Rewriter::new(), text, "input.mlir", ParseOptions::default())
+        .unwrap_err();
     let (_, line, _) = error.location().position().unwrap();
     assert_eq!(format!("{line}: {}", error.message()), expected);
 }
@@ -27,7 +28,8 @@ fn a_value_must_dominate_its_uses() {
 
 #[test]
 fn a_value_is_not_visible_outside_its_region() {
-    let text = "\"t.use\"(%0) : (i32) -> ()\n\"t.f\"() ({ %0 = \"t.make\"() : () -> i32 }) : () -> ()";
+    let text =
+        "\"t.use\"(%0) : (i32) -> ()\n\"t.f\"() ({ %0 = \"t.make\"() : () -> i32 }) : () -> ()";
     check_error(text, "1: operand #0 does not dominate this use");
 }
 
@@ -50,7 +52,10 @@ fn an_unknown_op_of_a_known_dialect_gets_a_suggestion() {
 
 #[test]
 fn a_huge_result_count_is_refused_without_allocating() {
-    check_error(r#"%r:4000000000 = "t.f"() : () -> i32"#, "1: operation defines 1 results but was provided 4000000000 to bind");
+    check_error(
+        r#"%r:4000000000 = "t.f"() : () -> i32"#,
+        "1: operation defines 1 results but was provided 4000000000 to bind",
+    );
 }
 
 #[test]
@@ -63,7 +68,11 @@ fn regions_nest_up_to_the_limit() {
 
 #[test]
 fn a_use_of_an_erased_value_is_an_error() {
-    let (mut rewriter, module) = parse("%0 = \"t.make\"() : () -> i32\n\"t.use\"(%0) : (i32) -> ()");
+    let (mut rewriter, module) =
+        parse("%0 = \"t.make\"() : () -> i32\n\"t.use\"(%0) : (i32) -> ()");
     rewriter.erase_op(find(&rewriter, module, "t.make"));
-    assert_eq!(verify(&rewriter, module).unwrap_err().message(), "'t.use' op operand #0 is a value that was erased");
+    assert_eq!(
+        verify(&rewriter, module).unwrap_err().message(),
+        "'t.use' op operand #0 is a value that was erased"
+    );
 }

@@ -73,7 +73,9 @@ impl OpParser<'_> {
             let location = self.resolve_location(pending)?;
             match located {
                 Located::Op(op) => self.rewriter.ir.store_op_location(op, location),
-                Located::Argument(value) => self.rewriter.ir.store_argument_location(value, location),
+                Located::Argument(value) => {
+                    self.rewriter.ir.store_argument_location(value, location)
+                }
             }
         }
         Ok(())

@@ -65,7 +65,13 @@ impl<'s> std::ops::DerefMut for OpParser<'s> {
 
 impl<'s> OpParser<'s> {
     fn new(parser: Parser<'s>, rewriter: &'s mut Rewriter) -> Self {
-        let current = CurrentOp { name: None, position: parser.position(), location: Location::UNKNOWN, result_count: 0, default_dialect: "builtin" };
+        let current = CurrentOp {
+            name: None,
+            position: parser.position(),
+            location: Location::UNKNOWN,
+            result_count: 0,
+            default_dialect: "builtin",
+        };
         OpParser {
             parser,
             rewriter,
@@ -106,7 +112,10 @@ impl<'s> OpParser<'s> {
     }
 
     /// One or more items with commas between them.
-    pub fn parse_comma_separated<T>(&mut self, mut item: impl FnMut(&mut Self) -> ParseResult<T>) -> ParseResult<Vec<T>> {
+    pub fn parse_comma_separated<T>(
+        &mut self,
+        mut item: impl FnMut(&mut Self) -> ParseResult<T>,
+    ) -> ParseResult<Vec<T>> {
         let mut items = vec![item(self)?];
         while self.eat(",") {
             items.push(item(self)?);
@@ -145,7 +154,9 @@ impl<'s> OpParser<'s> {
         let mut entries = Vec::new();
         self.parse_dictionary_entries(&mut entries)?;
         if let Some((name, _)) = entries.iter().find(|(name, _)| state.get_attr(name).is_some()) {
-            return Err(self.op_error(format_args!("attribute '{name}' occurs more than once in the attribute list")));
+            return Err(self.op_error(format_args!(
+                "attribute '{name}' occurs more than once in the attribute list"
+            )));
         }
         state.attributes.append(&mut entries);
         Ok(())

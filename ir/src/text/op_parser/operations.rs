@@ -18,10 +18,15 @@ impl<'s> OpParser<'s> {
         let position = self.position();
         let location = self.location_at(position);
         let is_generic = self.peek_byte() == b'"';
-        let name = if is_generic { self.parse_quoted_op_name()? } else { self.parse_bare_op_name()? };
-        let default_dialect =
-            if is_generic { self.current.default_dialect } else { name.default_dialect().unwrap_or_default() };
-        let current = CurrentOp { name: Some(name), position, location, result_count, default_dialect };
+        let name =
+            if is_generic { self.parse_quoted_op_name()? } else { self.parse_bare_op_name()? };
+        let default_dialect = if is_generic {
+            self.current.default_dialect
+        } else {
+            name.default_dialect().unwrap_or_default()
+        };
+        let current =
+            CurrentOp { name: Some(name), position, location, result_count, default_dialect };
         let outer = std::mem::replace(&mut self.current, current);
         let mut state = OpState::new(name, location);
         if is_generic {
@@ -59,7 +64,10 @@ impl<'s> OpParser<'s> {
     fn wrong_result_count(&self, position: Pos, defined: usize, named: usize) -> Diagnostic {
         match defined {
             0 => self.error_at(position, "cannot name an operation with no results"),
-            _ => self.error_at(position, format!("operation defines {defined} results but was provided {named} to bind")),
+            _ => self.error_at(
+                position,
+                format!("operation defines {defined} results but was provided {named} to bind"),
+            ),
         }
     }
 
@@ -86,7 +94,9 @@ impl<'s> OpParser<'s> {
             return Err(self.wrong_token("expected integer number of results"));
         }
         match u32::try_from(self.parse_i64()?) {
-            Ok(0) => Err(self.error_at(position, "expected named operation to have at least 1 result")),
+            Ok(0) => {
+                Err(self.error_at(position, "expected named operation to have at least 1 result"))
+            }
             Ok(count) => Ok(count),
             Err(_) => Err(self.error_at(position, "too many results")),
         }
@@ -96,7 +106,8 @@ impl<'s> OpParser<'s> {
         let position = self.position();
         let text = self.parse_string()?;
         if text.is_empty() || text.contains('\0') {
-            return Err(self.error_at(position, "an operation name cannot be empty or hold a null character"));
+            return Err(self
+                .error_at(position, "an operation name cannot be empty or hold a null character"));
         }
         Ok(OpName::get(&text))
     }
@@ -111,14 +122,20 @@ impl<'s> OpParser<'s> {
         if let Some(&name) = self.op_names.get(&key) {
             return Ok(name);
         }
-        let full_name = if key.0.is_empty() { text.to_owned() } else { format!("{}.{text}", key.0) };
+        let full_name =
+            if key.0.is_empty() { text.to_owned() } else { format!("{}.{text}", key.0) };
         match OpName::lookup(&full_name) {
             Some(name) if name.has_custom_syntax() => {
                 self.op_names.insert(key, name);
                 Ok(name)
             }
-            Some(name) => Err(self.error_at(position, format!("'{name}' has no custom assembly form"))),
-            None => Err(self.error_at(position, crate::unknown_op::explain_custom_syntax(text, &full_name))),
+            Some(name) => {
+                Err(self.error_at(position, format!("'{name}' has no custom assembly form")))
+            }
+            None => {
+                Err(self
+                    .error_at(position, crate::unknown_op::explain_custom_syntax(text, &full_name)))
+            }
         }
     }
 
@@ -135,9 +152,12 @@ impl<'s> OpParser<'s> {
             let attribute = self.parse_attribute()?;
             self.expect(">")?;
             let dictionary = attribute.as_dictionary();
-            let dictionary = dictionary.ok_or_else(|| self.error_at(position, "expected a dictionary of properties"))?;
+            let dictionary = dictionary
+                .ok_or_else(|| self.error_at(position, "expected a dictionary of properties"))?;
             if state.name.is_registered() {
-                properties.extend(dictionary.entries().iter().filter(|(key, _)| is_property(state.name, key)));
+                properties.extend(
+                    dictionary.entries().iter().filter(|(key, _)| is_property(state.name, key)),
+                );
             } else {
                 state.opaque_properties = Some(dictionary);
             }
@@ -158,7 +178,10 @@ impl<'s> OpParser<'s> {
         };
         if inputs.len() != operands.len() {
             let (count, plural) = (operands.len(), if operands.len() == 1 { "" } else { "s" });
-            return Err(self.error_at(position, format!("expected {count} operand type{plural} but had {}", inputs.len())));
+            return Err(self.error_at(
+                position,
+                format!("expected {count} operand type{plural} but had {}", inputs.len()),
+            ));
         }
         state.operands.extend(self.resolve_all(&operands, inputs)?);
         state.result_types.extend_from_slice(results);
@@ -167,12 +190,15 @@ impl<'s> OpParser<'s> {
 }
 
 /// Spellings from before MLIR 17 that MLIR 22 still reads.
-const OLD_SEGMENT_SIZES: [(&str, &str); 2] =
-    [("operand_segment_sizes", "operandSegmentSizes"), ("result_segment_sizes", "resultSegmentSizes")];
+const OLD_SEGMENT_SIZES: [(&str, &str); 2] = [
+    ("operand_segment_sizes", "operandSegmentSizes"),
+    ("result_segment_sizes", "resultSegmentSizes"),
+];
 
 /// Like MLIR, we drop a property that the op's definition does not have.
 fn is_property(op: OpName, key: &Name) -> bool {
-    op.is_inherent(key) || OLD_SEGMENT_SIZES.iter().any(|(old, new)| key == old && op.is_inherent(new))
+    op.is_inherent(key)
+        || OLD_SEGMENT_SIZES.iter().any(|(old, new)| key == old && op.is_inherent(new))
 }
 
 fn rename_old_segment_sizes(state: &mut OpState) {

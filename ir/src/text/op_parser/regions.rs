@@ -111,21 +111,30 @@ impl<'s> OpParser<'s> {
         self.rewriter.ir.link_block(block, region, None);
         if self.at("(") {
             self.parse_list("(", ")", |parser| {
-                let mut argument = Argument::new(parser.parse_value_name()?, parser.parse_colon_type()?);
+                let mut argument =
+                    Argument::new(parser.parse_value_name()?, parser.parse_colon_type()?);
                 argument.location = parser.parse_optional_location()?;
                 parser.define_argument(block, argument)
             })?;
         }
-        if self.eat(":") { Ok(block) } else { Err(self.wrong_token("expected ':' after block name")) }
+        if self.eat(":") {
+            Ok(block)
+        } else {
+            Err(self.wrong_token("expected ':' after block name"))
+        }
     }
 
     fn define_argument(&mut self, block: Block, argument: Argument) -> ParseResult {
         if argument.name.number != 0 {
-            return Err(self.error_at(argument.name.position, "result number not allowed in argument list"));
+            return Err(
+                self.error_at(argument.name.position, "result number not allowed in argument list")
+            );
         }
-        let (index, location) = (block.arguments(self.ir()).len(), self.location_at(argument.name.position));
+        let (index, location) =
+            (block.arguments(self.ir()).len(), self.location_at(argument.name.position));
         let value = self.rewriter.allocate_argument(block, index, argument.ty, location);
-        self.locations.extend(argument.location.map(|location| (Located::Argument(value), location)));
+        self.locations
+            .extend(argument.location.map(|location| (Located::Argument(value), location)));
         self.define(argument.name, value, 1)
     }
 
@@ -141,7 +150,9 @@ impl<'s> OpParser<'s> {
         }
         let label = self.parser.parse_suffix_id(b'^')?;
         let scope = self.block_scopes.last_mut().expect("the file itself is a scope");
-        let (block, _) = *scope.entry(label).or_insert_with(|| (self.rewriter.ir.allocate_block(), Some(position)));
+        let (block, _) = *scope
+            .entry(label)
+            .or_insert_with(|| (self.rewriter.ir.allocate_block(), Some(position)));
         Ok((label, block))
     }
 
@@ -161,7 +172,8 @@ impl<'s> OpParser<'s> {
 
     /// Gives `region` a block if it has none, and that block an operand-less `terminator` if it has none.
     pub fn ensure_terminator(&mut self, region: Region, terminator: impl Into<OpName>) {
-        let block = region.last_block(self.ir()).unwrap_or_else(|| self.rewriter.append_block(region, &[]));
+        let block =
+            region.last_block(self.ir()).unwrap_or_else(|| self.rewriter.append_block(region, &[]));
         if !block.last_op(self.ir()).is_some_and(|op| op.has_trait(self.ir(), Trait::Terminator)) {
             let state = OpState::new(terminator, self.current.location);
             let op = self.rewriter.allocate(&state);

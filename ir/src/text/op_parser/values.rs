@@ -95,18 +95,28 @@ impl OpParser<'_> {
         if self.peek_byte() == b'#' {
             let position = self.position();
             let digits = &self.parser.parse_suffix_id(b'#')?[1..];
-            operand.number = digits.parse().map_err(|_| self.error_at(position, "invalid SSA value result number"))?;
+            operand.number = digits
+                .parse()
+                .map_err(|_| self.error_at(position, "invalid SSA value result number"))?;
         }
         Ok(operand)
     }
 
     /// Any number of operands with commas between them.
     pub fn parse_operands(&mut self) -> ParseResult<Vec<Operand>> {
-        if self.at_operand() { self.parse_comma_separated(Self::parse_operand) } else { Ok(Vec::new()) }
+        if self.at_operand() {
+            self.parse_comma_separated(Self::parse_operand)
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     /// Any number of operands inside `open` and `close`.
-    pub fn parse_delimited_operands(&mut self, open: &str, close: &str) -> ParseResult<Vec<Operand>> {
+    pub fn parse_delimited_operands(
+        &mut self,
+        open: &str,
+        close: &str,
+    ) -> ParseResult<Vec<Operand>> {
         self.parse_list(open, close, Self::parse_operand)
     }
 
@@ -117,23 +127,39 @@ impl OpParser<'_> {
             Some(Binding { first, count, position }) if operand.number < count => {
                 (Value::from_index(first.index() + operand.number as usize), position)
             }
-            Some(_) => return Err(self.error_at(operand.position, "reference to invalid result number")),
+            Some(_) => {
+                return Err(self.error_at(operand.position, "reference to invalid result number"));
+            }
             None => self.forward_reference(operand, ty),
         };
-        if value.ty(self.ir()) == ty { Ok(value) } else { Err(self.type_conflict(operand, ty, value, position)) }
+        if value.ty(self.ir()) == ty {
+            Ok(value)
+        } else {
+            Err(self.type_conflict(operand, ty, value, position))
+        }
     }
 
     #[cold]
     fn forward_reference(&mut self, operand: Operand, ty: Type) -> (Value, Pos) {
-        let stand_in = || (self.rewriter.ir.allocate_value(ty, Definition::Forward), operand.position);
+        let stand_in =
+            || (self.rewriter.ir.allocate_value(ty, Definition::Forward), operand.position);
         *self.values.forward.entry((operand.slot, operand.number)).or_insert_with(stand_in)
     }
 
     #[cold]
-    fn type_conflict(&mut self, operand: Operand, ty: Type, value: Value, earlier: Pos) -> Diagnostic {
+    fn type_conflict(
+        &mut self,
+        operand: Operand,
+        ty: Type,
+        value: Value,
+        earlier: Pos,
+    ) -> Diagnostic {
         let (name, other) = (self.name_of(operand.slot), value.ty(self.ir()));
-        let message = format!("use of value '{name}' expects different type than prior uses: '{ty}' vs '{other}'");
-        self.error_at(operand.position, message).with_note(self.location_at(earlier), "prior use here")
+        let message = format!(
+            "use of value '{name}' expects different type than prior uses: '{ty}' vs '{other}'"
+        );
+        self.error_at(operand.position, message)
+            .with_note(self.location_at(earlier), "prior use here")
     }
 
     /// The values that `operands` name, one type for each.
@@ -159,7 +185,9 @@ impl OpParser<'_> {
         if let Some(earlier) = self.values.slots[name.slot as usize].binding.replace(binding) {
             let message = format!("redefinition of SSA value '{}'", self.name_of(name.slot));
             let error = self.error_at(name.position, message);
-            return Err(error.with_note(self.location_at(earlier.position), "previously defined here"));
+            return Err(
+                error.with_note(self.location_at(earlier.position), "previously defined here")
+            );
         }
         self.values.defined.push(name.slot);
         if self.values.forward.is_empty() { Ok(()) } else { self.replace_stand_ins(name, binding) }
@@ -167,14 +195,22 @@ impl OpParser<'_> {
 
     fn replace_stand_ins(&mut self, name: Operand, binding: Binding) -> ParseResult {
         let keys = (name.slot, 0)..(name.slot, binding.count);
-        while let Some((&key, &(stand_in, used_at))) = self.values.forward.range(keys.clone()).next() {
+        while let Some((&key, &(stand_in, used_at))) =
+            self.values.forward.range(keys.clone()).next()
+        {
             self.values.forward.remove(&key);
             let value = Value::from_index(binding.first.index() + key.1 as usize);
             let (defined, used) = (value.ty(self.ir()), stand_in.ty(self.ir()));
             if defined != used {
-                let message = format!("definition of SSA value '{}#{}' has type '{defined}'", self.name_of(key.0), key.1);
+                let message = format!(
+                    "definition of SSA value '{}#{}' has type '{defined}'",
+                    self.name_of(key.0),
+                    key.1
+                );
                 let note = format!("previously used here with type '{used}'");
-                return Err(self.error_at(name.position, message).with_note(self.location_at(used_at), note));
+                return Err(self
+                    .error_at(name.position, message)
+                    .with_note(self.location_at(used_at), note));
             }
             self.rewriter.replace_all_uses(stand_in, value);
         }
@@ -183,9 +219,10 @@ impl OpParser<'_> {
 
     pub(super) fn check_all_values_defined(&self) -> ParseResult {
         match self.values.forward.iter().min_by_key(|(_, (_, position))| *position) {
-            Some((&(slot, _), &(_, position))) => {
-                Err(self.error_at(position, format_args!("use of undeclared SSA value name '{}'", self.name_of(slot))))
-            }
+            Some((&(slot, _), &(_, position))) => Err(self.error_at(
+                position,
+                format_args!("use of undeclared SSA value name '{}'", self.name_of(slot)),
+            )),
             None => Ok(()),
         }
     }

@@ -16,7 +16,13 @@ use crate::{Attr, Block, Ir, Name, Op, Trait, Type, Value};
 pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> String {
     let is_file = op.block(ir).is_none() && !options.local_scope;
     let names = Names::of(ir, naming_scope(ir, op), options.generic);
-    let mut printer = OpPrinter { printer: Printer::new(options), ir, names: &names, indent: 0, default_dialect: "builtin" };
+    let mut printer = OpPrinter {
+        printer: Printer::new(options),
+        ir,
+        names: &names,
+        indent: 0,
+        default_dialect: "builtin",
+    };
     printer.print_operation(op);
     if is_file {
         printer.write("\n");
@@ -93,7 +99,11 @@ impl<'ir> OpPrinter<'ir> {
 
     /// The items with commas between them.
     #[inline]
-    pub fn print_list<T>(&mut self, items: impl IntoIterator<Item = T>, mut print: impl FnMut(&mut Self, T)) {
+    pub fn print_list<T>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut print: impl FnMut(&mut Self, T),
+    ) {
         for (index, item) in items.into_iter().enumerate() {
             if index > 0 {
                 self.write(", ");
@@ -115,7 +125,9 @@ impl<'ir> OpPrinter<'ir> {
 
     /// The types of `values` with commas between them.
     pub fn print_value_types(&mut self, values: impl IntoIterator<Item = impl Borrow<Value>>) {
-        self.print_list(values, |printer, value| printer.printer.print_type(type_even_if_erased(printer.ir, *value.borrow())));
+        self.print_list(values, |printer, value| {
+            printer.printer.print_type(type_even_if_erased(printer.ir, *value.borrow()))
+        });
     }
 
     /// `%name: type`, and the location if locations are printed.
@@ -149,7 +161,8 @@ impl<'ir> OpPrinter<'ir> {
     /// `(operand types) -> result types`.
     pub fn print_functional_type(&mut self, op: impl Into<Op>) {
         let (op, ir) = (op.into(), self.ir);
-        let inputs: Vec<Type> = op.operands(ir).iter().map(|&value| type_even_if_erased(ir, value)).collect();
+        let inputs: Vec<Type> =
+            op.operands(ir).iter().map(|&value| type_even_if_erased(ir, value)).collect();
         self.print_function_type(&inputs, &op.result_types(ir));
     }
 
@@ -165,7 +178,8 @@ impl<'ir> OpPrinter<'ir> {
     }
 
     fn print_attrs_of(&mut self, op: Op, prefix: &str, elided: &[&str]) {
-        let mut shown = op.attrs(self.ir).filter(|(name, _)| !elided.contains(&name.as_str())).peekable();
+        let mut shown =
+            op.attrs(self.ir).filter(|(name, _)| !elided.contains(&name.as_str())).peekable();
         if shown.peek().is_some() {
             let mut entries: Vec<(Name, Attr)> = shown.collect();
             entries.sort_by_key(|&(name, _)| name);

@@ -39,7 +39,11 @@ impl Names {
     pub fn of(ir: &Ir, root: Op, generic: bool) -> Names {
         let mut namer = Namer::new(ir, generic);
         namer.name_results(root);
-        if generic { namer.name_uniquely(root) } else { namer.name_regions_of(root) }
+        if generic {
+            namer.name_uniquely(root)
+        } else {
+            namer.name_regions_of(root)
+        }
         namer.names
     }
 
@@ -57,7 +61,8 @@ impl Names {
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
         }
-        &mut self.pages[page].get_or_insert_with(|| Box::new([ValueName::default(); PAGE]))[value.index() % PAGE]
+        &mut self.pages[page].get_or_insert_with(|| Box::new([ValueName::default(); PAGE]))
+            [value.index() % PAGE]
     }
 
     /// Whether `value` shares the name of the result before it.
@@ -125,9 +130,12 @@ impl<'ir> Namer<'ir> {
         let ir = self.ir;
         for &region in op.region_slice(ir) {
             let (counters, taken) = (self.next, self.taken_order.len());
-            op.name(ir).name_arguments(ir, op, region, &mut |value, text| self.name_by_text(value, text));
+            op.name(ir)
+                .name_arguments(ir, op, region, &mut |value, text| self.name_by_text(value, text));
             if self.name_region(region) {
-                crate::limits::with_stack(|| region.ops(ir).for_each(|child| self.name_regions_of(child)));
+                crate::limits::with_stack(|| {
+                    region.ops(ir).for_each(|child| self.name_regions_of(child))
+                });
             }
             self.next = counters;
             for id in self.taken_order.drain(taken..) {
@@ -156,7 +164,10 @@ impl<'ir> Namer<'ir> {
             }
             for &argument in block.arguments(ir) {
                 if self.names.get(argument).spelling == Spelling::Unnamed {
-                    self.name_by_number(argument, if number == 0 { Spelling::Argument } else { Spelling::Number });
+                    self.name_by_number(
+                        argument,
+                        if number == 0 { Spelling::Argument } else { Spelling::Number },
+                    );
                 }
             }
             for op in block.ops(ir) {
@@ -191,7 +202,11 @@ impl<'ir> Namer<'ir> {
 
     #[inline]
     fn name_by_number(&mut self, value: Value, spelling: Spelling) {
-        let counter = if spelling == Spelling::Argument { &mut self.next.argument } else { &mut self.next.value };
+        let counter = if spelling == Spelling::Argument {
+            &mut self.next.argument
+        } else {
+            &mut self.next.value
+        };
         *self.names.slot(value) = ValueName { spelling, id: *counter, member: 0 };
         *counter += 1;
     }
@@ -205,7 +220,8 @@ impl<'ir> Namer<'ir> {
         let mut text = std::mem::take(&mut self.scratch);
         spell(wanted, &mut text);
         let stem = text.len();
-        let is_argument_name = text.strip_prefix("%arg").is_some_and(|digits| digits.parse::<u32>().is_ok());
+        let is_argument_name =
+            text.strip_prefix("%arg").is_some_and(|digits| digits.parse::<u32>().is_ok());
         let mut id = self.text_id(&text);
         while self.taken[id as usize] || (is_argument_name && text.len() == stem) {
             text.truncate(stem);
@@ -234,10 +250,16 @@ impl<'ir> Namer<'ir> {
 /// Writes `%wanted` with only the characters that a name may have.
 fn spell(wanted: &str, text: &mut String) {
     text.clear();
-    text.push_str(if wanted.starts_with(|first: char| first.is_ascii_digit()) { "%_" } else { "%" });
+    text.push_str(if wanted.starts_with(|first: char| first.is_ascii_digit()) {
+        "%_"
+    } else {
+        "%"
+    });
     for byte in wanted.bytes() {
         match byte {
-            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'$' | b'.' | b'_' | b'-' => text.push(byte.into()),
+            b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'$' | b'.' | b'_' | b'-' => {
+                text.push(byte.into())
+            }
             b' ' => text.push('_'),
             _ => text.push_str(&format!("{byte:X}")),
         }

@@ -9,7 +9,10 @@ impl OpPrinter<'_> {
         let (ir, name) = (self.ir, op.name(self.ir));
         self.print_result_names(op);
         if name.has_custom_syntax() && !self.options().generic {
-            let short = name.as_str().strip_prefix(self.default_dialect).and_then(|rest| rest.strip_prefix('.'));
+            let short = name
+                .as_str()
+                .strip_prefix(self.default_dialect)
+                .and_then(|rest| rest.strip_prefix('.'));
             self.write(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
             name.print(op, self);
         } else {
@@ -27,7 +30,10 @@ impl OpPrinter<'_> {
         let mut results = op.results(self.ir).peekable();
         while let Some(first) = results.next() {
             self.names.print(first, false, &mut self.printer);
-            let count = 1 + std::iter::from_fn(|| results.next_if(|&next| self.names.continues_group(next))).count();
+            let count = 1 + std::iter::from_fn(|| {
+                results.next_if(|&next| self.names.continues_group(next))
+            })
+            .count();
             if count > 1 {
                 self.write(":");
                 self.write_i64(count as i64);
@@ -55,7 +61,8 @@ impl OpPrinter<'_> {
             self.write(" (");
             self.print_list(op.region_slice(ir), |printer, &region| {
                 let entry = region.entry(ir);
-                let labelled = entry.is_some_and(|block| block.is_empty(ir) || !block.arguments(ir).is_empty());
+                let labelled = entry
+                    .is_some_and(|block| block.is_empty(ir) || !block.arguments(ir).is_empty());
                 printer.print_blocks(region, labelled, true);
             });
             self.write(")");
@@ -67,7 +74,11 @@ impl OpPrinter<'_> {
 
     /// A region in braces. `entry_arguments` and `terminators` say whether the first block shows those.
     pub fn print_region(&mut self, region: Region, entry_arguments: bool, terminators: bool) {
-        self.print_blocks(region, entry_arguments && !region.arguments(self.ir).is_empty(), terminators);
+        self.print_blocks(
+            region,
+            entry_arguments && !region.arguments(self.ir).is_empty(),
+            terminators,
+        );
     }
 
     fn print_blocks(&mut self, region: Region, entry_label: bool, entry_terminator: bool) {
@@ -75,7 +86,8 @@ impl OpPrinter<'_> {
             return self.write("{...}");
         }
         let ir = self.ir;
-        let dialect = region.parent_op(ir).and_then(|op| op.name(ir).default_dialect()).unwrap_or_default();
+        let dialect =
+            region.parent_op(ir).and_then(|op| op.name(ir).default_dialect()).unwrap_or_default();
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
         self.write("{");
         for (number, block) in region.blocks(ir).enumerate() {
@@ -83,7 +95,10 @@ impl OpPrinter<'_> {
                 self.print_block_header(block);
             }
             let mut ops = block.ops(ir);
-            if number == 0 && !entry_terminator && block.last_op(ir).is_some_and(|op| op.has_trait(ir, Trait::Terminator)) {
+            if number == 0
+                && !entry_terminator
+                && block.last_op(ir).is_some_and(|op| op.has_trait(ir, Trait::Terminator))
+            {
                 ops.next_back();
             }
             self.indent();
@@ -106,7 +121,9 @@ impl OpPrinter<'_> {
         self.print_successor(block);
         if !block.arguments(ir).is_empty() {
             self.write("(");
-            self.print_list(block.arguments(ir), |printer, &argument| printer.print_argument(argument));
+            self.print_list(block.arguments(ir), |printer, &argument| {
+                printer.print_argument(argument)
+            });
             self.write(")");
         }
         self.write(":");
