@@ -1,10 +1,10 @@
-//! The syntax and rules that function-like ops share.
+//! The syntax that function-like ops share.
 //!
 //! Such an op has one region and the attributes `sym_name`, `function_type`, and optionally
 //! `sym_visibility`, `arg_attrs` and `res_attrs`.
 
 use super::{Argument, OpParser, OpPrinter, ParseResult};
-use crate::{Attr, Dictionary, Ir, Op, OpState, Type, VerifyResult, ensure};
+use crate::{Attr, Dictionary, Ir, Op, OpState, Type};
 
 const ARGUMENT_ATTRS: &str = "arg_attrs";
 const RESULT_ATTRS: &str = "res_attrs";
@@ -134,58 +134,4 @@ fn print_types_with_attrs(printer: &mut OpPrinter, types: &[Type], attrs: Option
         printer.print_type(ty);
         printer.print_entries(" ", attrs_at(attrs, index).entries().iter().copied());
     });
-}
-
-/// Checks the body and the attribute lists against the signature. The verifier does this for every
-/// op that has [`Trait::FunctionLike`](crate::Trait::FunctionLike).
-pub fn verify(ir: &Ir, op: impl Into<Op>) -> VerifyResult {
-    let op = op.into();
-    let Some((inputs, results)) = signature(ir, op) else {
-        return Err(op.error(ir, "requires a function type in attribute 'function_type'"));
-    };
-    for (name, what, count) in
-        [(ARGUMENT_ATTRS, "argument", inputs.len()), (RESULT_ATTRS, "result", results.len())]
-    {
-        let Some(list) = op.attr(ir, name).and_then(|list| list.as_array()) else { continue };
-        ensure!(
-            list.len() == count,
-            op,
-            ir,
-            "has {count} {what}s but {} {what} attribute dictionaries",
-            list.len()
-        );
-        for attrs in list {
-            let Some(attrs) = attrs.as_dictionary() else {
-                return Err(op.error(
-                    ir,
-                    format_args!(
-                        "expects a dictionary for each {what} in '{name}', but got {attrs}"
-                    ),
-                ));
-            };
-            let all_prefixed = attrs.entries().iter().all(|(key, _)| key.contains('.'));
-            ensure!(all_prefixed, op, ir, "{what}s may only have dialect attributes");
-        }
-    }
-    ensure!(op.region_slice(ir).len() == 1, op, ir, "expects one region");
-    let Some(entry) = op.region(ir, 0).entry(ir) else { return Ok(()) };
-    let arguments = entry.arguments(ir);
-    let count = inputs.len();
-    ensure!(
-        arguments.len() == count,
-        op,
-        ir,
-        "entry block must have {count} arguments to match function signature"
-    );
-    for (index, (argument, &declared)) in arguments.iter().zip(inputs).enumerate() {
-        let actual = argument.ty(ir);
-        ensure!(
-            actual == declared,
-            op,
-            ir,
-            "type of entry block argument #{index}('{actual}') must match the type of the corresponding \
-             argument in function signature('{declared}')"
-        );
-    }
-    Ok(())
 }

@@ -63,12 +63,6 @@ impl<'ir> Verifier<'ir> {
                 "must be the last operation in the parent block"
             );
         }
-        if name.has_trait(Trait::FunctionLike) {
-            crate::text::function::verify(ir, op)?;
-        }
-        if name.has_trait(Trait::Symbol) {
-            symbols::verify_symbol(ir, op)?;
-        }
         if name.has_symbol_uses() {
             self.symbol_users.push(op);
         }
