@@ -19,14 +19,16 @@ extern crate self as transform_ir;
 mod builtin_ops;
 pub mod diagnostic;
 mod dominance;
+pub mod pass;
 mod rewriter;
 mod storage;
 mod unknown_op;
 mod verifier;
 
 pub use builtin_ops::{Module, UnrealizedConversionCast};
-pub use diagnostic::{Diagnostic, Severity, VerifyResult};
+pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
+pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
 pub use rewriter::{Checkpoint, InsertPoint, Listener, Mapping, OpState, Rewriter};
 pub use storage::{Block, Ir, Op, Ops, Region, Regions, Use, Value, ValueOwner, Values};
 pub use unknown_op::{OpenDialect, nearest_op_name};

@@ -1,6 +1,13 @@
 //! Errors, warnings and remarks.
 
+mod expectations;
+mod render;
+mod sources;
+
 use std::fmt::{self, Display};
+
+pub use expectations::Expectations;
+pub use sources::{Source, SourceMap};
 
 use crate::Location;
 

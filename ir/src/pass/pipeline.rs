@@ -1,0 +1,181 @@
+//! Sequences of passes, nested by the ops they run on.
+
+use std::fmt;
+
+use super::{Pass, PassContext, PassDef, scan};
+use crate::{Diagnostic, Op, Rewriter, Trait, verify};
+
+/// The anchor that stands for every op that passes can run on.
+const ANY_OP: &str = "any";
+const MAX_NESTING: usize = 64;
+
+/// Passes to run in order, some of them on nested ops.
+#[derive(Default)]
+pub struct Pipeline {
+    /// The name of the op to run on, if that is restricted.
+    anchor: Option<String>,
+    steps: Vec<Step>,
+}
+
+enum Step {
+    Pass { pass: Box<dyn Pass>, anchor: Option<&'static str> },
+    Nested(Pipeline),
+}
+
+/// Why the text of a pipeline was refused.
+#[derive(Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PipelineError {
+    /// No pass of this name is registered.
+    UnknownPass(String),
+    /// A pass refused its options.
+    Options {
+        /// The name of the pass.
+        pass: &'static str,
+        /// What is wrong with them.
+        message: String,
+    },
+    /// The text is malformed.
+    Syntax(String),
+}
+
+impl fmt::Display for PipelineError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::UnknownPass(name) => {
+                write!(f, "'{name}' does not refer to a registered pass or pass pipeline")?;
+                let names = PassDef::registered().iter().map(|pass| pass.name());
+                let nearest = names.map(|known| (strsim::osa_distance(known, name), known)).min();
+                match nearest {
+                    Some((0..=2, known)) => write!(f, "; did you mean '{known}'?"),
+                    _ => Ok(()),
+                }
+            }
+            Self::Options { pass, message } => write!(f, "in the options of '{pass}': {message}"),
+            Self::Syntax(message) => write!(f, "malformed pass pipeline: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for PipelineError {}
+
+impl Pipeline {
+    /// Reads the syntax of `--pass-pipeline`: `builtin.module(func.func(cse), symbol-dce)`.
+    pub fn parse(text: &str) -> Result<Self, PipelineError> {
+        let unwrapped = || {
+            let advice = "wrap it in the op that it runs on, as in 'builtin.module(...)'";
+            PipelineError::Syntax(advice.into())
+        };
+        if !text.contains('(') {
+            return Err(unwrapped());
+        }
+        let mut rest = text;
+        let mut steps = parse_steps(&mut rest, 0)?;
+        if !rest.is_empty() {
+            return Err(PipelineError::Syntax(format!("unexpected '{rest}'")));
+        }
+        match steps.pop() {
+            Some(Step::Nested(pipeline)) if steps.is_empty() => Ok(pipeline),
+            _ => Err(unwrapped()),
+        }
+    }
+
+    /// Appends the registered pass `name`, with options in MLIR's syntax.
+    pub fn add(&mut self, name: &str, options: &str) -> Result<(), PipelineError> {
+        self.steps.push(registered_step(name, options)?);
+        Ok(())
+    }
+
+    /// Appends a pass that need not be registered.
+    pub fn add_pass(&mut self, pass: impl Pass + 'static) {
+        self.steps.push(Step::Pass { pass: Box::new(pass), anchor: None });
+    }
+
+    /// Runs the passes on `op`, and stops at the first that fails or leaves invalid IR.
+    pub fn run(&self, op: Op, rw: &mut Rewriter, cx: &mut PassContext) -> Result<(), Diagnostic> {
+        let name = op.name(rw);
+        if let Some(anchor) = self.anchor.as_deref().filter(|&anchor| anchor != name.as_str()) {
+            let message = format!("can't run '{anchor}' pass manager on '{name}' op");
+            return Err(Diagnostic::error(op.location(rw), message));
+        }
+        self.steps.iter().try_for_each(|step| step.run(op, rw, cx))
+    }
+}
+
+impl Step {
+    fn run(&self, op: Op, rw: &mut Rewriter, cx: &mut PassContext) -> Result<(), Diagnostic> {
+        match self {
+            Step::Pass { pass, anchor } => {
+                let is_elsewhere = anchor.is_some_and(|anchor| anchor != op.name(rw).as_str());
+                let targets = if is_elsewhere { children(op, rw, *anchor)? } else { vec![op] };
+                for target in targets {
+                    pass.run(target, rw, cx)?;
+                    if cx.verify_each && !target.is_erased(rw) {
+                        verify(rw, target)?;
+                    }
+                }
+            }
+            Step::Nested(pipeline) => {
+                for child in children(op, rw, pipeline.anchor.as_deref())? {
+                    if !child.is_erased(rw) {
+                        pipeline.run(child, rw, cx)?;
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The ops directly in `parent` that a nested pipeline with this anchor runs on.
+fn children(parent: Op, rw: &Rewriter, anchor: Option<&str>) -> Result<Vec<Op>, Diagnostic> {
+    let blocks = parent.regions(rw).flat_map(|region| region.blocks(rw));
+    let ops = blocks.flat_map(|block| block.ops(rw));
+    let is_isolated = |op: &Op| op.has_trait(rw, Trait::IsolatedFromAbove);
+    let Some(anchor) = anchor else { return Ok(ops.filter(is_isolated).collect()) };
+    let named: Vec<Op> = ops.filter(|op| op.name(rw).as_str() == anchor).collect();
+    match named.iter().find(|op| !is_isolated(op)) {
+        Some(op) => Err(op.error(rw, "cannot anchor a pass: it is not isolated from above")),
+        None => Ok(named),
+    }
+}
+
+fn registered_step(name: &str, options: &str) -> Result<Step, PipelineError> {
+    let definition =
+        PassDef::lookup(name).ok_or_else(|| PipelineError::UnknownPass(name.into()))?;
+    match definition.instantiate(options) {
+        Ok(pass) => Ok(Step::Pass { pass, anchor: definition.anchor }),
+        Err(message) => Err(PipelineError::Options { pass: definition.name, message }),
+    }
+}
+
+/// Reads comma-separated steps, and leaves in `rest` what follows them.
+fn parse_steps(rest: &mut &str, depth: usize) -> Result<Vec<Step>, PipelineError> {
+    if depth > MAX_NESTING {
+        return Err(PipelineError::Syntax(format!("nested more than {MAX_NESTING} deep")));
+    }
+    let mut steps = Vec::new();
+    loop {
+        let end = scan::find_separator(rest, |c| matches!(c, ',' | '(' | ')'))
+            .map_err(PipelineError::Syntax)?;
+        let head = rest[..end].trim();
+        *rest = &rest[end..];
+        if eat(rest, '(') {
+            let anchor = (head != ANY_OP).then(|| head.to_owned());
+            steps.push(Step::Nested(Pipeline { anchor, steps: parse_steps(rest, depth + 1)? }));
+            if !eat(rest, ')') {
+                return Err(PipelineError::Syntax(format!("expected ')' to close '{head}('")));
+            }
+        } else if !head.is_empty() {
+            let (name, options) = head.split_at(head.find('{').unwrap_or(head.len()));
+            steps.push(registered_step(name.trim_end(), options)?);
+        }
+        if !eat(rest, ',') {
+            return Ok(steps);
+        }
+    }
+}
+
+fn eat(rest: &mut &str, expected: char) -> bool {
+    rest.strip_prefix(expected).map(|after| *rest = after.trim_start()).is_some()
+}
