@@ -37,12 +37,6 @@ impl Module {
 
 impl Verify for Module {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        ensure!(
-            self.body_region(ir).single_block(ir).is_some(),
-            self,
-            ir,
-            "needs a region with exactly one block"
-        );
         for (name, _) in self.discardable_attrs(ir).entries() {
             ensure!(
                 name.contains('.'),
