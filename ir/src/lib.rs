@@ -17,6 +17,7 @@
 extern crate self as transform_ir;
 
 mod builtin_ops;
+pub mod def;
 pub mod diagnostic;
 mod dominance;
 pub mod pass;
@@ -26,6 +27,13 @@ mod unknown_op;
 mod verifier;
 
 pub use builtin_ops::{Module, UnrealizedConversionCast};
+pub use def::directives::*;
+pub use def::{
+    ArgumentKind, AsmNames, AttrEnum, AttrValue, Bool, Canonicalize, CustomDirective, DenseBool,
+    DenseI32, DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr, MemoryEffects, OpFoldResult,
+    OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol, SymbolPath, Syntax, Trait,
+    TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions, VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
+};
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
@@ -36,5 +44,8 @@ pub use verifier::verify;
 
 /// What code that declares or rewrites ops needs.
 pub mod prelude {
+    #[doc(hidden)]
+    pub use crate as transform_ir;
+    pub use crate::constraints::*;
     pub use crate::*;
 }

@@ -1,1 +1,55 @@
 //! Attribute macros that declare MLIR transform ops and payload ops.
+//!
+//! Use them through `transform-ir` and `transform-runtime`, which re-export them. Each declaration is
+//! read into a model, checked, and lowered to constant tables.
+
+mod attr_enum;
+mod format;
+mod interface;
+mod mistakes;
+mod model;
+mod payload_op;
+mod table;
+
+use proc_macro::TokenStream;
+
+/// Declares a payload op. The struct becomes a typed view of an `Op`, with an accessor for each field
+/// and a `create` function; the op gets a parser, a printer, a verifier and a registry entry.
+///
+/// `docs/macro-reference.md` lists the arguments and the field roles.
+#[proc_macro_attribute]
+pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    payload_op::expand(arguments.into(), item.into()).into()
+}
+
+/// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.
+#[proc_macro_attribute]
+pub fn op_interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    interface::declare(arguments.into(), item.into()).into()
+}
+
+/// Attaches an interface to an op. It goes on `impl Interface for SomeOp`, in any crate that may
+/// write that `impl`.
+#[proc_macro_attribute]
+pub fn attach(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    interface::attach(arguments.into(), item.into()).into()
+}
+
+/// Lets a `Copy` enum be the type of an attribute. Each variant's keyword is its name in snake case,
+/// unless `#[attr_enum(name = "..")]` gives another; its number is its discriminant.
+///
+/// On the enum, `#[attr_enum(storage = "i32")]` stores it as an integer (`"i64"` by default), and
+/// `#[attr_enum(dialect = "my.kind")]` as `#my.kind<keyword>`; with `bare`, as `#my<kind keyword>`.
+#[proc_macro_derive(AttrEnum, attributes(attr_enum))]
+pub fn derive_attr_enum(item: TokenStream) -> TokenStream {
+    attr_enum::derive(item.into()).into()
+}
+
+/// Declares a set of flags that can be the type of an attribute:
+/// `pub struct Overflow { const NONE = 0; const NSW = 1; const NUW = 2; }`.
+///
+/// It takes the `#[attr_enum(..)]` arguments of [`AttrEnum`], and `separator = ", "`.
+#[proc_macro]
+pub fn attr_flags(item: TokenStream) -> TokenStream {
+    attr_enum::flags(item.into()).into()
+}

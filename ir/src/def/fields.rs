@@ -1,0 +1,275 @@
+//! What the type of an operand, result, region or successor field means.
+
+use crate::{Block, Ir, Op, OpName, Region, Type, Value, Values};
+
+/// A set of types that an operand or result may have. [`type_constraint!`](crate::type_constraint)
+/// declares one.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not describe a set of MLIR types",
+    note = "use one from `constraints`, or declare one with `type_constraint!`"
+)]
+pub trait TypeConstraint {
+    /// Completes "operand #0 must be ..".
+    const DESCRIPTION: &'static str;
+
+    /// The only type in the set, if there is just one. A format may then leave it out.
+    const FIXED: Option<fn() -> Type> = None;
+
+    /// Whether `ty` is in the set.
+    fn accepts(ty: Type) -> bool;
+}
+
+/// A [`TypeConstraint`] as a value.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Constraint {
+    /// See [`TypeConstraint::DESCRIPTION`].
+    pub description: &'static str,
+    /// See [`TypeConstraint::FIXED`].
+    pub fixed: Option<fn() -> Type>,
+    /// See [`TypeConstraint::accepts`].
+    pub accepts: fn(Type) -> bool,
+}
+
+impl Constraint {
+    /// The constraint `C`.
+    pub const fn of<C: TypeConstraint>() -> Self {
+        Constraint { description: C::DESCRIPTION, fixed: C::FIXED, accepts: C::accepts }
+    }
+}
+
+/// How many things a field stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Arity {
+    /// Exactly one.
+    Single,
+    /// One or none.
+    Optional,
+    /// Any number.
+    Variadic,
+}
+
+impl Arity {
+    /// Whether it is [`Single`](Self::Single).
+    #[inline]
+    pub const fn is_single(self) -> bool {
+        matches!(self, Arity::Single)
+    }
+
+    /// Whether it is [`Variadic`](Self::Variadic).
+    #[inline]
+    pub const fn is_variadic(self) -> bool {
+        matches!(self, Arity::Variadic)
+    }
+}
+
+/// An [`Arity`] as a type: it decides what accessors return and constructors take.
+pub trait Shape {
+    /// The arity.
+    const ARITY: Arity;
+    /// `T`, `Option<T>` or `&[T]`.
+    type Of<'a, T: 'a>;
+    /// `Value`, `Option<Value>` or `Values`.
+    type Results;
+
+    /// Gives `items` this shape.
+    fn from_slice<T: Copy>(items: &[T]) -> Self::Of<'_, T>;
+    /// Gives `results` this shape.
+    fn from_results(results: Values) -> Self::Results;
+    /// The items in `shaped`.
+    fn as_slice<'a, 'b: 'a, T>(shaped: &'a Self::Of<'b, T>) -> &'a [T];
+}
+
+/// The shape of a field that stands for exactly one thing.
+pub enum One {}
+/// The shape of an `Option` field.
+pub enum Maybe {}
+/// The shape of a `Vec` field.
+pub enum Many {}
+
+impl Shape for One {
+    const ARITY: Arity = Arity::Single;
+    type Of<'a, T: 'a> = T;
+    type Results = Value;
+
+    #[inline]
+    fn from_slice<T: Copy>(items: &[T]) -> T {
+        items[0]
+    }
+
+    #[inline]
+    fn from_results(results: Values) -> Value {
+        results.get(0).expect("the op lacks a result that its declaration requires")
+    }
+
+    #[inline]
+    fn as_slice<'a, 'b: 'a, T: 'b>(shaped: &'a T) -> &'a [T] {
+        std::slice::from_ref(shaped)
+    }
+}
+
+impl Shape for Maybe {
+    const ARITY: Arity = Arity::Optional;
+    type Of<'a, T: 'a> = Option<T>;
+    type Results = Option<Value>;
+
+    #[inline]
+    fn from_slice<T: Copy>(items: &[T]) -> Option<T> {
+        items.first().copied()
+    }
+
+    #[inline]
+    fn from_results(results: Values) -> Option<Value> {
+        results.get(0)
+    }
+
+    #[inline]
+    fn as_slice<'a, 'b: 'a, T: 'b>(shaped: &'a Option<T>) -> &'a [T] {
+        shaped.as_slice()
+    }
+}
+
+impl Shape for Many {
+    const ARITY: Arity = Arity::Variadic;
+    type Of<'a, T: 'a> = &'a [T];
+    type Results = Values;
+
+    #[inline]
+    fn from_slice<T: Copy>(items: &[T]) -> &[T] {
+        items
+    }
+
+    #[inline]
+    fn from_results(results: Values) -> Values {
+        results
+    }
+
+    #[inline]
+    fn as_slice<'a, 'b: 'a, T>(shaped: &'a &'b [T]) -> &'a [T] {
+        shaped
+    }
+}
+
+/// The type of a field that stands for operands or results.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the type of an operand or result",
+    note = "use a handle, a param or a type constraint, alone or in an `Option` or `Vec`; for an attribute, write `#[attr]`"
+)]
+pub trait ValueField {
+    /// How many values there are.
+    type Shape: Shape;
+    /// The types that they may have.
+    const CONSTRAINT: Constraint;
+}
+
+macro_rules! value_fields {
+    ($($field:ty => $shape:ty,)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<C: TypeConstraint> ValueField for $field {
+            type Shape = $shape;
+            const CONSTRAINT: Constraint = Constraint::of::<C>();
+        }
+    )*};
+}
+
+value_fields! {
+    C => One,
+    Option<C> => Maybe,
+    Vec<C> => Many,
+    Vec<Vec<C>> => Many,
+}
+
+/// The type of a `#[region]` field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the type of a region",
+    note = "use `Region`, `Vec<Region>`, or `Option<Region>` for one that may be empty"
+)]
+pub trait RegionField: Sized {
+    /// How many regions there are.
+    const ARITY: Arity;
+
+    /// The field's value, given the op's regions from this field's position on.
+    fn from_regions(ir: &Ir, regions: &[Region]) -> Self;
+}
+
+impl RegionField for Region {
+    const ARITY: Arity = Arity::Single;
+
+    fn from_regions(_: &Ir, regions: &[Region]) -> Self {
+        regions[0]
+    }
+}
+
+impl RegionField for Option<Region> {
+    const ARITY: Arity = Arity::Optional;
+
+    fn from_regions(ir: &Ir, regions: &[Region]) -> Self {
+        regions.first().copied().filter(|region| !region.is_empty(ir))
+    }
+}
+
+impl RegionField for Vec<Region> {
+    const ARITY: Arity = Arity::Variadic;
+
+    fn from_regions(_: &Ir, regions: &[Region]) -> Self {
+        regions.to_vec()
+    }
+}
+
+/// The type of a `#[successor]` field.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the type of a successor",
+    note = "use `Block` or `Vec<Block>`"
+)]
+pub trait SuccessorField {
+    /// How many blocks there are.
+    type Shape: Shape;
+}
+
+impl SuccessorField for Block {
+    type Shape = One;
+}
+
+impl SuccessorField for Vec<Block> {
+    type Shape = Many;
+}
+
+/// The operands of a field of type `F`: `Value`, `Option<Value>` or `&[Value]`.
+pub type Operands<'a, F> = <<F as ValueField>::Shape as Shape>::Of<'a, Value>;
+/// The results of a field of type `F`: `Value`, `Option<Value>` or `Values`.
+pub type Results<F> = <<F as ValueField>::Shape as Shape>::Results;
+/// The types for a result field of type `F`: `Type`, `Option<Type>` or `&[Type]`.
+pub type ResultTypes<'a, F> = <<F as ValueField>::Shape as Shape>::Of<'a, Type>;
+/// The blocks of a field of type `F`: `Block` or `&[Block]`.
+pub type Successors<'a, F> = <<F as SuccessorField>::Shape as Shape>::Of<'a, Block>;
+
+/// The optional operand that stands for the whole of a list field of type `F`.
+pub struct Packed<F>(std::marker::PhantomData<F>);
+
+impl<F: ValueField> ValueField for Packed<F> {
+    type Shape = Maybe;
+    const CONSTRAINT: Constraint = F::CONSTRAINT;
+}
+
+/// The operand field at `index` of `op`.
+#[inline]
+pub fn operands<F: ValueField>(name: OpName, ir: &Ir, op: Op, index: usize) -> Operands<'_, F> {
+    F::Shape::from_slice(name.operand_group(ir, op, index))
+}
+
+/// The result field at `index` of `op`.
+#[inline]
+pub fn results<F: ValueField>(name: OpName, ir: &Ir, op: Op, index: usize) -> Results<F> {
+    F::Shape::from_results(name.result_group(ir, op, index))
+}
+
+/// The successor field at `index` of `op`.
+#[inline]
+pub fn successors<F: SuccessorField>(
+    name: OpName,
+    ir: &Ir,
+    op: Op,
+    index: usize,
+) -> Successors<'_, F> {
+    F::Shape::from_slice(name.successor_group(ir, op, index))
+}

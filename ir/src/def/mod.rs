@@ -1,0 +1,64 @@
+//! Op definitions: the tables that `#[op]` and `#[transform_op]` expand to, and the one parser,
+//! printer and verifier that walk them.
+
+mod attr_enum;
+mod attr_field;
+mod attr_values;
+mod builder;
+pub mod constraints;
+pub mod directives;
+mod fields;
+mod format;
+mod hooks;
+mod inference;
+mod interface;
+mod name;
+mod registry;
+mod segments;
+mod table;
+mod traits;
+mod verify;
+mod verify_traits;
+
+pub use attr_enum::{AttrEnum, EnumDef, EnumStorage};
+pub use attr_field::{AttrCodec, AttrField, AttrValue, IntoAttr};
+pub use attr_values::{
+    Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolPath, TypedAttr, Unit,
+};
+pub use builder::OpBuilder;
+pub use fields::{
+    Arity, Constraint, Many, Maybe, One, RegionField, Shape, SuccessorField, TypeConstraint,
+    ValueField,
+};
+pub use format::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
+pub use hooks::{
+    AsmNames, Canonicalize, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects,
+    OpFoldResult, OpView, Speculate, Syntax, Verify, VerifyRegions, VerifySymbolUses,
+};
+pub use interface::Interface;
+pub use name::OpName;
+pub use table::{AttrDef, Bounds, OpDef, RegionDef, Relation, Slot, SuccessorDef, ValueDef};
+pub use traits::{Trait, TraitSet};
+pub use transform_macros::{AttrEnum, attach, attr_flags, op, op_interface};
+
+/// What the macros' expansions refer to. It may change in any release.
+#[doc(hidden)]
+pub mod expansion {
+    pub use std::option::Option::{None, Some};
+
+    pub use inventory;
+
+    pub use super::fields::{
+        Operands, Packed, ResultTypes, Results, Successors, operands, results, successors,
+    };
+    pub use super::format::{Argument, Directive, Element, Group, Step, Typed};
+    pub use super::hooks::{Hooks, NoHooks, Probe};
+    pub use super::interface::{Attachment, Maker};
+    pub use super::registry::Registration;
+    pub use super::table::Cache;
+    pub use super::*;
+    pub use crate::{
+        Attr, Block, DialectDef, Ir, Op, OpState, ParseResult, Parser, Printer, Rewriter, Value,
+        register_attr,
+    };
+}

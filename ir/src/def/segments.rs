@@ -1,0 +1,116 @@
+//! Divides an op's operands and results among its fields.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use super::{OpDef, Trait, ValueDef};
+use crate::{Attr, Ir, Name, Op, OpState};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Side {
+    Operands,
+    Results,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::Operands, Side::Results];
+
+    #[inline]
+    pub fn fields(self, def: &OpDef) -> &'static [ValueDef] {
+        [def.operands, def.results][self as usize]
+    }
+
+    pub fn noun(self) -> &'static str {
+        ["operand", "result"][self as usize]
+    }
+
+    pub fn sizes_name(self) -> &'static str {
+        ["operandSegmentSizes", "resultSegmentSizes"][self as usize]
+    }
+
+    /// How many fields are optional or variadic.
+    #[inline]
+    pub fn variable_fields(self, def: &OpDef) -> usize {
+        count_variable(self.fields(def))
+    }
+
+    /// Whether an attribute has to say how long each field is.
+    pub fn needs_sizes(self, def: &OpDef) -> bool {
+        let (forced, equal) = match self {
+            Side::Operands => (Trait::AttrSizedOperandSegments, Trait::SameVariadicOperandSize),
+            Side::Results => (Trait::AttrSizedResultSegments, Trait::SameVariadicResultSize),
+        };
+        def.traits.contains(forced)
+            || (self.variable_fields(def) > 1 && !def.traits.contains(equal))
+    }
+
+    /// Where the field at `index` lies among `total` values. Always within bounds, even on an invalid op.
+    #[inline]
+    pub fn range(
+        self,
+        def: &'static OpDef,
+        ir: &Ir,
+        op: Op,
+        total: usize,
+        index: usize,
+    ) -> Range<usize> {
+        if self.variable_fields(def) == 0 {
+            return index.min(total)..(index + 1).min(total);
+        }
+        self.range_among(def, op.properties(ir).entries(), total, index)
+    }
+
+    /// Like [`range`](Self::range), for an op that has these `attributes`.
+    pub fn range_among(
+        self,
+        def: &'static OpDef,
+        attributes: &[(Name, Attr)],
+        total: usize,
+        index: usize,
+    ) -> Range<usize> {
+        let fields = self.fields(def);
+        let (start, length) = if let Some(name) = def.resolved().segment_names[self as usize] {
+            let sizes =
+                find(attributes, name).and_then(|sizes| sizes.as_i32_array()).unwrap_or_default();
+            let mut sizes = sizes.iter().map(|&size| size.max(0) as usize);
+            (sizes.by_ref().take(index).sum(), sizes.next().unwrap_or(0))
+        } else {
+            let variable = count_variable(fields);
+            let each =
+                total.saturating_sub(fields.len() - variable).checked_div(variable).unwrap_or(0);
+            let variable_before = count_variable(&fields[..index]);
+            (
+                index - variable_before + variable_before * each,
+                if fields[index].arity.is_single() { 1 } else { each },
+            )
+        };
+        start.min(total)..(start + length).min(total)
+    }
+
+    /// Records the length of each field in `state`, if the op needs that.
+    pub fn record(
+        self,
+        def: &'static OpDef,
+        state: &mut OpState,
+        lengths: impl Iterator<Item = usize>,
+    ) {
+        if let Some(name) = def.resolved().segment_names[self as usize] {
+            state.set_attr(name, sizes_attr(lengths));
+        }
+    }
+}
+
+#[inline]
+fn count_variable(fields: &[ValueDef]) -> usize {
+    fields.iter().filter(|field| !field.arity.is_single()).count()
+}
+
+pub(super) fn sizes_attr(lengths: impl Iterator<Item = usize>) -> Attr {
+    Attr::i32_array(&lengths.map(|length| length as i32).collect::<SmallVec<[i32; 8]>>())
+}
+
+#[inline]
+pub(super) fn find(attributes: &[(Name, Attr)], name: Name) -> Option<Attr> {
+    attributes.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+}

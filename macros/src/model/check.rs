@@ -1,0 +1,164 @@
+//! The rules that concern several parts of a declaration, other than its format.
+
+use darling::util::Override;
+use quote::{quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Expr, ExprLit, Lit};
+
+use super::{Declaration, Field, Kind, Written};
+use crate::mistakes::Mistakes;
+
+pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
+    name_has_a_dialect(op, mistakes);
+    syntax_is_given_once(op, mistakes);
+    field_names_differ(op, mistakes);
+    relations_name_typed_fields(op, mistakes);
+    lists_of_regions_and_successors_come_last(op, mistakes);
+    for field in &op.fields {
+        default_is_within_bounds(field, mistakes);
+        fixed_result_has_one_type(field, mistakes);
+    }
+}
+
+fn name_has_a_dialect(op: &Declaration, mistakes: &mut Mistakes) {
+    let Some(name) = &op.arguments.name else {
+        return mistakes.on(
+            &op.ident,
+            "the op has no name; add `name = \"dialect.op\"` to the macro's arguments",
+        );
+    };
+    let is_word = |part: &str| {
+        !part.is_empty() && part.chars().all(|c| c.is_ascii_alphanumeric() || "_$".contains(c))
+    };
+    let text = name.value();
+    if !text.contains('.') || !text.split('.').all(is_word) {
+        mistakes.on(name, "an op's name is made of words joined by dots, such as \"my.tile\"");
+    }
+}
+
+fn syntax_is_given_once(op: &Declaration, mistakes: &mut Mistakes) {
+    if op.arguments.format.is_some() && op.has_custom_syntax() {
+        mistakes.at(
+            op.arguments.custom_syntax.span(),
+            "an op has either a `format` or `custom_syntax`; remove one",
+        );
+    }
+}
+
+fn field_names_differ(op: &Declaration, mistakes: &mut Mistakes) {
+    for (position, field) in op.fields.iter().enumerate() {
+        if let Some(earlier) =
+            op.fields[..position].iter().find(|earlier| earlier.name == field.name)
+        {
+            let span = field.options.name.as_ref().map_or(field.ident.span(), |name| name.span());
+            let (name, noun) = (&field.name, earlier.kind.noun());
+            mistakes.at(
+                span,
+                format!(
+                    "the op already has the {noun} `{name}`; give this {} another name",
+                    field.kind.noun()
+                ),
+            );
+        }
+    }
+}
+
+fn relations_name_typed_fields(op: &Declaration, mistakes: &mut Mistakes) {
+    let same = op.arguments.same_type.iter().flat_map(|group| &group.0);
+    for name in same.chain(op.arguments.derivations().flat_map(|rule| [&rule.target, &rule.source]))
+    {
+        match op.related(name).map(|position| op.fields[position].kind) {
+            None => mistakes.on(
+                name,
+                format!("there is no field `{name}`{}", op.suggest_field(&name.to_string(), "")),
+            ),
+            Some(kind @ (Kind::Region | Kind::Successor)) => {
+                mistakes.on(name, format!("`{name}` is a {}, which has no type", kind.noun()));
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+fn lists_of_regions_and_successors_come_last(op: &Declaration, mistakes: &mut Mistakes) {
+    for kind in [Kind::Region, Kind::Successor] {
+        let count = op.fields_of(kind).count();
+        for field in op.fields_of(kind).filter(|field| field.index + 1 < count) {
+            let entry = field.entry();
+            let message = format!(
+                "only the last {} field may be a `Vec`; move `{}` down",
+                kind.noun(),
+                field.ident
+            );
+            mistakes.when(quote!(#entry.arity.is_variadic()), field.ty.span(), message);
+        }
+    }
+}
+
+fn default_is_within_bounds(field: &Field, mistakes: &mut Mistakes) {
+    let Some(default) = &field.options.default else {
+        if field.options.optional.is_present() {
+            mistakes.at(
+                field.options.optional.span(),
+                "`optional` goes with `default`; without one, write `Option<..>`",
+            );
+        }
+        return;
+    };
+    let zero: Expr = syn::parse_quote!(0);
+    let (span, elements, length): (_, Vec<&Expr>, _) = match default {
+        Override::Inherit if field.options.len.is_some() => {
+            (field.ident.span(), Vec::new(), Some(0))
+        }
+        Override::Inherit if field.spelling().starts_with(['i', 'u']) => {
+            (field.ident.span(), vec![&zero], None)
+        }
+        Override::Inherit => return,
+        Override::Explicit(Written(value)) => match value {
+            Expr::Array(array) => {
+                (value.span(), array.elems.iter().collect(), Some(array.elems.len() as i64))
+            }
+            Expr::Lit(ExprLit { lit: Lit::Str(text), .. }) => {
+                (value.span(), Vec::new(), Some(text.value().len() as i64))
+            }
+            Expr::Lit(_) | Expr::Unary(_) | Expr::Binary(_) | Expr::Path(_) => {
+                (value.span(), vec![value], None)
+            }
+            _ => return,
+        },
+    };
+    let entry = field.entry();
+    let message = |option| {
+        format!(
+            "the default of `{}` is outside its own `{option}`; change one of them",
+            field.ident
+        )
+    };
+    if field.options.range.is_some() && !elements.is_empty() {
+        mistakes.when(
+            quote!(#(!#entry.range.contains((#elements) as i64))||*),
+            span,
+            message("range"),
+        );
+    }
+    if let (Some(_), Some(length)) = (&field.options.len, length) {
+        mistakes.when(
+            quote_spanned!(span=> !#entry.length.contains(#length)),
+            span,
+            message("len"),
+        );
+    }
+}
+
+fn fixed_result_has_one_type(field: &Field, mistakes: &mut Mistakes) {
+    if field.options.fixed.is_present() {
+        let entry = field.entry();
+        let message =
+            format!("the constraint of `{}` allows several types; remove `fixed`", field.ident);
+        mistakes.when(
+            quote!(#entry.constraint.fixed.is_none()),
+            field.options.fixed.span(),
+            message,
+        );
+    }
+}

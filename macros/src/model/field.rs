@@ -1,0 +1,316 @@
+//! The fields of a declaration.
+
+use darling::FromMeta;
+use darling::util::{Flag, Override};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+use syn::{Attribute, Ident, LitStr, Meta, Type, Visibility, parse_quote};
+
+use super::{Range, Written};
+use crate::mistakes::{Mistakes, suggestion};
+
+/// The macro that a declaration is written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Flavor {
+    Payload,
+    Transform,
+}
+
+/// The part of an op that a field stands for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Operand,
+    Result,
+    Attribute,
+    Region,
+    Successor,
+}
+
+impl Kind {
+    pub fn noun(self) -> &'static str {
+        ["operand", "result", "attribute", "region", "successor"][self as usize]
+    }
+
+    /// The constant in the expansion that holds the table of these fields.
+    pub fn table(self) -> Ident {
+        format_ident!("__{}S", self.noun().to_uppercase())
+    }
+}
+
+/// The marker on a field.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Role {
+    Operand,
+    Result,
+    Consumes,
+    Reads,
+    Produces,
+    Attribute,
+    Region,
+    Successor,
+}
+
+impl Role {
+    fn all_of(flavor: Flavor) -> &'static [Role] {
+        match flavor {
+            Flavor::Payload => {
+                &[Role::Operand, Role::Result, Role::Attribute, Role::Region, Role::Successor]
+            }
+            Flavor::Transform => &[
+                Role::Consumes,
+                Role::Reads,
+                Role::Produces,
+                Role::Attribute,
+                Role::Region,
+                Role::Operand,
+            ],
+        }
+    }
+
+    pub fn marker(self) -> &'static str {
+        ["operand", "result", "consumes", "reads", "produces", "attr", "region", "successor"]
+            [self as usize]
+    }
+
+    fn kind(self) -> Kind {
+        match self {
+            Role::Operand | Role::Consumes | Role::Reads => Kind::Operand,
+            Role::Result | Role::Produces => Kind::Result,
+            Role::Attribute => Kind::Attribute,
+            Role::Region => Kind::Region,
+            Role::Successor => Kind::Successor,
+        }
+    }
+
+    fn options(self) -> &'static [&'static str] {
+        match self {
+            Role::Operand => &["name", "reads", "writes", "frees", "segments"],
+            Role::Result => &["name", "allocates", "writes", "fixed"],
+            Role::Consumes | Role::Reads => &["name", "constants", "scalable", "packed"],
+            Role::Attribute => &["name", "default", "optional", "range", "len"],
+            Role::Region => &["name", "blocks"],
+            Role::Produces | Role::Successor => &["name"],
+        }
+    }
+}
+
+/// What stands in the brackets of a marker. [`Role::options`] says which apply to it.
+#[derive(Default, FromMeta)]
+#[darling(default)]
+pub(crate) struct Options {
+    pub name: Option<LitStr>,
+    pub reads: Flag,
+    pub writes: Flag,
+    pub frees: Flag,
+    pub allocates: Flag,
+    /// The result's constraint allows one type, so `create` does not ask for it.
+    pub fixed: Flag,
+    /// The attribute that holds the lengths of a list of lists.
+    pub segments: Option<LitStr>,
+    /// The attribute that holds the constant entries of a list whose other entries are these operands.
+    pub constants: Option<LitStr>,
+    /// The attribute that marks the scalable entries of that list.
+    pub scalable: Option<LitStr>,
+    /// The optional operand that may stand for the whole of that list.
+    pub packed: Option<LitStr>,
+    pub default: Option<Override<Written>>,
+    /// The default is not stored in the op.
+    pub optional: Flag,
+    pub range: Option<Range>,
+    pub len: Option<Range>,
+    pub blocks: Option<Range>,
+}
+
+pub(crate) struct Field {
+    pub ident: Ident,
+    pub vis: Visibility,
+    /// Its name in MLIR.
+    pub name: String,
+    pub ty: Type,
+    /// Its attributes other than the marker.
+    pub attrs: Vec<Attribute>,
+    pub role: Role,
+    pub kind: Kind,
+    /// Its position among the fields of its kind.
+    pub index: usize,
+    pub options: Options,
+    /// Whether an option of another field stands for it, rather than a line of the struct.
+    pub is_implied: bool,
+}
+
+impl Field {
+    /// Its entry in the op's table, as a constant expression.
+    pub fn entry(&self) -> TokenStream {
+        let (table, index) = (self.kind.table(), self.index);
+        quote!(#table[#index])
+    }
+
+    /// Its `Slot`, if it has a type.
+    pub fn slot(&self) -> TokenStream {
+        let index = self.index;
+        match self.kind {
+            Kind::Operand => quote!(__ir::Slot::Operand(#index)),
+            Kind::Result => quote!(__ir::Slot::Result(#index)),
+            _ => quote!(__ir::Slot::Attribute(#index)),
+        }
+    }
+
+    /// A constant expression: whether every valid op has exactly one of it, with no default to fall back on.
+    pub fn is_required(&self) -> TokenStream {
+        let entry = self.entry();
+        match self.kind {
+            Kind::Attribute if self.options.default.is_some() => quote!(false),
+            Kind::Attribute => quote!(!#entry.optional),
+            _ => quote!(#entry.arity.is_single()),
+        }
+    }
+
+    /// The last word of its type, before any `<`. It only decides which parameters `create` can spare
+    /// the caller; behind an alias, the caller passes the value.
+    pub fn spelling(&self) -> String {
+        let mut ty = &self.ty;
+        while let Type::Group(group) = ty {
+            ty = &group.elem;
+        }
+        match ty {
+            Type::Path(path) => {
+                path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+            }
+            _ => String::new(),
+        }
+    }
+
+    fn implied(&self) -> Vec<Field> {
+        let (options, own_type) = (&self.options, &self.ty);
+        let candidates: [(_, Role, Type); 4] = [
+            (&options.segments, Role::Attribute, parse_quote!(__ir::DenseI32)),
+            (&options.constants, Role::Attribute, parse_quote!(__ir::DenseI64)),
+            (&options.scalable, Role::Attribute, parse_quote!(__ir::DenseBool)),
+            (&options.packed, self.role, parse_quote!(__ir::Packed<#own_type>)),
+        ];
+        let imply = |(name, role, ty): (&Option<LitStr>, Role, Type)| {
+            let name = name.as_ref()?;
+            let mut options = Options { name: Some(name.clone()), ..Options::default() };
+            if role == Role::Attribute {
+                options.default = Some(Override::Inherit);
+                options.optional = Flag::from(self.options.segments.is_none());
+            }
+            let text = format!("Part of `{}`.", self.ident.unraw());
+            Some(Field {
+                ident: syn::parse_str(&super::snake_case(&name.value()))
+                    .unwrap_or_else(|_| self.ident.clone()),
+                vis: Visibility::Inherited,
+                name: name.value(),
+                ty,
+                attrs: vec![parse_quote!(#[doc = #text])],
+                role,
+                kind: role.kind(),
+                index: 0,
+                options,
+                is_implied: true,
+            })
+        };
+        candidates.into_iter().filter_map(imply).collect()
+    }
+}
+
+pub(super) fn read_all(
+    flavor: Flavor,
+    written: &syn::Fields,
+    mistakes: &mut Mistakes,
+) -> Vec<Field> {
+    let mut fields: Vec<Field> =
+        written.iter().filter_map(|field| read(flavor, field, mistakes)).collect();
+    fields.extend(fields.iter().flat_map(Field::implied).collect::<Vec<_>>());
+    let mut counts = [0; 5];
+    for field in &mut fields {
+        field.index = counts[field.kind as usize];
+        counts[field.kind as usize] += 1;
+    }
+    fields
+}
+
+fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<Field> {
+    let Some(ident) = field.ident.clone() else {
+        mistakes.on(field, "the fields of an op need names");
+        return None;
+    };
+    let roles = Role::all_of(flavor);
+    let role_of =
+        |attr: &Attribute| roles.iter().copied().find(|role| attr.path().is_ident(role.marker()));
+    let (markers, attrs): (Vec<_>, Vec<_>) =
+        field.attrs.iter().cloned().partition(|attr| role_of(attr).is_some());
+    if let Some(cfg) = attrs.iter().find(|attr| attr.path().is_ident("cfg")) {
+        mistakes.on(cfg, "`#[cfg]` cannot stand on a field of an op; put it on the whole op");
+    }
+    let Some(marker) = markers.first() else {
+        report_missing_marker(&ident, &attrs, roles, mistakes);
+        return None;
+    };
+    let role = role_of(marker)?;
+    if let Some(second) = markers.get(1) {
+        let (first, other) = (role.marker(), role_of(second)?.marker());
+        mistakes.on(
+            second,
+            format!("`{ident}` is marked both `#[{first}]` and `#[{other}]`; keep one"),
+        );
+    }
+    let options = read_options(role, &marker.meta, mistakes).unwrap_or_default();
+    let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
+    let (vis, ty) = (field.vis.clone(), field.ty.clone());
+    Some(Field {
+        ident,
+        vis,
+        name,
+        ty,
+        attrs,
+        role,
+        kind: role.kind(),
+        index: 0,
+        options,
+        is_implied: false,
+    })
+}
+
+fn report_missing_marker(
+    ident: &Ident,
+    attrs: &[Attribute],
+    roles: &[Role],
+    mistakes: &mut Mistakes,
+) {
+    let markers: Vec<_> = roles.iter().map(|role| role.marker()).collect();
+    let choices = format!("; mark it with one of `#[{}]`", markers.join("]`, `#["));
+    let is_builtin =
+        |name: &Ident| ["doc", "allow", "expect", "cfg"].iter().any(|builtin| name == builtin);
+    match attrs.iter().filter_map(|attr| attr.path().get_ident()).find(|name| !is_builtin(name)) {
+        Some(unknown) => {
+            let advice = suggestion(&unknown.to_string(), &markers).unwrap_or(choices);
+            mistakes.on(
+                unknown,
+                format!("`{unknown}` is not a role that a field of this op can have{advice}"),
+            );
+        }
+        None => mistakes.on(ident, format!("`{ident}` does not say what it is to the op{choices}")),
+    }
+}
+
+fn read_options(role: Role, meta: &Meta, mistakes: &mut Mistakes) -> Option<Options> {
+    if matches!(meta, Meta::Path(_)) {
+        return None;
+    }
+    let tokens = mistakes.handle(meta.require_list())?.tokens.clone();
+    let mut items = mistakes.handle(darling::ast::NestedMeta::parse_meta_list(tokens))?;
+    items.retain(|item| {
+        let darling::ast::NestedMeta::Meta(item) = item else { return true };
+        let Some(option) = item.path().get_ident() else { return true };
+        let applies = role.options().iter().any(|allowed| option == allowed);
+        if !applies {
+            let advice = suggestion(&option.to_string(), role.options())
+                .unwrap_or_else(|| format!("; it takes `{}`", role.options().join("`, `")));
+            mistakes.on(option, format!("`#[{}]` has no option `{option}`{advice}", role.marker()));
+        }
+        applies
+    });
+    mistakes.handle(Options::from_list(&items))
+}

@@ -1,0 +1,152 @@
+//! `#[op]`: a payload op, seen through a typed view.
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::ext::IdentExt;
+
+use crate::mistakes::Mistakes;
+use crate::model::{self, Arguments, Declaration, Field, Flavor, Kind};
+use crate::table::{self, Additions};
+
+pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let item = match model::parse_struct(item) {
+        Ok(item) => item,
+        Err(fallback) => return fallback,
+    };
+    let mut mistakes = Mistakes::default();
+    let arguments: Option<Arguments> = model::parse_arguments(arguments, &mut mistakes);
+    let op = Declaration::new(Flavor::Payload, arguments, item, &mut mistakes);
+
+    let ir = model::crate_path(op.arguments.crate_path.as_ref());
+    let table =
+        table::generate(&op, &ir, Additions { items: view(&op), ..Additions::default() }, mistakes);
+    let Declaration { ident, vis, attrs, .. } = &op;
+    quote! {
+        #(#attrs)*
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
+        #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
+        #vis struct #ident(#ir::Op);
+        #table
+    }
+}
+
+fn view(op: &Declaration) -> TokenStream {
+    let (ident, name) = (&op.ident, op.name());
+    let accessors = op.fields.iter().map(accessors);
+    let constructor = constructor(op);
+    quote! {
+        impl #ident {
+            #(#accessors)*
+            #constructor
+        }
+
+        impl __ir::OpView for #ident {
+            const NAME: &'static ::core::primitive::str = #name;
+
+            #[inline]
+            fn op_name() -> __ir::OpName {
+                __NAME
+            }
+
+            #[inline]
+            fn from_op_unchecked(op: __ir::Op) -> Self {
+                Self(op)
+            }
+        }
+
+        impl ::core::ops::Deref for #ident {
+            type Target = __ir::Op;
+
+            #[inline]
+            fn deref(&self) -> &__ir::Op {
+                &self.0
+            }
+        }
+
+        impl ::core::convert::From<#ident> for __ir::Op {
+            #[inline]
+            fn from(view: #ident) -> Self {
+                view.0
+            }
+        }
+    }
+}
+
+fn accessors(field: &Field) -> TokenStream {
+    let Field { ident, ty, index, attrs, name, .. } = field;
+    let (output, body) = match field.kind {
+        Kind::Operand => (
+            quote!(__ir::Operands<'_, #ty>),
+            quote!(__ir::operands::<#ty>(__NAME, ir, self.0, #index)),
+        ),
+        Kind::Result => {
+            (quote!(__ir::Results<#ty>), quote!(__ir::results::<#ty>(__NAME, ir, self.0, #index)))
+        }
+        Kind::Successor => (
+            quote!(__ir::Successors<'_, #ty>),
+            quote!(__ir::successors::<#ty>(__NAME, ir, self.0, #index)),
+        ),
+        Kind::Attribute => (quote!(#ty), quote!(__NAME.attribute_field(ir, self.0, #index))),
+        Kind::Region => (quote!(#ty), quote!(__NAME.region_field(ir, self.0, #index))),
+    };
+    let summary = format!("The {} `{name}`.", field.kind.noun());
+    let summary =
+        attrs.iter().all(|attr| !attr.path().is_ident("doc")).then(|| quote!(#[doc = #summary]));
+    let setter = (field.kind == Kind::Attribute).then(|| {
+        let (setter, summary) =
+            (format_ident!("set_{}", ident.unraw()), format!("Sets the attribute `{name}`."));
+        quote! {
+            #[doc = #summary]
+            pub fn #setter(self, rw: &mut __ir::Rewriter, value: impl __ir::IntoAttr<#ty>) {
+                __NAME.set_attribute(rw, self.0, #index, value.into_attr());
+            }
+        }
+    });
+    quote! {
+        #(#attrs)*
+        #summary
+        #[inline]
+        pub fn #ident(self, ir: &__ir::Ir) -> #output {
+            #body
+        }
+        #setter
+    }
+}
+
+fn constructor(op: &Declaration) -> TokenStream {
+    let [rw, builder] = ["rw", "builder"].map(|name| Ident::new(name, Span::mixed_site()));
+    let results = op.results_to_give();
+    let parameter = |field: &Field| {
+        let Field { ident, ty, index, .. } = field;
+        let items = |shaped: TokenStream| quote!(<<#ty as __ir::#shaped>::Shape as __ir::Shape>::as_slice(&#ident));
+        let (values, blocks) = (items(quote!(ValueField)), items(quote!(SuccessorField)));
+        let is_optional = field.options.default.is_some()
+            || matches!(field.spelling().as_str(), "Option" | "bool");
+        let (ty, call) = match field.kind {
+            Kind::Operand => (quote!(__ir::Operands<'_, #ty>), quote!(operands(#index, #values))),
+            Kind::Successor => (quote!(__ir::Successors<'_, #ty>), quote!(successors(#blocks))),
+            Kind::Result if results.iter().any(|given| given.index == *index) => {
+                (quote!(__ir::ResultTypes<'_, #ty>), quote!(results(#index, #values)))
+            }
+            Kind::Attribute if !is_optional || field.is_implied => {
+                (quote!(impl __ir::IntoAttr<#ty>), quote!(attribute(#index, #ident.into_attr())))
+            }
+            Kind::Region if field.spelling() == "Vec" => {
+                (quote!(::core::primitive::usize), quote!(variadic_regions(#ident)))
+            }
+            _ => return None,
+        };
+        Some((quote!(#ident: #ty), call))
+    };
+    let (parameters, calls): (Vec<_>, Vec<_>) = op.fields.iter().filter_map(parameter).unzip();
+    quote! {
+        /// Creates the op at the rewriter's insertion point and location, with empty regions.
+        #[inline]
+        #[allow(unused_mut)]
+        pub fn create(#rw: &mut __ir::Rewriter, #(#parameters),*) -> Self {
+            let mut #builder = __ir::OpBuilder::new(__NAME);
+            #(#builder.#calls;)*
+            Self(#builder.create(#rw))
+        }
+    }
+}

@@ -1,0 +1,187 @@
+//! Generates an op's `OpDef` and registers it.
+
+use darling::util::Override;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::spanned::Spanned;
+
+use crate::mistakes::Mistakes;
+use crate::model::{Declaration, Derivation, Field, Kind, Role, Written, docs};
+
+/// What a macro adds to the table that the declaration itself gives.
+#[derive(Default)]
+pub(crate) struct Additions {
+    /// A `&'static (dyn Any + Sync)`, for `OpName::extension`.
+    pub extension: Option<TokenStream>,
+    /// More variants of `Trait`.
+    pub traits: Vec<Ident>,
+    /// More variants of `Effect`, which concern no particular value.
+    pub effects: Vec<Ident>,
+    /// Items that go next to the table. They can use `__ir` for `transform_ir::def::expansion`,
+    /// `__NAME` for the op's `OpName`, and `Field::entry`.
+    pub items: TokenStream,
+}
+
+/// The table of `op`, with `mistakes`, inside an anonymous constant. `ir` is the path of `transform-ir`.
+/// The op's type has to implement `FromOp`.
+pub(crate) fn generate(
+    op: &Declaration,
+    ir: &TokenStream,
+    additions: Additions,
+    mut mistakes: Mistakes,
+) -> TokenStream {
+    let (ident, arguments) = (&op.ident, &op.arguments);
+    let (name, docs, rust_name) = (op.name(), docs(&op.attrs), format!("::{ident}"));
+    let declared_at = quote_spanned!(ident.span()=> (::core::file!(), ::core::line!()));
+    let tables = field_tables(op);
+    let single_block = arguments.terminator.as_ref().map(|_| format_ident!("SingleBlock"));
+    let traits = arguments.traits().chain(&additions.traits).chain(&single_block);
+    let effects = arguments.effects.0.iter().chain(&additions.effects);
+    let relations = relations(op);
+    let parents = &arguments.parent.0;
+    let [terminator, default_dialect, result_name] =
+        [&arguments.terminator, &arguments.default_dialect, &arguments.result_name]
+            .map(|text| option(text.as_ref()));
+    let format = option(op.format.as_ref().map(|format| format.lower(op, &mut mistakes)));
+    let format_text = op.format.as_ref().map_or("", |format| &format.text);
+    let hooks = hooks(op);
+    let (extension, items) = (option(additions.extension), additions.items);
+    quote! {
+        #[allow(private_interfaces, dead_code, unused_imports, unused_parens, unused_qualifications, clippy::all)]
+        const _: () = {
+            use #ir::def::expansion::{self as __ir, Element as __E, Group as __G, NoHooks as _, Step as __S};
+            #tables
+            static __DEF: __ir::OpDef = __ir::OpDef {
+                name: #name,
+                docs: #docs,
+                rust_path: ::core::concat!(::core::module_path!(), #rust_name),
+                declared_at: #declared_at,
+                operands: __OPERANDS,
+                results: __RESULTS,
+                attributes: __ATTRIBUTES,
+                regions: __REGIONS,
+                successors: __SUCCESSORS,
+                traits: __ir::TraitSet::new(&[#(__ir::Trait::#traits),*]),
+                relations: &[#(#relations),*],
+                effects: &[#(__ir::Effect::#effects),*],
+                terminator: #terminator,
+                parents: &[#(#parents),*],
+                default_dialect: #default_dialect,
+                result_name: #result_name,
+                format_text: #format_text,
+                format: #format,
+                hooks: #hooks,
+                extension: #extension,
+                cache: __ir::Cache::new(),
+            };
+            const __NAME: __ir::OpName = __ir::OpName::of(&__DEF);
+            __ir::inventory::submit! { __ir::Registration(&__DEF) }
+            #items
+            #mistakes
+        };
+    }
+}
+
+fn option(value: Option<impl ToTokens>) -> TokenStream {
+    value.map_or_else(|| quote!(__ir::None), |value| quote!(__ir::Some(#value)))
+}
+
+fn field_tables(op: &Declaration) -> TokenStream {
+    let tables = [
+        (Kind::Operand, quote!(ValueDef)),
+        (Kind::Result, quote!(ValueDef)),
+        (Kind::Attribute, quote!(AttrDef)),
+        (Kind::Region, quote!(RegionDef)),
+        (Kind::Successor, quote!(SuccessorDef)),
+    ];
+    let table = |(kind, entry_type): (Kind, TokenStream)| {
+        let (name, entries) = (kind.table(), op.fields_of(kind).map(|field| entry(op, field)));
+        quote!(const #name: &[__ir::#entry_type] = &[#(#entries),*];)
+    };
+    tables.into_iter().map(table).collect()
+}
+
+fn entry(op: &Declaration, field: &Field) -> TokenStream {
+    let Field { name, ty, options, .. } = field;
+    let docs = docs(&field.attrs);
+    match field.kind {
+        Kind::Operand | Kind::Result => {
+            let effects = value_effects(field);
+            let sizes = options.segments.as_ref().and_then(|name| op.position(&name.value()));
+            let sizes = sizes.map(|position| op.fields[position].index).into_iter();
+            quote!(__ir::ValueDef::of::<#ty>(#name, #docs, &[#(__ir::Effect::#effects),*]) #(.segments(#sizes))*)
+        }
+        Kind::Attribute => {
+            let default = options.default.iter().map(|default| match default {
+                Override::Explicit(Written(value)) => {
+                    quote_spanned!(value.span()=> __ir::IntoAttr::<#ty>::into_attr(#value))
+                }
+                Override::Inherit => quote_spanned! {ty.span()=>
+                    __ir::IntoAttr::<#ty>::into_attr(<#ty as ::core::default::Default>::default())
+                },
+            });
+            let optional = options.optional.is_present().then(|| quote!(.optional()));
+            let (range, length) = (options.range.iter(), options.len.iter());
+            quote!(__ir::AttrDef::of::<#ty>(#name, #docs) #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*)
+        }
+        Kind::Region => {
+            let blocks = options
+                .blocks
+                .as_ref()
+                .map_or_else(|| quote!(__ir::Bounds::ANY), ToTokens::to_token_stream);
+            quote!(__ir::RegionDef::of::<#ty>(#name, #docs, #blocks))
+        }
+        Kind::Successor => quote!(__ir::SuccessorDef::of::<#ty>(#name, #docs)),
+    }
+}
+
+fn value_effects(field: &Field) -> impl Iterator<Item = Ident> {
+    let (options, role) = (&field.options, field.role);
+    let effects = [
+        ("Read", options.reads.is_present() || matches!(role, Role::Reads | Role::Consumes)),
+        ("Allocate", options.allocates.is_present() || role == Role::Produces),
+        ("Write", options.writes.is_present() || role == Role::Produces),
+        ("Free", options.frees.is_present() || role == Role::Consumes),
+    ];
+    effects.into_iter().filter(|effect| effect.1).map(|effect| format_ident!("{}", effect.0))
+}
+
+fn relations(op: &Declaration) -> Vec<TokenStream> {
+    let slot = |name: &Ident| Some(op.fields[op.related(name)?].slot());
+    let same = op.arguments.same_type.iter().map(|group| {
+        let slots = group.0.iter().filter_map(slot);
+        quote!(__ir::Relation::Same(&[#(#slots),*]))
+    });
+    let derived =
+        op.arguments.derivations().filter_map(|Derivation { target, source, function }| {
+            let (target, source) = (slot(target)?, slot(source)?);
+            Some(quote!(__ir::Relation::Derived(#target, #source, #function)))
+        });
+    same.chain(derived).collect()
+}
+
+fn hooks(op: &Declaration) -> TokenStream {
+    let (ident, arguments) = (&op.ident, &op.arguments);
+    let probed = [
+        "verify",
+        "verify_regions",
+        "verify_symbol_uses",
+        "names",
+        "fold",
+        "canonicalize",
+        "effects",
+        "speculate",
+    ];
+    let constants = probed.map(|hook| format_ident!("{}", hook.to_uppercase()));
+    let probed = probed.map(|hook| format_ident!("{hook}"));
+    let syntax = match (op.has_custom_syntax(), &arguments.format) {
+        (true, _) => quote!(__ir::Hooks::required_syntax::<#ident>()),
+        (false, Some(_)) => quote!(__ir::None),
+        (false, None) => quote!(__ir::Probe::<#ident>::SYNTAX),
+    };
+    let infer_types = match arguments.infer_types.is_present() {
+        true => quote!(__ir::Hooks::required_inference::<#ident>()),
+        false => quote!(__ir::Probe::<#ident>::INFER_TYPES),
+    };
+    quote!(__ir::Hooks { syntax: #syntax, infer_types: #infer_types, #(#probed: __ir::Probe::<#ident>::#constants),* })
+}
