@@ -17,10 +17,12 @@
 extern crate self as transform_ir;
 
 mod builtin_ops;
+pub mod conversion;
 pub mod def;
 pub mod diagnostic;
 mod dominance;
 pub mod pass;
+pub mod rewrite;
 mod rewriter;
 mod storage;
 mod unknown_op;
@@ -37,6 +39,7 @@ pub use def::{
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
+pub use rewrite::*;
 pub use rewriter::{Checkpoint, InsertPoint, Listener, Mapping, OpState, Rewriter};
 pub use storage::{Block, Ir, Op, Ops, Region, Regions, Use, Value, ValueOwner, Values};
 pub use unknown_op::{OpenDialect, nearest_op_name};

@@ -1,0 +1,224 @@
+//! Legalizing ops one by one, undoing each attempt that leads nowhere.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::casts::Casts;
+use super::{ConversionPattern, ConversionPatternSet, ConversionRewriter, ConversionTarget};
+use crate::{Diagnostic, Folded, Ir, Listener, Op, Region, Rewriter, Value};
+
+/// The longest chain of patterns and folds that may lead from an op to legal ones.
+const MAX_DEPTH: usize = 128;
+
+/// Converts `root` and the ops in it as far as `patterns` can, and returns those that are left without
+/// being legal. Fails, having changed nothing, if one of them is illegal.
+pub fn apply_partial_conversion(
+    rw: &mut Rewriter,
+    root: impl Into<Op>,
+    target: &ConversionTarget,
+    patterns: &ConversionPatternSet,
+) -> Result<Vec<Op>, Diagnostic> {
+    convert(rw, root.into(), target, patterns, false)
+}
+
+/// Makes `root` and all ops in it legal, or fails having changed nothing.
+pub fn apply_full_conversion(
+    rw: &mut Rewriter,
+    root: impl Into<Op>,
+    target: &ConversionTarget,
+    patterns: &ConversionPatternSet,
+) -> Result<(), Diagnostic> {
+    convert(rw, root.into(), target, patterns, true).map(drop)
+}
+
+/// The ops, of `root` and those in it, that are legal or that a conversion would make so. Changes nothing.
+pub fn analyze_conversion(
+    rw: &mut Rewriter,
+    root: impl Into<Op>,
+    target: &ConversionTarget,
+    patterns: &ConversionPatternSet,
+) -> Vec<Op> {
+    let checkpoint = rw.checkpoint();
+    let legalizable = Legalizer::run(rw, target, patterns, false, |legalizer, rw| {
+        let mut ops: Vec<Op> = legalizer.ops_under(rw, root.into()).collect();
+        ops.retain(|&op| legalizer.legalize(rw, op));
+        ops
+    });
+    rw.rollback(checkpoint);
+    legalizable
+}
+
+fn convert(
+    rw: &mut Rewriter,
+    root: Op,
+    target: &ConversionTarget,
+    patterns: &ConversionPatternSet,
+    is_full: bool,
+) -> Result<Vec<Op>, Diagnostic> {
+    rw.try_or_rollback(|rw| {
+        Legalizer::run(rw, target, patterns, is_full, |legalizer, rw| {
+            let ops = legalizer.ops_under(rw, root).collect();
+            let mut left =
+                legalizer.legalize_each(rw, ops).map_err(|op| legalizer.failure(rw, op))?;
+            legalizer.casts.resolve(rw)?;
+            left.retain(|op| !op.is_erased(rw));
+            Ok(left)
+        })
+    })
+}
+
+/// The ops that the attempts under way have created or modified, innermost last.
+#[derive(Default)]
+pub(super) struct Changes {
+    ops: RefCell<Vec<Op>>,
+    /// Ids are handed out in order, so an inserted op below this one was only moved.
+    first_new: Cell<usize>,
+    ignores_modifications: Cell<bool>,
+}
+
+impl Changes {
+    pub fn ignoring_modifications<T>(&self, body: impl FnOnce() -> T) -> T {
+        let before = self.ignores_modifications.replace(true);
+        let result = body();
+        self.ignores_modifications.set(before);
+        result
+    }
+}
+
+impl Listener for Changes {
+    fn op_inserted(&self, _: &Ir, op: Op) {
+        if op.index() >= self.first_new.get() {
+            self.ops.borrow_mut().push(op);
+        }
+    }
+
+    fn op_modified(&self, _: &Ir, op: Op) {
+        if !self.ignores_modifications.get() {
+            self.ops.borrow_mut().push(op);
+        }
+    }
+}
+
+pub(super) struct Legalizer<'a> {
+    target: &'a ConversionTarget,
+    patterns: &'a ConversionPatternSet,
+    is_full: bool,
+    /// The patterns under way. One that met its own output again would never end.
+    active: Vec<&'a dyn ConversionPattern>,
+    depth: usize,
+    pub casts: Casts,
+    pub changes: Rc<Changes>,
+}
+
+impl<'a> Legalizer<'a> {
+    fn run<T>(
+        rw: &mut Rewriter,
+        target: &'a ConversionTarget,
+        patterns: &'a ConversionPatternSet,
+        is_full: bool,
+        body: impl FnOnce(&mut Self, &mut Rewriter) -> T,
+    ) -> T {
+        let (casts, changes) = (Casts::default(), Rc::<Changes>::default());
+        let mut legalizer =
+            Legalizer { target, patterns, is_full, active: Vec::new(), depth: 0, casts, changes };
+        rw.with_listener(legalizer.changes.clone(), |rw| body(&mut legalizer, rw))
+    }
+
+    fn ops_under(&self, ir: &Ir, root: Op) -> impl Iterator<Item = Op> {
+        root.walk_pruned(ir, |op| !self.target.is_recursively_legal(ir, op))
+            .filter(|op| !op.is_frozen(ir))
+    }
+
+    pub fn legalize_region(&mut self, rw: &mut Rewriter, region: Region) -> bool {
+        let ops = region.ops(rw).flat_map(|op| self.ops_under(rw, op)).collect();
+        self.legalize_each(rw, ops).is_ok()
+    }
+
+    /// Returns the ops that stay without being legal, or the first that may not.
+    fn legalize_each(&mut self, rw: &mut Rewriter, ops: Vec<Op>) -> Result<Vec<Op>, Op> {
+        let mut left = Vec::new();
+        for op in ops {
+            if !self.legalize(rw, op) {
+                if self.is_full || self.target.is_legal(rw, op) == Some(false) {
+                    return Err(op);
+                }
+                left.push(op);
+            }
+        }
+        Ok(left)
+    }
+
+    fn failure(&self, ir: &Ir, op: Op) -> Diagnostic {
+        let reason = if self.is_full { "" } else { " that was explicitly marked illegal" };
+        Diagnostic::error(
+            op.location(ir),
+            format!("failed to legalize operation '{}'{reason}", op.name(ir)),
+        )
+    }
+
+    fn legalize(&mut self, rw: &mut Rewriter, op: Op) -> bool {
+        if op.is_erased(rw) || self.casts.contains(op) || self.target.is_legal(rw, op) == Some(true)
+        {
+            return true;
+        }
+        if self.depth == MAX_DEPTH {
+            return false;
+        }
+        let patterns = self.patterns;
+        self.depth += 1;
+        let is_legal = self.try_fold(rw, op)
+            || patterns.0.candidates(op.name(rw)).any(|pattern| self.try_pattern(rw, op, pattern));
+        self.depth -= 1;
+        is_legal
+    }
+
+    fn try_fold(&mut self, rw: &mut Rewriter, op: Op) -> bool {
+        self.attempt(rw, op, |legalizer, rw| {
+            legalizer.changes.ignoring_modifications(|| rw.try_fold(op)) != Folded::Unchanged
+        })
+    }
+
+    fn try_pattern(
+        &mut self,
+        rw: &mut Rewriter,
+        op: Op,
+        pattern: &'a dyn ConversionPattern,
+    ) -> bool {
+        if self.active.iter().any(|&active| std::ptr::addr_eq(active, pattern)) {
+            return false;
+        }
+        self.active.push(pattern);
+        let is_legal = self.attempt(rw, op, |legalizer, rw| {
+            rw.position_before(op);
+            let operands = op.operands(rw).to_vec();
+            let mut rw = ConversionRewriter { rw, legalizer, converter: pattern.type_converter() };
+            let operands: Option<Vec<Value>> =
+                operands.into_iter().map(|operand| rw.convert_value(operand)).collect();
+            operands.is_some_and(|operands| pattern.rewrite(op, &operands, &mut rw))
+        });
+        self.active.pop();
+        is_legal
+    }
+
+    /// Keeps what `step` does only if `op`, and every op that the step made or modified, ends up legal.
+    fn attempt(
+        &mut self,
+        rw: &mut Rewriter,
+        op: Op,
+        step: impl FnOnce(&mut Self, &mut Rewriter) -> bool,
+    ) -> bool {
+        let outcome = rw.try_or_rollback(|rw| {
+            let start = self.changes.ops.borrow().len();
+            let outer_first_new = self.changes.first_new.replace(rw.op_capacity());
+            let applied = step(self, rw);
+            self.changes.first_new.set(outer_first_new);
+            let changed = self.changes.ops.borrow_mut().split_off(start);
+            let mut seen = FxHashSet::default();
+            let mut due = std::iter::once(op).chain(changed).filter(|&op| seen.insert(op));
+            (applied && due.all(|op| self.legalize(rw, op))).then_some(()).ok_or(())
+        });
+        outcome.is_ok()
+    }
+}

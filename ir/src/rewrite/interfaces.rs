@@ -1,0 +1,32 @@
+//! What the clean-ups need to know about loops, branches and calls.
+
+use std::ops::Range;
+
+use crate::{Attr, Ir, Rewriter, Value, op_interface};
+
+/// An op that may run its regions many times. [`licm`](super::licm) hoists out of all of them.
+#[op_interface]
+pub trait LoopLike {
+    /// The block arguments that count the iterations; none for a loop that only tests a condition.
+    fn induction_variables(&self, ir: &Ir) -> Vec<Value>;
+}
+
+/// A terminator that passes some of its operands to the arguments of its successors.
+#[op_interface]
+pub trait BranchLike {
+    /// The positions of the operands that go to the successor at `index`.
+    fn successor_operands(&self, ir: &Ir, index: usize) -> Range<usize>;
+
+    /// Makes `values`, of any number, the operands that go to the successor at `index`.
+    fn set_successor_operands(&self, rw: &mut Rewriter, index: usize, values: &[Value]);
+}
+
+/// An op that calls a function.
+#[op_interface]
+pub trait CallLike {
+    /// The reference to the called symbol; `None` for an indirect call.
+    fn callee_symbol(&self, ir: &Ir) -> Option<Attr>;
+
+    /// The values that are passed.
+    fn call_arguments(&self, ir: &Ir) -> Vec<Value>;
+}

@@ -1,0 +1,130 @@
+//! Simplifying the blocks of regions.
+
+mod liveness;
+mod merge;
+
+use rustc_hash::FxHashSet;
+
+use crate::{Block, BranchLike, Ir, Op, Region, Rewriter, Value};
+
+/// How far the greedy driver simplifies blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegionSimplification {
+    /// Only unreachable blocks are erased.
+    Disabled,
+    /// Dead block arguments are erased too.
+    Normal,
+    /// Blocks that do the same are merged too, and arguments that always get one value are dropped.
+    Aggressive,
+}
+
+pub(super) fn simplify(rw: &mut Rewriter, scope: Region, level: RegionSimplification) -> bool {
+    if level == RegionSimplification::Disabled {
+        return false;
+    }
+    let ops: Vec<Op> = scope.walk(rw).collect();
+    let mut changed = erase_unreachable_blocks(rw, scope, &ops);
+    for &op in ops.iter().rev() {
+        if !op.is_erased(rw) && op.is_trivially_dead(rw) {
+            rw.erase_op(op);
+            changed = true;
+        }
+    }
+    changed |= for_each_with_branches(rw, scope, &ops, liveness::erase_dead_values);
+    if level == RegionSimplification::Aggressive {
+        changed |= for_each_with_branches(rw, scope, &ops, merge::merge_identical_blocks);
+        changed |= for_each_with_branches(rw, scope, &ops, merge::drop_redundant_arguments);
+    }
+    changed
+}
+
+/// Erases the blocks that no branch leads to, in `scope` and in the regions of `ops`.
+pub(super) fn erase_unreachable_blocks(rw: &mut Rewriter, scope: Region, ops: &[Op]) -> bool {
+    for_each_with_branches(rw, scope, ops, |rw, region| {
+        let mut pending: Vec<Block> = region.entry(rw).into_iter().collect();
+        let mut reached: FxHashSet<Block> = pending.iter().copied().collect();
+        while let Some(block) = pending.pop() {
+            pending.extend(
+                block.successors(rw).iter().filter(|&&successor| reached.insert(successor)),
+            );
+        }
+        let dead: Vec<Block> = region.blocks(rw).filter(|block| !reached.contains(block)).collect();
+        // The branches go first, so that none outlives its target.
+        for &block in &dead {
+            block.last_op(rw).inspect(|&branch| rw.erase_op(branch));
+        }
+        dead.iter().rev().for_each(|&block| rw.erase_block(block));
+        !dead.is_empty()
+    })
+}
+
+fn for_each_with_branches(
+    rw: &mut Rewriter,
+    scope: Region,
+    ops: &[Op],
+    simplify: impl Fn(&mut Rewriter, Region) -> bool,
+) -> bool {
+    let nested = ops
+        .iter()
+        .filter(|op| !op.is_erased(rw) && !op.is_frozen(rw))
+        .flat_map(|op| op.region_slice(rw));
+    let regions: Vec<Region> = [&scope]
+        .into_iter()
+        .chain(nested)
+        .copied()
+        .filter(|region| region.entry(rw) != region.last_block(rw))
+        .collect();
+    regions
+        .into_iter()
+        .fold(false, |changed, region| (!region.is_erased(rw) && simplify(rw, region)) | changed)
+}
+
+/// One way into a block: a branch, and the position of the block among its successors.
+struct Edge {
+    op: Op,
+    branch: Box<dyn BranchLike>,
+    successor: usize,
+}
+
+impl Edge {
+    /// All ways into `block`, if it is known what each passes.
+    fn all_into(ir: &Ir, block: Block) -> Option<Vec<Edge>> {
+        incoming(ir, block)
+            .into_iter()
+            .map(|(op, successor)| {
+                Some(Edge { op, branch: op.interface::<dyn BranchLike>(ir)?, successor })
+            })
+            .collect()
+    }
+
+    fn values<'ir>(&self, ir: &'ir Ir) -> &'ir [Value] {
+        &self.op.operands(ir)[self.branch.successor_operands(ir, self.successor)]
+    }
+
+    fn set_values(&self, rw: &mut Rewriter, values: &[Value]) {
+        self.branch.set_successor_operands(rw, self.successor, values);
+    }
+}
+
+fn incoming(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
+    let mut branches: Vec<Op> =
+        block.predecessors(ir).filter_map(|predecessor| predecessor.last_op(ir)).collect();
+    branches.sort_unstable();
+    branches.dedup();
+    let positions = |op: Op| {
+        (0..op.successors(ir).len()).filter(move |&index| op.successors(ir)[index] == block)
+    };
+    branches.into_iter().flat_map(|op| positions(op).map(move |index| (op, index))).collect()
+}
+
+/// Erases the arguments of `block` that `is_dropped` marks, and what `edges` pass to them.
+fn erase_arguments(rw: &mut Rewriter, block: Block, edges: &[Edge], is_dropped: &[bool]) {
+    for edge in edges {
+        let kept = edge.values(rw).iter().zip(is_dropped).filter(|&(_, &dropped)| !dropped);
+        let kept: Vec<Value> = kept.map(|(&value, _)| value).collect();
+        edge.set_values(rw, &kept);
+    }
+    for index in (0..is_dropped.len()).rev().filter(|&index| is_dropped[index]) {
+        rw.erase_argument(block, index);
+    }
+}

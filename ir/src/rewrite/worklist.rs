@@ -1,0 +1,119 @@
+//! The ops that the greedy driver has yet to look at.
+
+use std::cell::{Cell, RefCell};
+
+use crate::{Ir, Listener, Op, Region, Value};
+
+thread_local! {
+    /// An all-false table from the last run. A new one would cost the size of the module, not of the target.
+    static SPARE_TABLE: Cell<Vec<bool>> = const { Cell::new(Vec::new()) };
+}
+
+/// A stack without repeats, which fills itself by listening to the rewriter.
+pub(super) struct Worklist {
+    scope: Region,
+    queue: RefCell<Queue>,
+}
+
+struct Queue {
+    stack: Vec<Op>,
+    is_queued: Vec<bool>,
+}
+
+impl Queue {
+    #[inline]
+    fn push(&mut self, op: Op) {
+        if op.index() >= self.is_queued.len() {
+            self.is_queued.resize((op.index() + 1).next_power_of_two(), false);
+        }
+        if !std::mem::replace(&mut self.is_queued[op.index()], true) {
+            self.stack.push(op);
+        }
+    }
+
+    #[inline]
+    fn pop(&mut self) -> Option<Op> {
+        self.stack.pop().inspect(|op| self.is_queued[op.index()] = false)
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        while self.pop().is_some() {}
+        SPARE_TABLE.set(std::mem::take(&mut self.is_queued));
+    }
+}
+
+impl Worklist {
+    /// A list that only takes ops inside `scope`.
+    pub fn new(scope: Region) -> Self {
+        Worklist {
+            scope,
+            queue: RefCell::new(Queue { stack: Vec::new(), is_queued: SPARE_TABLE.take() }),
+        }
+    }
+
+    /// Adds `op` and the ops around it, whose patterns may look at their bodies.
+    #[inline]
+    pub fn add(&self, ir: &Ir, op: Op) {
+        let mut queue = self.queue.borrow_mut();
+        let length = queue.stack.len();
+        let mut next = Some(op);
+        while let Some((op, region)) = next.and_then(|op| Some((op, op.parent_region(ir)?))) {
+            queue.push(op);
+            if region == self.scope {
+                return;
+            }
+            next = region.parent_op(ir);
+        }
+        while queue.stack.len() > length {
+            queue.pop();
+        }
+    }
+
+    #[inline]
+    pub fn pop(&self, ir: &Ir) -> Option<Op> {
+        let mut queue = self.queue.borrow_mut();
+        std::iter::from_fn(|| queue.pop()).find(|op| !op.is_erased(ir) && !op.is_frozen(ir))
+    }
+
+    pub fn clear(&self) {
+        let mut queue = self.queue.borrow_mut();
+        while queue.pop().is_some() {}
+    }
+
+    pub fn reverse(&self) {
+        self.queue.borrow_mut().stack.reverse();
+    }
+
+    pub fn len(&self) -> usize {
+        self.queue.borrow().stack.len()
+    }
+}
+
+impl Listener for Worklist {
+    fn op_inserted(&self, ir: &Ir, op: Op) {
+        self.add(ir, op);
+    }
+
+    fn op_modified(&self, ir: &Ir, op: Op) {
+        self.add(ir, op);
+    }
+
+    /// A value left with one user or none may now be dead, or fit a pattern that wants a single use.
+    fn op_erased(&self, ir: &Ir, op: Op) {
+        for &operand in op.operands(ir) {
+            if !operand.is_erased(ir)
+                && let Some(producer) = operand.defining_op(ir)
+                && has_at_most_one_other_user(ir, operand, op)
+            {
+                self.add(ir, producer);
+            }
+        }
+    }
+}
+
+fn has_at_most_one_other_user(ir: &Ir, value: Value, op: Op) -> bool {
+    let mut others = value.users(ir).filter(|&user| user != op);
+    others.next().is_none_or(|first| others.all(|user| user == first))
+}
