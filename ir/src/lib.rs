@@ -16,18 +16,22 @@
 
 extern crate self as transform_ir;
 
+mod builtin;
 mod builtin_ops;
 pub mod conversion;
 pub mod def;
 pub mod diagnostic;
 mod dominance;
+pub mod limits;
 pub mod pass;
 pub mod rewrite;
 mod rewriter;
 mod storage;
+pub mod text;
 mod unknown_op;
 mod verifier;
 
+pub use builtin::*;
 pub use builtin_ops::{Module, UnrealizedConversionCast};
 pub use def::directives::*;
 pub use def::{
@@ -42,6 +46,10 @@ pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, Pipel
 pub use rewrite::*;
 pub use rewriter::{Checkpoint, InsertPoint, Listener, Mapping, OpState, Rewriter};
 pub use storage::{Block, Ir, Op, Ops, Region, Regions, Use, Value, ValueOwner, Values};
+pub use text::{
+    Argument, OpParser, OpPrinter, Operand, ParseOptions, ParseResult, Parser, PendingLocation, Pos,
+    PrintOptions, Printer, parse_source, print_op,
+};
 pub use unknown_op::{OpenDialect, nearest_op_name};
 pub use verifier::verify;
 

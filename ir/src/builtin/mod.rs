@@ -1,0 +1,35 @@
+//! MLIR's builtin types, attributes, affine maps and locations.
+//!
+//! All of them are interned for the life of the process, so they are `Copy` and compare by address.
+
+mod affine;
+mod attr;
+mod dense;
+mod dialect;
+mod dictionary;
+mod float;
+mod intern;
+mod location;
+mod name;
+mod number;
+mod resources;
+mod shaped;
+mod types;
+
+pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerSet};
+pub use attr::{Attr, AttrKind};
+pub use dialect::DialectDef;
+#[doc(hidden)]
+pub use dialect::{AttrRegistration, TypeRegistration, inventory as dialect_inventory};
+pub use dictionary::Dictionary;
+pub use float::FloatKind;
+pub use location::{FileId, Location, LocationKind};
+pub use name::Name;
+pub use num_bigint::BigInt;
+pub use resources::Resources;
+pub use shaped::DYNAMIC;
+pub use types::{Signedness, Type, TypeKind};
+
+pub(crate) use dense::{Scalar, storage_size};
+pub(crate) use dialect::{ATTR_DEFS, Registry, TYPE_DEFS};
+pub(crate) use float::FloatValue;

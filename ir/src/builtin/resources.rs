@@ -1,0 +1,33 @@
+//! The data in a file's `{-# .. #-}` section.
+
+use indexmap::IndexMap;
+
+use super::Name;
+
+/// The resources of one owner: each key with its value as it was written.
+pub(crate) type ResourceGroup = IndexMap<Name, String>;
+
+/// The resources of a file, such as the blobs that `dense_resource` attributes refer to.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Resources {
+    pub(crate) dialects: IndexMap<Name, ResourceGroup>,
+    pub(crate) external: IndexMap<Name, ResourceGroup>,
+}
+
+impl Resources {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.dialects.is_empty() && self.external.is_empty()
+    }
+
+    /// Adds the resources of another file. Where both have a key, `other` wins.
+    pub fn extend(&mut self, other: Resources) {
+        for (ours, theirs) in
+            [(&mut self.dialects, other.dialects), (&mut self.external, other.external)]
+        {
+            for (owner, group) in theirs {
+                ours.entry(owner).or_default().extend(group);
+            }
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Reading and printing MLIR text.
+
+pub mod function;
+mod op_parser;
+mod op_printer;
+mod parser;
+mod printer;
+mod read;
+mod write;
+
+pub use op_parser::{Argument, OpParser, Operand, ParseOptions, parse_source};
+pub use op_printer::{OpPrinter, print_op};
+pub use parser::{ParseResult, Parser, Pos};
+pub use printer::{PrintOptions, Printer};
+pub use read::PendingLocation;

@@ -1,0 +1,153 @@
+//! What a file defines beside its ops: aliases and resources.
+
+use rustc_hash::FxHashMap;
+
+use super::elements::decode_hex;
+use crate::builtin::{Attr, Name, Resources};
+use crate::limits::MAX_EXPANSION;
+use crate::text::{ParseResult, Parser, Pos};
+
+#[derive(Clone, Copy)]
+struct Alias {
+    /// For a type alias, a type attribute.
+    value: Attr,
+    depth: usize,
+    /// The length of its text with every alias in it written out.
+    size: usize,
+}
+
+#[derive(Default)]
+pub(in crate::text) struct Definitions<'s> {
+    /// By name, with its sigil.
+    aliases: FxHashMap<&'s str, Alias>,
+    pub(super) is_in_alias: bool,
+    /// The size of the aliases that the current alias definition has used.
+    expansion: usize,
+    /// For each id, what it refers to and the attribute made for it.
+    pub(super) distinct: FxHashMap<i64, (Attr, Attr)>,
+    resources: Resources,
+}
+
+impl Definitions<'_> {
+    pub(super) fn is_defined(&self, name: &str) -> bool {
+        self.aliases.contains_key(name)
+    }
+}
+
+impl<'s> Parser<'s> {
+    /// Reads a `#name = ..`, `!name = ..` or `{-# .. #-}`, if one comes next.
+    pub fn parse_alias_or_resources(&mut self) -> ParseResult<bool> {
+        match self.peek_byte() {
+            sigil @ (b'#' | b'!') => self.parse_alias_definition(sigil)?,
+            b'{' if self.at("{-#") => {
+                self.parse_delimited("{-#", "#-}", Self::parse_resource_section)?
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The resources read so far.
+    pub fn take_resources(&mut self) -> Resources {
+        std::mem::take(&mut self.definitions.resources)
+    }
+
+    /// The `#name` or `!name` at `start`, if it has the form of an alias: no dot and no body.
+    pub(super) fn alias_name_at(&self, start: usize) -> Option<&'s str> {
+        if !matches!(self.byte_at(start), b'#' | b'!') {
+            return None;
+        }
+        let end = self.suffix_id_end(start);
+        let name = &self.text[start..end];
+        (name.len() > 1 && !name.contains('.') && self.byte_at(end) != b'<').then_some(name)
+    }
+
+    /// The value of the alias `name`, which is written at `position`.
+    pub(super) fn use_alias(&mut self, name: &str, position: Pos) -> ParseResult<Attr> {
+        let Some(&alias) = self.definitions.aliases.get(name) else {
+            return Err(
+                self.error_at(position, format_args!("undefined symbol alias id '{}'", &name[1..]))
+            );
+        };
+        // The name itself has already been counted as a level.
+        self.reach(alias.depth.saturating_sub(1))?;
+        self.definitions.expansion = self.definitions.expansion.saturating_add(alias.size);
+        Ok(alias.value)
+    }
+
+    fn parse_alias_definition(&mut self, sigil: u8) -> ParseResult {
+        let start = self.position();
+        let name = self.parse_suffix_id(sigil)?;
+        if self.definitions.is_defined(name) {
+            return Err(self.error_at(start, format_args!("redefinition of alias '{name}'")));
+        }
+        if name.contains('.') {
+            return Err(self.error_at(
+                start,
+                "an alias name cannot contain '.', which marks a dialect's name",
+            ));
+        }
+        self.expect("=")?;
+        (self.deepest, self.definitions.expansion, self.definitions.is_in_alias) = (0, 0, true);
+        let value = if sigil == b'#' {
+            self.parse_attribute()
+        } else {
+            self.parse_type().map(Attr::of_type)
+        };
+        self.definitions.is_in_alias = false;
+        let (value, expansion) = (value?, self.definitions.expansion);
+        if expansion > MAX_EXPANSION {
+            return Err(self.error_at(
+                start,
+                format_args!("'{name}' expands past the limit of {MAX_EXPANSION} bytes"),
+            ));
+        }
+        let size = expansion + (self.offset - start.0);
+        self.definitions.aliases.insert(name, Alias { value, depth: self.deepest, size });
+        Ok(())
+    }
+
+    fn parse_resource_section(&mut self) -> ParseResult {
+        let is_external = self.eat_keyword("external_resources");
+        if !is_external && !self.eat_keyword("dialect_resources") {
+            return Err(self.error("expected 'dialect_resources' or 'external_resources'"));
+        }
+        self.expect(":")?;
+        self.parse_delimited("{", "}", |p| {
+            let owner = Name::new(p.parse_keyword()?);
+            p.expect(":")?;
+            p.parse_delimited("{", "}", |p| {
+                let key = Name::new(&p.parse_keyword_or_string()?);
+                p.expect(":")?;
+                let value = p.parse_resource_value(!is_external && owner == "builtin")?;
+                let Resources { dialects, external } = &mut p.definitions.resources;
+                let section = if is_external { external } else { dialects };
+                section.entry(owner).or_default().insert(key, value);
+                Ok(())
+            })
+        })
+    }
+
+    /// Reads a string or a boolean, and returns it as it is to be printed.
+    fn parse_resource_value(&mut self, is_blob: bool) -> ParseResult<String> {
+        let start = self.position();
+        if !is_blob && (self.at_keyword("true") || self.at_keyword("false")) {
+            return self.parse_keyword().map(str::to_owned);
+        }
+        if !self.at("\"") {
+            return Err(self.error("expected a string as the resource's value"));
+        }
+        let mut literal = self.take_until(self.string_end(self.offset)?).to_owned();
+        if is_blob {
+            let blob = decode_hex(&literal.as_bytes()[1..literal.len() - 1]).unwrap_or_default();
+            let alignment = blob.first_chunk().map(|&bytes| u32::from_le_bytes(bytes));
+            if !alignment.is_some_and(|alignment| alignment.count_ones() <= 1) {
+                let message =
+                    "expected a hex string whose first 4 bytes are a power-of-two alignment";
+                return Err(self.error_at(start, message));
+            }
+            literal["\"0x".len()..].make_ascii_uppercase();
+        }
+        Ok(literal)
+    }
+}
