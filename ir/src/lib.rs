@@ -37,7 +37,7 @@ pub use def::directives::*;
 pub use def::{
     ArgumentKind, AsmNames, AttrEnum, AttrValue, Bool, Canonicalize, CustomDirective, DenseBool,
     DenseI32, DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr, MemoryEffects, OpFoldResult,
-    OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol, SymbolPath, Syntax, Trait,
+    OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol, SymbolName, SymbolPath, Syntax, Trait,
     TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions, VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};

@@ -78,6 +78,8 @@ wrappers! {
     Index64(i64);
     /// `@name`. It holds the name without the `@`.
     Symbol(Name);
+    /// The name of a symbol that the op defines: a string, which a format writes as `@name`.
+    SymbolName(Name);
     /// `@name` or `@outer::@inner`.
     SymbolPath(Attr);
     /// Any attribute that has a type.
@@ -92,6 +94,7 @@ conversions! {
     &str => String: |text| Attr::string(text);
     &str => Name: |text| Attr::string(text);
     &str => Symbol: |text| Attr::symbol(text);
+    &str => SymbolName: |text| Attr::string(text);
     &str => SymbolPath: |text| Attr::symbol(text);
     Name => SymbolPath: |name| Attr::symbol(&name);
     {T: AttrValue} &[T] => Vec<T>: |items| array(items);
@@ -265,6 +268,26 @@ values! {
     {
         const TAKES_TYPE: bool = true;
         const FIRST_BYTE: u8 = b'*';
+    }
+}
+
+values! {
+    SymbolName: "string attribute",
+    |attr| attr.as_str().map(|text| SymbolName(Name::new(text))), |value| Attr::string(&value.0),
+    {
+        const FIRST_BYTE: u8 = b'@';
+
+        fn is_next(p: &mut Parser) -> bool {
+            p.at("@")
+        }
+
+        fn parse(p: &mut Parser) -> ParseResult<Attr> {
+            Ok(Attr::string(&p.parse_symbol_name()?))
+        }
+
+        fn print(p: &mut Printer, attr: Attr) {
+            p.print_symbol_name(attr.as_str().unwrap_or_default());
+        }
     }
 }
 

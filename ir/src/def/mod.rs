@@ -23,7 +23,7 @@ mod verify_traits;
 pub use attr_enum::{AttrEnum, EnumDef, EnumStorage};
 pub use attr_field::{AttrCodec, AttrField, AttrValue, IntoAttr};
 pub use attr_values::{
-    Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolPath, TypedAttr, Unit,
+    Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
 pub use builder::OpBuilder;
 pub use fields::{

@@ -127,6 +127,6 @@ impl PassDef {
 #[macro_export]
 macro_rules! register_pass {
     ($definition:expr $(,)?) => {
-        $crate::__private::inventory::submit! { $definition }
+        $crate::def::expansion::inventory::submit! { $definition }
     };
 }
