@@ -21,7 +21,7 @@ use crate::prelude::*;
 )]
 pub struct Module {
     #[attr]
-    sym_name: Option<SymbolName>,
+    sym_name: Option<Name>,
     #[attr]
     sym_visibility: Option<Name>,
     #[region]

@@ -60,3 +60,8 @@ pub mod prelude {
     pub use crate::constraints::*;
     pub use crate::*;
 }
+
+#[doc(hidden)]
+pub mod __private {
+    pub use inventory;
+}

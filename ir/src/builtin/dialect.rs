@@ -2,7 +2,6 @@
 
 use std::sync::LazyLock;
 
-pub use inventory;
 use rustc_hash::FxHashMap;
 
 use super::Attr;
@@ -77,7 +76,7 @@ pub(crate) static ATTR_DEFS: LazyLock<Registry> = LazyLock::new(|| {
 #[macro_export]
 macro_rules! register_type {
     ($definition:expr $(,)?) => {
-        $crate::dialect_inventory::submit! { $crate::TypeRegistration($definition) }
+        $crate::__private::inventory::submit! { $crate::TypeRegistration($definition) }
     };
 }
 
@@ -85,6 +84,6 @@ macro_rules! register_type {
 #[macro_export]
 macro_rules! register_attr {
     ($definition:expr $(,)?) => {
-        $crate::dialect_inventory::submit! { $crate::AttrRegistration($definition) }
+        $crate::__private::inventory::submit! { $crate::AttrRegistration($definition) }
     };
 }

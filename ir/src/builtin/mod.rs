@@ -20,7 +20,7 @@ pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerS
 pub use attr::{Attr, AttrKind};
 pub use dialect::DialectDef;
 #[doc(hidden)]
-pub use dialect::{AttrRegistration, TypeRegistration, inventory as dialect_inventory};
+pub use dialect::{AttrRegistration, TypeRegistration};
 pub use dictionary::Dictionary;
 pub use float::FloatKind;
 pub use location::{FileId, Location, LocationKind};

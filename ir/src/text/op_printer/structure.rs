@@ -1,12 +1,15 @@
 //! The layout of ops, regions and blocks.
 
 use super::OpPrinter;
-use crate::{Block, Op, Region, Trait};
+use crate::{Block, Dictionary, Op, Region, Trait};
 
 impl OpPrinter<'_> {
     /// A whole op: results, name, syntax and location.
     pub fn print_operation(&mut self, op: Op) {
         let (ir, name) = (self.ir, op.name(self.ir));
+        if self.options().debug_info {
+            self.number_location(op.location(ir));
+        }
         self.print_result_names(op);
         if name.has_custom_syntax() && !self.options().generic {
             let short = name
@@ -53,8 +56,10 @@ impl OpPrinter<'_> {
             self.print_list(op.successors(ir), |printer, &block| printer.print_successor(block));
             self.write("]");
         }
-        if !op.properties(ir).is_empty() {
-            self.print_entries(" <", op.properties(ir).entries().iter().copied());
+        let (properties, discardable) = (op.properties(ir), op.discardable_attrs(ir));
+        if !properties.is_empty() {
+            self.write(" <");
+            self.print_unnumbered(properties);
             self.write(">");
         }
         if !op.region_slice(ir).is_empty() {
@@ -67,9 +72,15 @@ impl OpPrinter<'_> {
             });
             self.write(")");
         }
-        self.print_entries(" ", op.discardable_attrs(ir).entries().iter().copied());
+        if !discardable.is_empty() {
+            self.write(" ");
+            self.print_unnumbered(discardable);
+        }
         self.write(" : ");
         self.print_functional_type(op);
+        // MLIR does not look for aliases in the properties of an op that it does not know.
+        let inherent = if op.name(ir).is_registered() { properties } else { Dictionary::empty() };
+        self.number_aliases(inherent, discardable);
     }
 
     /// A region in braces. `entry_arguments` and `terminators` say whether the first block shows those.

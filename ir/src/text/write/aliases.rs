@@ -2,8 +2,9 @@
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
+use smallvec::SmallVec;
 
-use crate::builtin::{Attr, AttrKind, Name, Resources};
+use crate::builtin::{Attr, AttrKind, Dictionary, Name, Resources};
 use crate::limits::with_stack;
 use crate::text::Printer;
 
@@ -188,20 +189,27 @@ impl Printer {
         self.leave_hole(Filling::Aliased(value));
     }
 
-    /// Runs `print` without letting it affect which aliases exist or how they are numbered.
+    /// Prints a dictionary whose aliases are left to [`number_aliases`](Self::number_aliases).
     ///
-    /// With [`number_aliases`](Self::number_aliases), this serves the generic form, in which MLIR
-    /// numbers aliases in another order than it prints them.
-    pub(crate) fn without_numbering(&mut self, print: impl FnOnce(&mut Self)) {
+    /// In the generic form, MLIR numbers the aliases of an op's attributes last.
+    pub(crate) fn print_unnumbered(&mut self, dictionary: Dictionary) {
         let count = self.alias_uses.len();
-        print(self);
+        self.print_dictionary(dictionary);
         self.alias_uses.truncate(count);
     }
 
-    /// Numbers the aliases that `print` uses, and discards its text.
-    pub(crate) fn number_aliases(&mut self, print: impl FnOnce(&mut Self)) {
+    /// Numbers the aliases in the entries of both dictionaries, in the order of their names.
+    pub(crate) fn number_aliases(&mut self, first: Dictionary, second: Dictionary) {
+        let may_have_aliases = |(_, value): &(Name, Attr)| {
+            !value.is_integer() && value.as_bytes().is_none() && !value.is_unit()
+        };
+        let mut entries: SmallVec<[_; 8]> =
+            first.into_iter().chain(second).filter(may_have_aliases).collect();
+        entries.sort_by_key(|&(name, _)| name);
         let (length, holes) = (self.text.len(), self.holes.len());
-        print(self);
+        for (_, value) in entries {
+            self.print_attribute(value);
+        }
         self.text.truncate(length);
         self.holes.truncate(holes);
     }
