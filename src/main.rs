@@ -1,3 +1,10 @@
 //! The `transform-opt` command.
 
-fn main() {}
+use transform_ops_std as _;
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+fn main() -> std::process::ExitCode {
+    transform_runtime::driver::main()
+}

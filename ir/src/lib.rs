@@ -36,9 +36,10 @@ pub use builtin_ops::{Module, UnrealizedConversionCast};
 pub use def::directives::*;
 pub use def::{
     ArgumentKind, AsmNames, AttrEnum, AttrValue, Bool, Canonicalize, CustomDirective, DenseBool,
-    DenseI32, DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr, MemoryEffects, OpFoldResult,
-    OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol, SymbolName, SymbolPath, Syntax, Trait,
-    TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions, VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
+    DenseI32, DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr,
+    MemoryEffects, OpFoldResult, OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol,
+    SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
+    VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
@@ -47,8 +48,8 @@ pub use rewrite::*;
 pub use rewriter::{Checkpoint, InsertPoint, Listener, Mapping, OpState, Rewriter};
 pub use storage::{Block, Ir, Op, Ops, Region, Regions, Use, Value, ValueOwner, Values};
 pub use text::{
-    Argument, OpParser, OpPrinter, Operand, ParseOptions, ParseResult, Parser, PendingLocation, Pos,
-    PrintOptions, Printer, parse_source, print_op,
+    Argument, OpParser, OpPrinter, Operand, ParseOptions, ParseResult, Parser, PendingLocation,
+    Pos, PrintOptions, Printer, parse_source, print_op,
 };
 pub use unknown_op::{OpenDialect, nearest_op_name};
 pub use verifier::verify;

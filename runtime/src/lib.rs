@@ -1,1 +1,3 @@
 //! Interpreter, op registry and command-line driver for MLIR's Transform dialect.
+
+pub mod driver;

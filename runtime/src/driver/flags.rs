@@ -1,0 +1,167 @@
+//! The flags, and the ways in which `mlir-opt` lets one spell them.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{
+    Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
+};
+use transform_ir::PassDef;
+
+pub(super) const DEFAULT_PROGRAM: &str = "transform-opt";
+pub(super) const STANDARD_STREAM: &str = "-";
+const SPLIT_MARKER: &str = "// -----";
+
+const EXAMPLES: &str = "\
+Examples:
+  Run the script that stands in the file beside its payload:
+    {name} --transform-interpreter --erase-schedule kernel.mlir
+  Run a script from its own file, and clean up afterwards:
+    {name} --transform=schedule.mlir --canonicalize kernel.mlir -o tiled.mlir
+  See what each step does, and let mlir-opt run those that are not native:
+    {name} --transform=schedule.mlir --trace --fallback-opt=mlir-opt kernel.mlir
+
+Flags take one dash or two. Passes run in the order given.
+Exit code: 0 on success, 1 if an error was reported, 2 if the command line is wrong.";
+
+/// Runs MLIR Transform dialect scripts and passes on an .mlir file.
+#[derive(Parser)]
+#[command(name = DEFAULT_PROGRAM, version, args_override_self = true)]
+pub(super) struct Flags {
+    /// The file to read; `-` is standard input
+    #[arg(default_value = STANDARD_STREAM)]
+    pub input: PathBuf,
+    /// The file to write, which a failed run leaves as it was
+    #[arg(short, long, alias = "o", value_name = "FILE", default_value = STANDARD_STREAM)]
+    pub output: PathBuf,
+    /// The passes to run, nested by op: 'builtin.module(func.func(cse),symbol-dce)'
+    #[arg(short, long, value_name = "PIPELINE")]
+    pub pass_pipeline: Option<String>,
+
+    /// Handle each part between `// -----` lines by itself
+    #[arg(long, help_heading = "Testing", value_name = "MARKER", num_args = 0..=1)]
+    #[arg(require_equals = true, default_missing_value = SPLIT_MARKER)]
+    pub split_input_file: Option<String>,
+    /// The line to print between the outputs of the parts
+    #[arg(long, value_name = "MARKER", default_value = SPLIT_MARKER, help_heading = "Testing")]
+    pub output_split_marker: String,
+    /// Succeed if the diagnostics are those that `expected-error {{...}}` comments announce
+    #[arg(long, help_heading = "Testing", value_name = "WHICH", num_args = 0..=1)]
+    #[arg(require_equals = true, default_missing_value = "all")]
+    pub verify_diagnostics: Option<Strictness>,
+    /// Verify the IR after each pass
+    #[arg(long, help_heading = "Testing", value_name = "BOOL", num_args = 0..=1)]
+    #[arg(require_equals = true, default_value = "true", default_missing_value = "true")]
+    #[arg(action = ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
+    pub verify_each: bool,
+
+    /// Print every op in generic form
+    #[arg(long, help_heading = "Printing")]
+    pub mlir_print_op_generic: bool,
+    /// Print attributes in place, without aliases
+    #[arg(long, help_heading = "Printing")]
+    pub mlir_print_local_scope: bool,
+    /// Print locations
+    #[arg(long, help_heading = "Printing")]
+    pub mlir_print_debuginfo: bool,
+}
+
+/// Flags of `mlir-opt` that ask for what is so anyway.
+const IGNORED_FLAGS: [&str; 4] = [
+    "allow-unregistered-dialect",
+    "disable-expensive-checks",
+    "mlir-disable-threading",
+    "mlir-print-op-on-diagnostic",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub(super) enum Strictness {
+    All,
+    OnlyExpected,
+}
+
+/// A pass that was named by a flag.
+pub(super) struct PassFlag {
+    pub name: &'static str,
+    pub options: String,
+}
+
+pub(super) struct CommandLine {
+    pub flags: Flags,
+    pub passes: Vec<PassFlag>,
+}
+
+impl CommandLine {
+    pub fn parse(arguments: Vec<OsString>) -> Result<Self, clap::Error> {
+        let program = arguments.first().map(PathBuf::from).unwrap_or_default();
+        let program = program.file_stem().map_or(DEFAULT_PROGRAM.into(), |s| s.to_string_lossy());
+        let ignored = |name| Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true);
+        let mut command = Flags::command()
+            .after_help(EXAMPLES.replace("{name}", &program))
+            .args(IGNORED_FLAGS.map(ignored));
+        let is_free = |pass: &&PassDef| find_flag(&command, pass.name()).is_none();
+        let passes: Vec<&PassDef> = PassDef::registered().iter().copied().filter(is_free).collect();
+        command = command.args(passes.iter().map(|pass| pass_flag(pass)));
+
+        let mut has_ended = false;
+        let respelled: Vec<OsString> = (arguments.into_iter())
+            .filter_map(|argument| {
+                has_ended |= argument == "--";
+                if has_ended { Some(argument) } else { respell(&command, argument) }
+            })
+            .collect();
+        let matches = command.try_get_matches_from(respelled)?;
+        Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
+    }
+}
+
+fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
+    command.get_arguments().find(|flag| flag.get_long() == Some(name))
+}
+
+fn pass_flag(pass: &PassDef) -> Arg {
+    let options = pass.option_names();
+    let help = match options.as_slice() {
+        [] => pass.summary().to_owned(),
+        names => format!("{} [options: {}]", pass.summary(), names.join(", ")),
+    };
+    Arg::new(pass.name())
+        .long(pass.name())
+        .help(help)
+        .help_heading("Passes")
+        .value_name("OPTIONS")
+        .num_args(0..=1)
+        .require_equals(true)
+        .default_missing_value("")
+        .action(ArgAction::Append)
+        .conflicts_with("pass_pipeline")
+}
+
+fn in_order(passes: &[&PassDef], matches: &ArgMatches) -> Vec<PassFlag> {
+    let mut found = Vec::new();
+    for name in passes.iter().map(|pass| pass.name()) {
+        let positions = matches.indices_of(name).into_iter().flatten();
+        let options = matches.get_many::<String>(name).into_iter().flatten().cloned();
+        found.extend(positions.zip(options.map(|options| PassFlag { name, options })));
+    }
+    found.sort_by_key(|(position, _)| *position);
+    found.into_iter().map(|(_, pass)| pass).collect()
+}
+
+/// Turns LLVM's `-flag` and `--switch=true` into the usual spellings. `--switch=false` goes away.
+fn respell(command: &Command, argument: OsString) -> Option<OsString> {
+    let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else {
+        return Some(argument);
+    };
+    let flag = flag.strip_prefix('-').unwrap_or(flag);
+    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
+    if name.len() < 2 {
+        return Some(argument);
+    }
+    let is_switch = find_flag(command, name).is_some_and(|flag| !flag.get_action().takes_values());
+    match value {
+        "true" | "1" if is_switch => Some(format!("--{name}").into()),
+        "false" | "0" if is_switch => None,
+        _ => Some(format!("--{flag}").into()),
+    }
+}
