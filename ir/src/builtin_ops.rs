@@ -21,7 +21,7 @@ use crate::prelude::*;
 )]
 pub struct Module {
     #[attr]
-    sym_name: Option<Name>,
+    sym_name: Option<SymbolName>,
     #[attr]
     sym_visibility: Option<Name>,
     #[region]
