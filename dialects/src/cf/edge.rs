@@ -1,0 +1,120 @@
+//! One way out of a branch.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+use transform_ir::prelude::*;
+
+use super::{Branch, CondBranch, Switch};
+
+/// A successor, and the values for its arguments.
+#[derive(Clone, PartialEq)]
+pub(super) struct Edge {
+    pub(super) target: Block,
+    pub(super) operands: Vec<Value>,
+}
+
+impl Edge {
+    pub(super) fn new(target: Block, operands: &[Value]) -> Self {
+        Self { target, operands: operands.to_vec() }
+    }
+
+    /// Where the edge leads next, if its target does nothing but branch on.
+    fn forwarded(&self, ir: &Ir) -> Option<Self> {
+        let branch = self.target.first_op(ir)?.cast::<Branch>(ir)?;
+        let mut users = self.target.arguments(ir).iter().flat_map(|argument| argument.users(ir));
+        let substitute = |&operand: &Value| match operand.owner(ir) {
+            ValueOwner::Argument(block, index) if block == self.target => self.operands[index],
+            _ => operand,
+        };
+        users.all(|user| user == *branch).then(|| Self {
+            target: branch.dest(ir),
+            operands: branch.dest_operands(ir).iter().map(substitute).collect(),
+        })
+    }
+
+    /// Skips the blocks that only branch on, unless they form a cycle. True if there were any.
+    pub(super) fn shorten(&mut self, ir: &Ir) -> bool {
+        let Some(mut end) = self.forwarded(ir) else { return false };
+        let mut visited = FxHashSet::default();
+        while let Some(next) = end.forwarded(ir) {
+            if !visited.insert(end.target) {
+                return false;
+            }
+            end = next;
+        }
+        *self = end;
+        true
+    }
+
+    /// Replaces the terminator `op` with a branch along this edge.
+    pub(super) fn replace(&self, rw: &mut Rewriter, op: Op) -> bool {
+        Branch::create(rw, self.target, &self.operands);
+        rw.erase_op(op);
+        true
+    }
+}
+
+/// Checks that each edge passes what its target takes.
+pub(super) fn verify_edges(ir: &Ir, op: Op, edges: &[Edge]) -> VerifyResult {
+    for (successor, edge) in edges.iter().enumerate() {
+        let arguments = edge.target.arguments(ir);
+        let (found, wanted) = (edge.operands.len(), arguments.len());
+        ensure!(
+            found == wanted,
+            op,
+            ir,
+            "branch has {found} operands for successor #{successor}, but target block has {wanted}"
+        );
+        for (index, (operand, argument)) in edge.operands.iter().zip(arguments).enumerate() {
+            ensure!(
+                operand.ty(ir) == argument.ty(ir),
+                op,
+                ir,
+                "type mismatch for bb argument #{index} of successor #{successor}"
+            );
+        }
+    }
+    Ok(())
+}
+
+/// The positions of the operands of `edges[index]`, where the edges' operands follow `leading` others.
+fn operand_range(leading: usize, edges: &[Edge], index: usize) -> Range<usize> {
+    let start = leading + edges[..index].iter().map(|edge| edge.operands.len()).sum::<usize>();
+    start..start + edges[index].operands.len()
+}
+
+/// Implements `BranchLike` from the number of leading operands, and the attributes that record how
+/// many operands each edge has.
+macro_rules! branch_like {
+    ($($op:ident: $leading:literal, |$counts:pat_param| $attributes:expr;)*) => {$(
+        #[attach]
+        impl BranchLike for $op {
+            fn successor_operands(&self, ir: &Ir, index: usize) -> Range<usize> {
+                operand_range($leading, &self.edges(ir), index)
+            }
+
+            fn set_successor_operands(&self, rw: &mut Rewriter, index: usize, values: &[Value]) {
+                let (mut operands, edges) = (self.operands(rw).to_vec(), self.edges(rw));
+                operands.splice(operand_range($leading, &edges, index), values.iter().copied());
+                rw.set_operands(**self, &operands);
+                let mut counts: Vec<i32> = edges.iter().map(|edge| edge.operands.len() as i32).collect();
+                counts[index] = values.len() as i32;
+                let $counts = counts;
+                let attributes: &[(&str, &[i32])] = &$attributes;
+                for &(name, sizes) in attributes {
+                    rw.set_attr(**self, name, Attr::i32_array(sizes));
+                }
+            }
+        }
+    )*};
+}
+
+branch_like! {
+    Branch: 0, |_| [];
+    CondBranch: 1, |counts| [("operandSegmentSizes", &[1, counts[0], counts[1]])];
+    Switch: 1, |counts| [
+        ("operandSegmentSizes", &[1, counts[0], counts[1..].iter().sum()]),
+        ("case_operand_segments", &counts[1..]),
+    ];
+}

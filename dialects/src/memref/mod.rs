@@ -1,0 +1,25 @@
+//! The `memref` dialect: allocation of buffers, access to them, and views of them.
+
+mod access;
+mod allocation;
+mod atomic;
+mod cast;
+mod dma;
+mod global;
+mod metadata;
+mod reinterpret;
+mod reshape;
+mod subview;
+mod types;
+
+pub use access::*;
+pub use allocation::*;
+pub use atomic::*;
+pub use cast::*;
+pub use dma::*;
+pub use global::*;
+pub use metadata::*;
+pub use reinterpret::*;
+pub use reshape::*;
+pub use subview::*;
+pub use types::has_identity_layout;

@@ -1,0 +1,322 @@
+//! Views that lay a new shape over a buffer.
+
+use transform_ir::prelude::*;
+
+use super::allocation::{fold_sizes, verify_dynamic_sizes};
+use super::cast::replace_with_cast;
+use super::types::{
+    Flat, has_identity_layout, shape_of, strided_like, verify_same_space, verify_same_storage,
+};
+use super::{Alloc, Cast, ExtractStridedMetadata, SubView};
+use crate::arith::evaluate::{forward_operand, input_of};
+use crate::slice::{Slice, all_equal_to, same_indices, static_list};
+
+/// A view of a memref's buffer with the given offset, sizes and strides.
+#[op(
+    name = "memref.reinterpret_cast",
+    format = "$source `to` `offset` `` `:` custom<DynamicIndexList>($offsets, $static_offsets) \
+              `` `,` `sizes` `` `:` custom<DynamicIndexList>($sizes, $static_sizes) \
+              `` `,` `strides` `` `:` custom<DynamicIndexList>($strides, $static_strides) \
+              attr-dict `:` type($source) `to` type($result)",
+    traits(Pure),
+    result_name = "reinterpret_cast"
+)]
+pub struct ReinterpretCast {
+    #[operand]
+    source: AnyRankedOrUnrankedMemRef,
+    #[operand]
+    offsets: Vec<Index>,
+    #[operand]
+    sizes: Vec<Index>,
+    #[operand]
+    strides: Vec<Index>,
+    #[attr]
+    static_offsets: DenseI64,
+    #[attr]
+    static_sizes: DenseI64,
+    #[attr]
+    static_strides: DenseI64,
+    #[result]
+    result: StridedMemRef,
+}
+
+/// The offset, then the sizes, then the strides.
+fn entries(slice: &Slice) -> Vec<OpFoldResult> {
+    [&slice.offsets[..], &slice.sizes, &slice.strides].concat()
+}
+
+/// The offset, then the sizes, then the strides that a type gives.
+fn static_entries(ty: Type) -> Vec<i64> {
+    let (strides, offset) = ty.strides_and_offset().unwrap_or_default();
+    [&[offset], shape_of(ty), &strides].concat()
+}
+
+impl ReinterpretCast {
+    /// Creates a view whose type has all that is static in `layout`, which holds one offset.
+    pub fn build(rw: &mut Rewriter, source: Value, layout: &Slice) -> Self {
+        let offset = static_list(&layout.offsets).first().copied().unwrap_or(0);
+        let ty =
+            strided_like(source.ty(rw), &layout.shape(), &static_list(&layout.strides), offset);
+        let state = OpState::new(Self::op_name(), rw.location()).operands([source]).results([ty]);
+        Self::from_op_unchecked(rw.create(layout.add_to(state)))
+    }
+
+    /// The one offset, and the sizes and strides.
+    pub fn slice(self, ir: &Ir) -> Slice {
+        Slice::of(ir, *self)
+    }
+}
+
+impl Verify for ReinterpretCast {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
+        let rank = shape_of(result).len();
+        Slice::verify_lists(ir, **self, [1, rank, rank])?;
+        verify_same_storage(ir, **self, source, result)?;
+        let given = static_list(&entries(&self.slice(ir)));
+        for (index, (given, typed)) in given.into_iter().zip(static_entries(result)).enumerate() {
+            if typed != DYNAMIC && typed != given {
+                let given = if given == DYNAMIC { "dynamic".to_owned() } else { given.to_string() };
+                let mismatch = match index {
+                    0 => format!("offset = {given} instead of {typed}"),
+                    _ if index <= rank => {
+                        format!("size = {given} instead of {typed} in dim = {}", index - 1)
+                    }
+                    _ => {
+                        format!("stride = {given} instead of {typed} in dim = {}", index - 1 - rank)
+                    }
+                };
+                return Err(self.error(ir, format_args!("expected result type with {mismatch}")));
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Fold for ReinterpretCast {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let (source, ty) = (self.source(rw), self.result(rw).ty(rw));
+        let unshifted = source
+            .defined_by::<SubView>(rw)
+            .filter(|view| all_equal_to(rw, &view.slice(rw).offsets, 0));
+        let same_buffer = input_of::<Self>(rw, source)
+            .or_else(|| input_of::<Cast>(rw, source))
+            .or_else(|| unshifted.map(|view| view.source(rw)));
+        match same_buffer {
+            Some(buffer) => forward_operand(rw, **self, 0, buffer),
+            None => (source.ty(rw) == ty && !static_entries(ty).contains(&DYNAMIC))
+                .then_some(source)
+                .into(),
+        }
+    }
+}
+
+impl Canonicalize for ReinterpretCast {
+    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        let (source, mut layout) = (self.source(rw), self.slice(rw));
+        if let Some(metadata) = source.defined_by::<ExtractStridedMetadata>(rw) {
+            let original = metadata.source(rw);
+            if same_indices(rw, &entries(&layout), &metadata.entries(rw)) {
+                return replace_with_cast(rw, **self, original);
+            }
+            rw.set_operand(**self, 0, original);
+            return true;
+        }
+        layout.fold_constants(rw) && {
+            let folded = Self::build(rw, source, &layout).result(rw);
+            replace_with_cast(rw, **self, folded)
+        }
+    }
+}
+
+/// A view of a contiguous memref with the shape that another memref holds.
+#[op(
+    name = "memref.reshape",
+    format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
+    traits(Pure),
+    result_name = "reshape"
+)]
+pub struct Reshape {
+    #[operand]
+    source: AnyRankedOrUnrankedMemRef,
+    #[operand(reads)]
+    shape: Flat,
+    #[result]
+    result: AnyRankedOrUnrankedMemRef,
+}
+
+fn verify_identity_layouts(ir: &Ir, op: Op, types: [Type; 2]) -> VerifyResult {
+    match types.into_iter().find(|&ty| !has_identity_layout(ty)) {
+        Some(ty) => Err(op.error(ir, format_args!("expects '{ty}' to have the identity layout"))),
+        None => Ok(()),
+    }
+}
+
+impl Verify for Reshape {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (source, shape, result) =
+            (self.source(ir).ty(ir), self.shape(ir).ty(ir), self.result(ir).ty(ir));
+        let size = shape.element_type();
+        ensure!(
+            size.is_signless_integer() || size.is_index(),
+            self,
+            ir,
+            "expects a shape of integers, but got '{shape}'"
+        );
+        ensure!(
+            source.element_type() == result.element_type(),
+            self,
+            ir,
+            "expects the source and the result to have the same element type"
+        );
+        verify_identity_layouts(ir, **self, [source, result])?;
+        let length_matches = result.rank().is_none_or(|rank| shape_of(shape) == [rank as i64]);
+        ensure!(
+            length_matches,
+            self,
+            ir,
+            "length of shape operand differs from the result's memref rank"
+        );
+        Ok(())
+    }
+}
+
+/// A view of a buffer of bytes as contiguous elements of any type.
+#[op(
+    name = "memref.view",
+    format = "$source `[` $byte_shift `]` `` `[` $sizes `]` attr-dict `:` type($source) `to` type($result)",
+    traits(Pure),
+    result_name = "view"
+)]
+pub struct View {
+    #[operand]
+    source: Flat,
+    /// Where the view starts.
+    #[operand]
+    byte_shift: Index,
+    /// One size for each dynamic dimension of the result.
+    #[operand]
+    sizes: Vec<Index>,
+    #[result]
+    result: AnyMemRef,
+}
+
+impl Verify for View {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
+        ensure!(
+            source.element_type() == Type::integer(8),
+            self,
+            ir,
+            "expects a source of 'i8' elements, but got '{source}'"
+        );
+        verify_identity_layouts(ir, **self, [source, result])?;
+        verify_same_space(ir, **self, source, result)?;
+        verify_dynamic_sizes(ir, **self, self.sizes(ir))
+    }
+}
+
+impl Fold for View {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let (source, ty) = (self.source(rw), self.result(rw).ty(rw));
+        let is_whole = source.ty(rw) == ty
+            && ty.has_static_shape()
+            && self.byte_shift(rw).constant_int(rw) == Some(0);
+        is_whole.then_some(source).into()
+    }
+}
+
+impl Canonicalize for View {
+    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        let (source, shift) = (self.source(rw), self.byte_shift(rw));
+        if let Some((ty, sizes)) = fold_sizes(rw, self.result(rw).ty(rw), self.sizes(rw)) {
+            let view = Self::create(rw, source, shift, &sizes, ty).result(rw);
+            return replace_with_cast(rw, **self, view);
+        }
+        let allocated = input_of::<Cast>(rw, source).filter(|uncast| {
+            uncast.defined_by::<Alloc>(rw).is_some() && has_identity_layout(uncast.ty(rw))
+        });
+        allocated.map(|allocated| rw.set_operand(**self, 0, allocated)).is_some()
+    }
+}
+
+/// A view with the dimensions in another order.
+#[op(name = "memref.transpose", custom_syntax, traits(Pure), result_name = "transpose")]
+pub struct Transpose {
+    #[operand]
+    source: StridedMemRef,
+    /// Gives, for each dimension of the result, the dimension of the source.
+    #[attr]
+    permutation: AffineMap,
+    #[result]
+    result: StridedMemRef,
+}
+
+impl Transpose {
+    /// The type of a memref of type `source` after `permutation`, if that is one of its dimensions.
+    pub fn infer_type(source: Type, permutation: AffineMap) -> Option<Type> {
+        let (strides, offset) = source.strides_and_offset()?;
+        if !permutation.is_permutation() || permutation.num_dims() != strides.len() {
+            return None;
+        }
+        let dims = permutation.results().iter().filter_map(|result| result.as_dim());
+        let (shape, strides): (Vec<i64>, Vec<i64>) =
+            dims.map(|dim| (shape_of(source)[dim], strides[dim])).unzip();
+        Some(strided_like(source, &shape, &strides, offset))
+    }
+}
+
+impl Syntax for Transpose {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let source = p.parse_operand()?;
+        state.set_attr("permutation", Attr::affine_map(p.parse_affine_map()?));
+        p.parse_attr_dict(state)?;
+        let ty = p.parse_colon_type()?;
+        state.operands.push(p.resolve(source, ty)?);
+        p.expect_keyword("to")?;
+        state.result_types.push(p.parse_type()?);
+        Ok(())
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        let ir = p.ir();
+        p.write(" ");
+        p.print_value(self.source(ir));
+        write!(p, " {}", self.permutation(ir));
+        p.print_attr_dict(**self, &["permutation"]);
+        p.write(" : ");
+        p.print_value_types(&[self.source(ir)]);
+        p.write(" to ");
+        p.print_value_types(&[self.result(ir)]);
+    }
+}
+
+impl Verify for Transpose {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
+        let Some(wanted) = Self::infer_type(source, self.permutation(ir)) else {
+            return Err(self.error(ir, "expected a permutation map of the same rank as the input"));
+        };
+        verify_same_storage(ir, **self, source, result)?;
+        ensure!(
+            static_entries(result) == static_entries(wanted),
+            self,
+            ir,
+            "result type '{result}' is not equivalent to the canonical transposed input type '{wanted}'"
+        );
+        Ok(())
+    }
+}
+
+impl Fold for Transpose {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let (source, permutation) = (self.source(rw), self.permutation(rw));
+        if permutation.is_identity() && source.ty(rw) == self.result(rw).ty(rw) {
+            return source.into();
+        }
+        let Some(inner) = source.defined_by::<Self>(rw) else { return FoldResult::Unchanged };
+        let (original, composed) = (inner.source(rw), permutation.compose(inner.permutation(rw)));
+        self.set_permutation(rw, composed);
+        forward_operand(rw, **self, 0, original)
+    }
+}

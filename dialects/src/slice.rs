@@ -1,0 +1,274 @@
+//! Rectangular parts of tensors and memrefs, and the half-static lists that describe them.
+
+use transform_ir::prelude::*;
+
+/// Joins a static list with the operands that stand for its [`DYNAMIC`] entries.
+pub fn mixed_list(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
+    let mut dynamics = dynamics.iter();
+    let entry = |&fixed: &i64| match (fixed == DYNAMIC).then(|| dynamics.next()).flatten() {
+        Some(&value) => OpFoldResult::Value(value),
+        None => OpFoldResult::index(fixed),
+    };
+    statics.iter().map(entry).collect()
+}
+
+/// The inverse of [`mixed_list`]. A value stays an operand even when a constant defines it.
+pub fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
+    let dynamics = list.iter().filter_map(|entry| match entry {
+        OpFoldResult::Value(value) => Some(*value),
+        OpFoldResult::Attr(_) => None,
+    });
+    (static_list(list), dynamics.collect())
+}
+
+/// The numbers of a mixed list, with [`DYNAMIC`] for each value.
+pub fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
+    let fixed = |entry: &OpFoldResult| match entry {
+        OpFoldResult::Attr(attr) => attr.as_i64().unwrap_or(DYNAMIC),
+        OpFoldResult::Value(_) => DYNAMIC,
+    };
+    list.iter().map(fixed).collect()
+}
+
+/// Turns the values that are constants and pass `accept` into numbers. Returns whether any did.
+pub fn fold_mixed_list(ir: &Ir, list: &mut [OpFoldResult], accept: impl Fn(i64) -> bool) -> bool {
+    let mut changed = false;
+    for entry in list {
+        if let OpFoldResult::Value(value) = *entry
+            && let Some(constant) = value.constant_int(ir)
+            && constant != DYNAMIC
+            && accept(constant)
+        {
+            *entry = OpFoldResult::index(constant);
+            changed = true;
+        }
+    }
+    changed
+}
+
+/// Whether two indices are the same value or equal constants.
+pub fn same_index(ir: &Ir, a: OpFoldResult, b: OpFoldResult) -> bool {
+    a == b || a.constant_int(ir).is_some_and(|constant| b.constant_int(ir) == Some(constant))
+}
+
+/// Whether two lists are equal entry by entry, in the sense of [`same_index`].
+pub fn same_indices(ir: &Ir, a: &[OpFoldResult], b: &[OpFoldResult]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| same_index(ir, a, b))
+}
+
+/// Whether every entry of `list` is the constant `expected`.
+pub fn all_equal_to(ir: &Ir, list: &[OpFoldResult], expected: i64) -> bool {
+    list.iter().all(|entry| entry.constant_int(ir) == Some(expected))
+}
+
+/// The number of [`DYNAMIC`] entries.
+pub fn count_dynamic(statics: &[i64]) -> usize {
+    statics.iter().filter(|&&entry| entry == DYNAMIC).count()
+}
+
+/// Whether two shapes have the same rank and agree wherever both are static.
+pub fn compatible_shapes(a: &[i64], b: &[i64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
+}
+
+/// Checks that a mixed list has `length` entries and one operand for each dynamic entry.
+pub fn verify_mixed_list(
+    ir: &Ir,
+    op: Op,
+    what: &str,
+    length: usize,
+    statics: &[i64],
+    num_operands: usize,
+) -> VerifyResult {
+    let (found, dynamic) = (statics.len(), count_dynamic(statics));
+    ensure!(found == length, op, ir, "expected {length} {what} values, got {found}");
+    ensure!(dynamic == num_operands, op, ir, "expected {dynamic} dynamic {what} values");
+    Ok(())
+}
+
+/// Which dimensions of `full` must be dropped to get `reduced`, if dropping unit ones is enough.
+///
+/// Where there is a choice, the earliest dimensions are kept.
+pub fn dropped_unit_dims(full: &[i64], reduced: &[i64]) -> Option<Vec<bool>> {
+    let mut kept = reduced.iter().peekable();
+    let dropped = full.iter().map(|size| match kept.next_if_eq(&size) {
+        Some(_) => Some(false),
+        None => (*size == 1).then_some(true),
+    });
+    dropped.collect::<Option<Vec<bool>>>().filter(|_| kept.next().is_none())
+}
+
+/// The elements at `offset + i * stride`, for `i` below `size`, along each dimension.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Slice {
+    /// The first index along each dimension.
+    pub offsets: Vec<OpFoldResult>,
+    /// The number of elements along each dimension.
+    pub sizes: Vec<OpFoldResult>,
+    /// The distance between neighbours along each dimension.
+    pub strides: Vec<OpFoldResult>,
+}
+
+const STATIC_LISTS: [&str; 3] = ["static_offsets", "static_sizes", "static_strides"];
+
+fn static_lists(ir: &Ir, op: Op) -> [&'static [i64]; 3] {
+    STATIC_LISTS.map(|name| op.attr(ir, name).and_then(|attr| attr.as_i64_array()).unwrap_or(&[]))
+}
+
+impl Slice {
+    /// A slice with unit strides.
+    pub fn contiguous(offsets: Vec<OpFoldResult>, sizes: Vec<OpFoldResult>) -> Self {
+        Self { strides: vec![OpFoldResult::index(1); sizes.len()], offsets, sizes }
+    }
+
+    /// A slice with unit strides that starts at the origin.
+    pub fn from_origin(sizes: Vec<OpFoldResult>) -> Self {
+        Self::contiguous(vec![OpFoldResult::index(0); sizes.len()], sizes)
+    }
+
+    /// The slice of an op that has `static_offsets`, `static_sizes` and `static_strides`, and
+    /// whose last operands are their dynamic entries.
+    pub fn of(ir: &Ir, op: Op) -> Self {
+        let lists = static_lists(ir, op);
+        let operands = op.operands(ir);
+        let num_dynamic: usize = lists.iter().map(|list| count_dynamic(list)).sum();
+        let mut rest = &operands[operands.len().saturating_sub(num_dynamic)..];
+        let [offsets, sizes, strides] = lists.map(|list| {
+            let (own, later) = rest.split_at(count_dynamic(list).min(rest.len()));
+            rest = later;
+            mixed_list(list, own)
+        });
+        Self { offsets, sizes, strides }
+    }
+
+    /// Appends the slice to an op under construction that has all its other operands.
+    pub fn add_to(&self, mut state: OpState) -> OpState {
+        let mut segments = vec![1; state.operands.len()];
+        for (name, list) in STATIC_LISTS.into_iter().zip(self.lists()) {
+            let (statics, dynamics) = split_mixed_list(list);
+            segments.push(dynamics.len() as i32);
+            state.operands.extend(dynamics);
+            state.set_attr(name, Attr::i64_array(&statics));
+        }
+        state.set_attr("operandSegmentSizes", Attr::i32_array(&segments));
+        state
+    }
+
+    fn lists(&self) -> [&[OpFoldResult]; 3] {
+        [&self.offsets, &self.sizes, &self.strides]
+    }
+
+    /// The number of dimensions.
+    pub fn rank(&self) -> usize {
+        self.sizes.len()
+    }
+
+    /// The shape of the sliced part, before any rank reduction.
+    pub fn shape(&self) -> Vec<i64> {
+        static_list(&self.sizes)
+    }
+
+    /// Whether every stride is the constant one.
+    pub fn has_unit_strides(&self, ir: &Ir) -> bool {
+        all_equal_to(ir, &self.strides, 1)
+    }
+
+    /// Whether the slice is known to be all of something of the given shape.
+    pub fn is_whole(&self, ir: &Ir, shape: &[i64]) -> bool {
+        let sizes = self.sizes.iter().map(|size| size.constant_int(ir));
+        all_equal_to(ir, &self.offsets, 0)
+            && self.has_unit_strides(ir)
+            && sizes.eq(shape.iter().map(|&size| Some(size)))
+    }
+
+    /// Whether both are known to select the same elements.
+    pub fn is_same_as(&self, ir: &Ir, other: &Slice) -> bool {
+        self.lists().into_iter().zip(other.lists()).all(|(a, b)| same_indices(ir, a, b))
+    }
+
+    /// The lowest and highest index along `dim`, if they are constants and the slice has any.
+    fn constant_span(&self, ir: &Ir, dim: usize) -> Option<(i128, i128)> {
+        let [offset, size, stride] =
+            self.lists().map(|list| list.get(dim)?.constant_int(ir).map(i128::from));
+        let (first, size) = (offset?, size.filter(|&size| size > 0)?);
+        let last = first + (size - 1) * stride?;
+        Some((first.min(last), first.max(last)))
+    }
+
+    /// Whether constants show that the two have no element in common.
+    pub fn is_disjoint_from(&self, ir: &Ir, other: &Slice) -> bool {
+        (0..self.rank()).any(|dim| {
+            let spans = self.constant_span(ir, dim).zip(other.constant_span(ir, dim));
+            spans.is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0)
+        })
+    }
+
+    /// Turns constant operands into numbers where that is valid. Returns whether any changed.
+    pub fn fold_constants(&mut self, ir: &Ir) -> bool {
+        fold_mixed_list(ir, &mut self.offsets, |offset| offset >= 0)
+            | fold_mixed_list(ir, &mut self.sizes, |size| size >= 0)
+            | fold_mixed_list(ir, &mut self.strides, |_| true)
+    }
+
+    /// Checks the static entries against `shape`, and describes the first that is outside it.
+    pub fn check_in_bounds(&self, shape: &[i64]) -> Result<(), String> {
+        let [offsets, sizes, strides] = self.lists().map(static_list);
+        let entries = offsets.into_iter().zip(sizes).zip(strides).zip(shape);
+        for (dim, (((offset, size), stride), &extent)) in entries.enumerate() {
+            if extent == DYNAMIC || offset == DYNAMIC {
+                continue;
+            }
+            if offset >= extent {
+                return Err(format!("offset {dim} is out-of-bounds: {offset} >= {extent}"));
+            }
+            if size == DYNAMIC || stride == DYNAMIC {
+                continue;
+            }
+            let last = i128::from(offset) + (i128::from(size) - 1) * i128::from(stride);
+            if last >= i128::from(extent) {
+                let problem = format!("runs out-of-bounds: {last} >= {extent}");
+                return Err(format!("slice along dimension {dim} {problem}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Checks the lists of an op of the form that [`Slice::of`] reads. `lengths` are those
+    /// expected of the offsets, sizes and strides.
+    pub fn verify_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> VerifyResult {
+        let segments = op.attr(ir, "operandSegmentSizes").and_then(|attr| attr.as_i32_array());
+        let counts = segments.and_then(|all| all.last_chunk::<3>()).unwrap_or(&[0; 3]);
+        let lists = static_lists(ir, op);
+        for (index, what) in ["offset", "size", "stride"].into_iter().enumerate() {
+            verify_mixed_list(ir, op, what, lengths[index], lists[index], counts[index] as usize)?;
+        }
+        for (what, list) in ["offsets", "sizes"].into_iter().zip(lists) {
+            if let Some(bad) = list.iter().find(|&&entry| entry < 0 && entry != DYNAMIC) {
+                return Err(
+                    op.error(ir, format!("expected {what} to be non-negative, but got {bad}"))
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// An op whose one result is a part of a tensor.
+#[op_interface]
+pub trait SubsetExtraction {
+    /// The operand that holds the whole tensor.
+    fn container(&self, ir: &Ir) -> Use;
+    /// The part that is read.
+    fn subset(&self, ir: &Ir) -> Slice;
+}
+
+/// An op that overwrites a part of a tensor.
+#[op_interface]
+pub trait SubsetInsertion {
+    /// The operand that holds the new contents of the part.
+    fn inserted(&self, ir: &Ir) -> Use;
+    /// The operand that holds the whole tensor.
+    fn container(&self, ir: &Ir) -> Use;
+    /// The part that is written.
+    fn subset(&self, ir: &Ir) -> Slice;
+}

@@ -1,0 +1,45 @@
+//! The `ub` dialect: undefined behavior as values and ops.
+
+use transform_ir::prelude::*;
+
+const POISON: &str = "ub.poison";
+
+register_attr! { DialectDef::without_parameters(POISON) }
+register_constant_materializer! { "ub", crate::arith::materialize }
+
+/// Whether `attr` is `#ub.poison`.
+pub fn is_poison(attr: Attr) -> bool {
+    attr.as_dialect().is_some_and(|(name, _)| name == POISON)
+}
+
+/// A value that is undefined behavior to depend on.
+#[op(
+    name = "ub.poison",
+    format = "attr-dict (`<` $value^ `>`)? `:` type($result)",
+    traits(Pure, ConstantLike)
+)]
+pub struct Poison {
+    /// The kind of poison.
+    #[attr(default = Attr::dialect(POISON, &[]))]
+    value: Attr,
+    #[result]
+    result: AnyType,
+}
+
+impl Verify for Poison {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let value = self.value(ir);
+        ensure!(value.is_from_dialect(), self, ir, "expects a poison attribute, but got {value}");
+        Ok(())
+    }
+}
+
+impl Fold for Poison {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        self.value(rw).into()
+    }
+}
+
+/// Ends a block that is undefined behavior to reach.
+#[op(name = "ub.unreachable", format = "attr-dict", traits(Terminator))]
+pub struct Unreachable {}

@@ -1,0 +1,4 @@
+//! Tests of the payload dialects.
+
+mod arith_folds;
+mod arith_meaning;
