@@ -1,11 +1,14 @@
 //! MLIR payload dialects with their folds, loop transforms and tiling.
 
+pub mod affine;
 pub mod arith;
 pub mod cf;
 pub mod func;
 pub mod index;
+mod loop_like;
 pub mod math;
 pub mod memref;
 pub mod reshape;
+pub mod scf;
 pub mod slice;
 pub mod ub;

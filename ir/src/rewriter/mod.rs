@@ -236,6 +236,12 @@ impl Rewriter {
         self.replace(op.into(), &new.results(self).to_vec(), Some(new));
     }
 
+    /// Replaces the results of `op` by `values`, and erases it. Handles to `op` follow to `new`, which
+    /// may have more or fewer results. An unused result may stand for itself in `values`.
+    pub fn replace_op_as(&mut self, op: impl Into<Op>, new: impl Into<Op>, values: &[Value]) {
+        self.replace(op.into(), values, Some(new.into()));
+    }
+
     fn replace(&mut self, op: Op, values: &[Value], with: Option<Op>) {
         self.check_mutable(op);
         let results = op.results(self);

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::OpParser;
 use crate::storage::Definition;
-use crate::text::{ParseResult, Pos};
-use crate::{Diagnostic, Type, Value};
+use crate::text::{ParseResult, Parser, Pos};
+use crate::{AffineExpr, Diagnostic, Type, Value};
 
 /// A value's name as written, such as `%0#1`. [`OpParser::resolve`] finds the value once its type is known.
 #[derive(Clone, Copy, Debug)]
@@ -53,7 +53,35 @@ struct Binding {
     position: Pos,
 }
 
-impl ValueNames<'_> {
+impl<'s> ValueNames<'s> {
+    #[inline]
+    fn parse_name(&mut self, parser: &mut Parser<'s>) -> ParseResult<Operand> {
+        let position = parser.position();
+        if parser.peek_byte() != b'%' {
+            return Err(parser.wrong_token("expected SSA operand"));
+        }
+        let name = parser.parse_suffix_id(b'%')?;
+        let ValueNames { slot_of, slots, .. } = self;
+        let slot = *slot_of.entry(name).or_insert_with(|| {
+            slots.push(Slot { name, binding: None });
+            slots.len() as u32 - 1
+        });
+        Ok(Operand { slot, number: 0, position })
+    }
+
+    #[inline]
+    fn parse_use(&mut self, parser: &mut Parser<'s>) -> ParseResult<Operand> {
+        let mut operand = self.parse_name(parser)?;
+        if parser.peek_byte() == b'#' {
+            let position = parser.position();
+            let digits = &parser.parse_suffix_id(b'#')?[1..];
+            operand.number = digits
+                .parse()
+                .map_err(|_| parser.error_at(position, "invalid SSA value result number"))?;
+        }
+        Ok(operand)
+    }
+
     pub(super) fn scope_start(&self) -> usize {
         self.defined.len()
     }
@@ -75,31 +103,25 @@ impl OpParser<'_> {
     /// A name without a result number, as a definition has it.
     #[inline]
     pub(super) fn parse_value_name(&mut self) -> ParseResult<Operand> {
-        let position = self.position();
-        if !self.at_operand() {
-            return Err(self.wrong_token("expected SSA operand"));
-        }
-        let name = self.parser.parse_suffix_id(b'%')?;
-        let ValueNames { slot_of, slots, .. } = &mut self.values;
-        let slot = *slot_of.entry(name).or_insert_with(|| {
-            slots.push(Slot { name, binding: None });
-            slots.len() as u32 - 1
-        });
-        Ok(Operand { slot, number: 0, position })
+        self.values.parse_name(&mut self.parser)
     }
 
     /// A use of a value: `%name` or `%name#2`.
     #[inline]
     pub fn parse_operand(&mut self) -> ParseResult<Operand> {
-        let mut operand = self.parse_value_name()?;
-        if self.peek_byte() == b'#' {
-            let position = self.position();
-            let digits = &self.parser.parse_suffix_id(b'#')?[1..];
-            operand.number = digits
-                .parse()
-                .map_err(|_| self.error_at(position, "invalid SSA value result number"))?;
-        }
-        Ok(operand)
+        self.values.parse_use(&mut self.parser)
+    }
+
+    /// An affine expression over values, such as `%i + symbol(%n)`. `input` is told each value and
+    /// whether it is marked as a symbol, and returns the dimension or symbol that stands for it.
+    pub fn parse_affine_expr_of_values(
+        &mut self,
+        mut input: impl FnMut(Operand, bool) -> AffineExpr,
+    ) -> ParseResult<AffineExpr> {
+        let names = &mut self.values;
+        self.parser.parse_affine_expr_with(&mut |parser, is_symbol| {
+            Ok(input(names.parse_use(parser)?, is_symbol))
+        })
     }
 
     /// Any number of operands with commas between them.

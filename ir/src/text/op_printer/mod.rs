@@ -118,6 +118,24 @@ impl<'ir> OpPrinter<'ir> {
         self.names.print(value, true, &mut self.printer);
     }
 
+    /// An affine expression with values in place of its dimensions and symbols: `%i + symbol(%n)`.
+    pub fn print_affine_expr_of_values(
+        &mut self,
+        expr: crate::AffineExpr,
+        dims: &[Value],
+        symbols: &[Value],
+    ) {
+        self.printer.print_affine_expr_with(expr, &mut |printer, position, is_symbol| {
+            if is_symbol {
+                printer.write("symbol(");
+                self.names.print(symbols[position], true, printer);
+                printer.write(")");
+            } else {
+                self.names.print(dims[position], true, printer);
+            }
+        });
+    }
+
     /// The names of `values` with commas between them.
     pub fn print_values(&mut self, values: impl IntoIterator<Item = impl Borrow<Value>>) {
         self.print_list(values, |printer, value| printer.print_value(*value.borrow()));

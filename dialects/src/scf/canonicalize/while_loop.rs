@@ -1,0 +1,67 @@
+//! Canonicalizations of `scf.while`.
+
+use transform_ir::prelude::*;
+
+use super::{
+    drop_last_arguments, drop_last_operands, drop_results, first_occurrences, is_inside, redirect,
+};
+use crate::arith;
+use crate::scf::{While, flow};
+
+impl While {
+    /// Uses the initial value for each argument of the first region that never changes, and drops the unused.
+    fn simplify_inits(self, rw: &mut Rewriter) -> bool {
+        let (before, after) = (self.before(rw), self.after(rw));
+        let (end, arguments) = (flow::terminator(after, rw), before.arguments(rw).to_vec());
+        for (index, &argument) in arguments.iter().enumerate() {
+            let (init, yielded) = (self.inits(rw)[index], end.operand(rw, index));
+            let position = after.arguments(rw).iter().position(|&forwarded| forwarded == yielded);
+            let source =
+                position.map_or(yielded, |position| self.condition(rw).forwarded(rw)[position]);
+            if source == init || source == argument {
+                redirect(rw, argument, init);
+            }
+        }
+        let unused: Vec<bool> = arguments.iter().map(|argument| argument.is_unused(rw)).collect();
+        if !unused.contains(&true) {
+            return false;
+        }
+        drop_last_arguments(rw, before, &unused);
+        drop_last_operands(rw, end, &unused);
+        drop_last_operands(rw, *self, &unused);
+        true
+    }
+
+    /// Drops the forwarded values that come from outside, repeat another, or are unused.
+    fn simplify_forwarded(self, rw: &mut Rewriter) -> bool {
+        let (condition, after) = (self.condition(rw), self.after(rw));
+        let (forwarded, arguments) =
+            (condition.forwarded(rw).to_vec(), after.arguments(rw).to_vec());
+        let (results, mut changed) = (self.results(rw).to_vec(), false);
+        for (index, first) in first_occurrences(forwarded.iter()).into_iter().enumerate() {
+            let outer = Some(forwarded[index]).filter(|&value| !is_inside(value, *self, rw));
+            changed |= redirect(rw, arguments[index], outer.unwrap_or(arguments[first]));
+            changed |= redirect(rw, results[index], outer.unwrap_or(results[first]));
+            if forwarded[index] == condition.condition(rw) && !arguments[index].is_unused(rw) {
+                let truth = arith::constant(rw, Attr::bool(true));
+                changed |= redirect(rw, arguments[index], truth);
+            }
+        }
+        let is_unused =
+            |(argument, result): (&Value, &Value)| argument.is_unused(rw) && result.is_unused(rw);
+        let unused: Vec<bool> = arguments.iter().zip(&results).map(is_unused).collect();
+        if !unused.contains(&true) {
+            return changed;
+        }
+        drop_last_arguments(rw, after, &unused);
+        drop_last_operands(rw, *condition, &unused);
+        drop_results(rw, *self, &unused);
+        true
+    }
+}
+
+impl Canonicalize for While {
+    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        self.simplify_inits(rw) || self.simplify_forwarded(rw)
+    }
+}

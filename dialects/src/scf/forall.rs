@@ -1,0 +1,400 @@
+//! The parallel loop over tensors.
+
+use transform_ir::prelude::*;
+
+use super::flow;
+use crate::arith;
+
+const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+
+/// Runs its body once for each point of a box, in any order or all at once.
+///
+/// Each iteration may write its own part of the shared output tensors, from the terminator.
+#[op(
+    name = "scf.forall",
+    custom_syntax,
+    terminator = "scf.forall.in_parallel",
+    traits(RecursiveMemoryEffects, AutomaticAllocationScope)
+)]
+pub struct Forall {
+    /// The lower bounds that are not static.
+    #[operand]
+    dynamic_lower_bounds: Vec<Index>,
+    /// The upper bounds that are not static.
+    #[operand]
+    dynamic_upper_bounds: Vec<Index>,
+    /// The steps that are not static.
+    #[operand]
+    dynamic_steps: Vec<Index>,
+    /// The initial contents of the results.
+    #[operand]
+    outputs: Vec<RankedTensor>,
+    /// Each lower bound, or [`DYNAMIC`].
+    #[attr(name = "staticLowerBound")]
+    static_lower_bounds: DenseI64,
+    /// Each upper bound, or [`DYNAMIC`].
+    #[attr(name = "staticUpperBound")]
+    static_upper_bounds: DenseI64,
+    /// Each step, or [`DYNAMIC`].
+    #[attr(name = "staticStep")]
+    static_steps: DenseI64,
+    /// The hardware dimension that runs each loop.
+    #[attr]
+    mapping: Option<Vec<Attr>>,
+    /// The outputs after all iterations.
+    #[result]
+    updated: Vec<AnyType>,
+    /// The body.
+    #[region]
+    body_region: Region,
+}
+
+/// Fills the [`DYNAMIC`] places of `statics` with `dynamics`.
+pub(crate) fn merge_bounds(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
+    let mut dynamics = dynamics.iter();
+    let bound = |&bound: &i64| match bound {
+        DYNAMIC => OpFoldResult::Value(*dynamics.next().expect("the verifier counted them")),
+        _ => OpFoldResult::index(bound),
+    };
+    statics.iter().map(bound).collect()
+}
+
+/// The inverse of [`merge_bounds`].
+pub(crate) fn split_bounds(bounds: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
+    let mut dynamics = Vec::new();
+    let bound = |bound: &OpFoldResult| match *bound {
+        OpFoldResult::Attr(attr) => attr.as_i64().expect("a constant bound is an integer"),
+        OpFoldResult::Value(value) => {
+            dynamics.push(value);
+            DYNAMIC
+        }
+    };
+    (bounds.iter().map(bound).collect(), dynamics)
+}
+
+/// Sets the operands and static bounds of a `scf.forall`.
+fn add_bounds(state: &mut OpState, bounds: [&[OpFoldResult]; 3], outputs: &[Value]) {
+    let split = bounds.map(split_bounds);
+    for (name, (statics, _)) in STATIC_BOUNDS.into_iter().zip(&split) {
+        state.set_attr(name, Attr::i64_array(statics));
+    }
+    flow::add_operand_groups(state, &[&split[0].1, &split[1].1, &split[2].1, outputs]);
+}
+
+/// Changes the lower bounds, upper bounds and steps.
+pub(super) fn set_bounds(
+    rw: &mut Rewriter,
+    op: Forall,
+    [lower, upper, steps]: &[Vec<OpFoldResult>; 3],
+) {
+    let mut state = OpState::new(Forall::op_name(), rw.location());
+    add_bounds(&mut state, [lower, upper, steps], op.outputs(rw));
+    flow::update(rw, *op, state);
+}
+
+/// The number of iterations of each dimension, where it is known.
+pub(crate) fn trip_counts(
+    [lower, upper, steps]: &[Vec<OpFoldResult>; 3],
+    ir: &Ir,
+) -> Vec<Option<u64>> {
+    let trips = |dim: usize| {
+        if lower[dim] == upper[dim] {
+            return Some(0);
+        }
+        let (lower, upper) = (lower[dim].constant_int(ir)?, upper[dim].constant_int(ir)?);
+        let step = steps[dim].constant_int(ir).filter(|&step| step > 0)?;
+        Some(upper.max(lower).abs_diff(lower).div_ceil(step.unsigned_abs()))
+    };
+    (0..steps.len()).map(trips).collect()
+}
+
+impl Forall {
+    /// Creates a loop whose body holds only an empty [`InParallel`].
+    ///
+    /// `mapping` is an array attribute with one entry for each dimension.
+    pub fn build(
+        rw: &mut Rewriter,
+        lower: &[OpFoldResult],
+        upper: &[OpFoldResult],
+        steps: &[OpFoldResult],
+        outputs: &[Value],
+        mapping: Option<Attr>,
+    ) -> Self {
+        let mut state = OpState::new(Self::op_name(), rw.location());
+        add_bounds(&mut state, [lower, upper, steps], outputs);
+        if let Some(mapping) = mapping {
+            state.set_attr("mapping", mapping);
+        }
+        state.result_types.extend(flow::types_of(outputs, rw));
+        let mut types = vec![Type::index(); upper.len()];
+        types.extend(&state.result_types);
+        let region = rw.create_region();
+        state.regions.push(region);
+        let op = rw.create(state);
+        let body = rw.append_block(region, &types);
+        rw.at(InsertPoint::End(body), InParallel::build);
+        Self::from_op_unchecked(op)
+    }
+
+    /// Creates a loop that counts from zero in steps of one.
+    pub fn build_normalized(
+        rw: &mut Rewriter,
+        upper: &[OpFoldResult],
+        outputs: &[Value],
+        mapping: Option<Attr>,
+    ) -> Self {
+        let [lower, steps] = [0, 1].map(|bound| vec![OpFoldResult::index(bound); upper.len()]);
+        Self::build(rw, &lower, upper, &steps, outputs, mapping)
+    }
+
+    /// The number of induction variables.
+    pub fn rank(self, ir: &Ir) -> usize {
+        self.static_upper_bounds(ir).len()
+    }
+
+    /// The lower bound of each dimension.
+    pub fn lower_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
+        merge_bounds(self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir))
+    }
+
+    /// The upper bound of each dimension.
+    pub fn upper_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
+        merge_bounds(self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir))
+    }
+
+    /// The step of each dimension.
+    pub fn steps(self, ir: &Ir) -> Vec<OpFoldResult> {
+        merge_bounds(self.static_steps(ir), self.dynamic_steps(ir))
+    }
+
+    /// Whether every dimension counts from zero in steps of one.
+    pub fn is_normalized(self, ir: &Ir) -> bool {
+        let all = |bounds: Vec<OpFoldResult>, expected| {
+            bounds.iter().all(|bound| bound.constant_int(ir) == Some(expected))
+        };
+        all(self.lower_bounds(ir), 0) && all(self.steps(ir), 1)
+    }
+
+    /// The loop's one block.
+    pub fn body(self, ir: &Ir) -> Block {
+        flow::entry_block(*self, ir, 0)
+    }
+
+    /// The counters, as the body sees them.
+    pub fn induction_variables(self, ir: &Ir) -> &[Value] {
+        &self.body(ir).arguments(ir)[..self.rank(ir)]
+    }
+
+    /// The block arguments that stand for the outputs.
+    pub fn iter_args(self, ir: &Ir) -> &[Value] {
+        &self.body(ir).arguments(ir)[self.rank(ir)..]
+    }
+
+    /// The op that ends the body and writes the outputs.
+    pub fn terminator(self, ir: &Ir) -> InParallel {
+        InParallel::from_op_unchecked(flow::terminator(self.body(ir), ir))
+    }
+
+    /// Replaces the loop with its first iteration, unless that writes an output with an unknown op.
+    pub(crate) fn inline_first_iteration(self, rw: &mut Rewriter) -> bool {
+        let end = self.terminator(rw);
+        let target = |write| {
+            let destination = InParallel::destination(write, rw)?;
+            Some((write, self.iter_args(rw).iter().position(|&output| output == destination)?))
+        };
+        let Some(writes) = end.body(rw).ops(rw).map(target).collect::<Option<Vec<_>>>() else {
+            return false;
+        };
+        rw.position_before(self);
+        let mut results = self.outputs(rw).to_vec();
+        let mut arguments: Vec<_> =
+            self.lower_bounds(rw).into_iter().map(|bound| arith::index_value(rw, bound)).collect();
+        arguments.extend(&results);
+        let body = self.body(rw);
+        rw.inline_block(body, InsertPoint::Before(*self), &arguments);
+        for (write, output) in writes {
+            let mut state = OpState::like(rw, write).results([results[output].ty(rw)]);
+            state.name = "tensor.insert_slice".into();
+            state.operands[1] = results[output];
+            results[output] = rw.create(state).result(rw, 0);
+        }
+        rw.erase_op(end);
+        rw.replace_op(self, &results);
+        true
+    }
+}
+
+fn parse_bounds(p: &mut OpParser, rank: usize) -> ParseResult<Vec<OpFoldResult>> {
+    let (start, bounds) = (p.position(), flow::parse_mixed_tuple(p)?);
+    if bounds.len() != rank {
+        return Err(
+            p.error_at(start, format!("expected {rank} values, one per induction variable"))
+        );
+    }
+    Ok(bounds)
+}
+
+impl Syntax for Forall {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let mut arguments = flow::parse_induction_variables(p)?;
+        let rank = arguments.len();
+        let [mut lower, mut steps] = [0, 1].map(|bound| vec![OpFoldResult::index(bound); rank]);
+        let upper;
+        if p.eat_keyword("in") {
+            upper = parse_bounds(p, rank)?;
+        } else {
+            p.expect("=")?;
+            lower = parse_bounds(p, rank)?;
+            p.expect_keyword("to")?;
+            upper = parse_bounds(p, rank)?;
+            p.expect_keyword("step")?;
+            steps = parse_bounds(p, rank)?;
+        }
+        let shared = flow::parse_carried(p, "shared_outs")?;
+        add_bounds(state, [&lower, &upper, &steps], &shared.inits);
+        state.result_types.extend(shared.types);
+        arguments.extend(shared.arguments);
+        let region = p.parse_region(&arguments)?;
+        state.regions.push(region);
+        p.ensure_terminator(region, InParallel::NAME);
+        // The implicit terminator is made without the region that it needs.
+        let rw = p.rewriter();
+        let end = region.entry(rw).and_then(|body| body.last_op(rw));
+        if let Some(end) = end.filter(|end| end.is::<InParallel>(rw) && end.regions(rw).len() == 0)
+        {
+            rw.position_before(end);
+            InParallel::build(rw);
+            rw.erase_op(end);
+        }
+        p.parse_attr_dict(state)
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        let ir = p.ir();
+        flow::print_tuple(p, " ", (*self).induction_variables(ir));
+        if self.is_normalized(ir) {
+            flow::print_mixed_tuple(p, "in", &self.upper_bounds(ir));
+        } else {
+            flow::print_mixed_tuple(p, "=", &self.lower_bounds(ir));
+            flow::print_mixed_tuple(p, "to", &self.upper_bounds(ir));
+            flow::print_mixed_tuple(p, "step", &self.steps(ir));
+        }
+        let outputs = self.outputs(ir);
+        flow::print_carried(p, "shared_outs", self.iter_args(ir), outputs);
+        p.write(" ");
+        p.print_region(self.body_region(ir), false, !outputs.is_empty());
+        let [lower, upper, step] = STATIC_BOUNDS;
+        p.print_attr_dict(**self, &["operandSegmentSizes", lower, upper, step]);
+    }
+}
+
+impl Verify for Forall {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        flow::verify_ends_with::<InParallel>(**self, ir, 0)?;
+        let rank = self.rank(ir);
+        for (what, statics, dynamics) in [
+            ("lower bounds", self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir)),
+            ("upper bounds", self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir)),
+            ("steps", self.static_steps(ir), self.dynamic_steps(ir)),
+        ] {
+            ensure!(statics.len() == rank, self, ir, "needs {rank} {what}");
+            let holes = statics.iter().filter(|&&bound| bound == DYNAMIC).count();
+            ensure!(holes == dynamics.len(), self, ir, "needs {holes} dynamic {what}");
+        }
+        let arguments = self.body(ir).arguments(ir);
+        ensure!(
+            arguments.get(..rank).is_some_and(|all| all.iter().all(|one| one.ty(ir).is_index())),
+            self,
+            ir,
+            "needs {rank} induction variables of type 'index'"
+        );
+        flow::verify_carried(**self, ir, self.outputs(ir), self.iter_args(ir))?;
+        let mapping =
+            self.attr(ir, "mapping").and_then(|mapping| mapping.as_array()).unwrap_or(&[]);
+        if mapping.is_empty() {
+            return Ok(());
+        }
+        let is_mask = |attr: &&Attr| attr.to_string().starts_with("#gpu.mask");
+        let masks = mapping.iter().filter(is_mask).count();
+        ensure!(masks <= 1, self, ir, "\"mapping\" supports at most one device masking attribute");
+        ensure!(
+            mapping.len() - masks == rank,
+            self,
+            ir,
+            "mapping attribute size must match op rank"
+        );
+        Ok(())
+    }
+}
+
+/// Ends a [`Forall`], and holds the ops that write the iteration's part of each output.
+#[op(
+    name = "scf.forall.in_parallel",
+    custom_syntax,
+    traits(Pure, Terminator, GraphRegions, NoTerminator, SingleBlock, NoRegionArguments),
+    parent("scf.forall")
+)]
+pub struct InParallel {
+    /// The writes.
+    #[region]
+    body_region: Region,
+}
+
+impl InParallel {
+    /// Creates the op with an empty block.
+    pub fn build(rw: &mut Rewriter) -> Self {
+        let op = Self::create(rw);
+        let region = op.body_region(rw);
+        rw.append_block(region, &[]);
+        op
+    }
+
+    /// The block of writes.
+    pub fn body(self, ir: &Ir) -> Block {
+        flow::entry_block(*self, ir, 0)
+    }
+
+    /// The output that one of the ops of [`body`](Self::body) writes to.
+    pub fn destination(write: Op, ir: &Ir) -> Option<Value> {
+        let is_insert = write.name(ir).as_str() == "tensor.parallel_insert_slice";
+        write.operands(ir).get(1).copied().filter(|_| is_insert)
+    }
+}
+
+impl Syntax for InParallel {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let region = p.parse_region(&[])?;
+        if region.is_empty(p.rewriter()) {
+            p.rewriter().append_block(region, &[]);
+        }
+        state.regions.push(region);
+        p.parse_attr_dict(state)
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        p.write(" ");
+        p.print_region(self.body_region(p.ir()), false, true);
+        p.print_attr_dict(**self, &[]);
+    }
+}
+
+impl Verify for InParallel {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let outputs =
+            self.parent_of_type::<Forall>(ir).map_or(&[][..], |forall| forall.iter_args(ir));
+        let writes = flow::verify_one_block(**self, ir, 0)?.ops(ir);
+        for write in writes.filter(|write| write.name(ir).is_registered()) {
+            let Some(destination) = Self::destination(write, ir) else {
+                let error = self.error(ir, "may hold only ops that write to a shared output");
+                return Err(error.with_note(write.location(ir), "this one does not"));
+            };
+            ensure!(
+                outputs.contains(&destination),
+                write,
+                ir,
+                "may only insert into an output block argument"
+            );
+        }
+        Ok(())
+    }
+}
