@@ -4,7 +4,7 @@ mod operands;
 mod symbols;
 
 use crate::{
-    Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, unknown_op,
+    Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, parallel, unknown_op,
 };
 
 /// Checks `op` and everything in it, and returns the first error.
@@ -77,6 +77,25 @@ impl<'ir> Verifier<'ir> {
         name.verify_regions(ir, op)
     }
 
+    fn verify_in_parallel(&mut self, ops: &[Op], reachable: bool) -> VerifyResult {
+        let ir = self.ir;
+        let earlier = ir.take_diagnostics();
+        let parts = parallel::map_parts(ops, |part| {
+            let mut verifier = Verifier::new(ir);
+            part.iter().try_for_each(|&op| verifier.verify_op(op, reachable)).map(|()| verifier)
+        });
+        // The order of warnings must not depend on which thread was faster.
+        let mut warnings = ir.take_diagnostics();
+        warnings.sort_by_key(|it| it.location().position().map(|(_, line, column)| (line, column)));
+        earlier.into_iter().chain(warnings).for_each(|diagnostic| ir.emit(diagnostic));
+        for part in parts {
+            let part = part?;
+            self.symbol_users.extend(part.symbol_users);
+            self.dominance_error = self.dominance_error.take().or(part.dominance_error);
+        }
+        Ok(())
+    }
+
     fn verify_region(&mut self, parent: Op, region: Region) -> VerifyResult {
         let ir = self.ir;
         let Some(entry) = region.entry(ir) else { return Ok(()) };
@@ -97,7 +116,10 @@ impl<'ir> Verifier<'ir> {
             || (parent.name(ir).is_registered() && !parent.has_trait(ir, Trait::NoTerminator));
         for block in region.blocks(ir) {
             let reachable = is_single || self.dominance.is_reachable(ir, block);
-            block.ops(ir).try_for_each(|op| self.verify_op(op, reachable))?;
+            match parallel::ops_to_share(ir, block) {
+                Some(ops) => self.verify_in_parallel(&ops, reachable)?,
+                None => block.ops(ir).try_for_each(|op| self.verify_op(op, reachable))?,
+            }
             if needs_terminator {
                 verify_terminated(ir, parent, block)?;
             }

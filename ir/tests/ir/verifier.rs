@@ -76,3 +76,39 @@ fn a_use_of_an_erased_value_is_an_error() {
         "'t.use' op operand #0 is a value that was erased"
     );
 }
+
+/// Large enough to be shared among threads.
+fn many_functions(count: usize) -> String {
+    let function = |index| {
+        format!(
+            "  \"t.f\"() ({{\n    %1 = \"t.make\"(%0) {{map = #map{}}} : (i1) -> i32\n    \"t.use\"(%1) : (i32) -> ()\n  }}) : () -> ()\n",
+            if index < count - 1 { "" } else { "1" }
+        )
+    };
+    let aliases = "#map = affine_map<(d0) -> (d0)>\n#map1 = affine_map<() -> (1)>\n";
+    let functions: String = (0..count).map(function).collect();
+    format!("{aliases}module {{\n  %0 = \"t.top\"() : () -> i1\n{functions}}}\n")
+}
+
+#[test]
+fn a_large_module_prints_in_order() {
+    let text = many_functions(4000);
+    let (rewriter, module) = parse(&text);
+    assert!(module.display(&rewriter).to_string() == text);
+}
+
+#[test]
+fn the_first_error_of_a_large_module_is_reported() {
+    let wrong = "module { \"builtin.module\"() : () -> () }\n";
+    let (late, early) = (
+        many_functions(4000).replace("\n}\n", &format!("\n{wrong}}}\n")),
+        format!("-> i1\n{wrong}"),
+    );
+    let line_of_error = |text: &str| {
+        let error = parse_source(&mut Rewriter::new(), text, "input.mlir", ParseOptions::default())
+            .unwrap_err();
+        error.location().position().unwrap().1
+    };
+    assert_eq!(line_of_error(&late), 16_005);
+    assert_eq!(line_of_error(&late.replace("-> i1\n", &early)), 5);
+}

@@ -5,21 +5,24 @@ mod structure;
 
 use std::borrow::Borrow;
 
-use names::Names;
+use names::Namer;
 
 use super::{PrintOptions, Printer};
-use crate::{Attr, Block, Ir, Name, Op, Trait, Type, Value};
+use crate::{Attr, Block, Ir, Module, Name, Op, Trait, Type, Value};
 
 /// The MLIR text of `op`. An op that is in no block is printed as a file, with its aliases and resources.
 ///
 /// Custom syntax takes a valid op for granted; print IR that may be invalid with [`PrintOptions::generic`].
 pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> String {
     let is_file = op.block(ir).is_none() && !options.local_scope;
-    let names = Names::of(ir, naming_scope(ir, op), options.generic);
+    let namer = match op.cast::<Module>(ir).filter(|_| !options.generic) {
+        Some(module) => Namer::for_top_region(ir, module.body_region(ir)),
+        None => Namer::for_all(ir, naming_scope(ir, op), options.generic),
+    };
     let mut printer = OpPrinter {
         printer: Printer::new(options),
         ir,
-        names: &names,
+        namer: &namer,
         indent: 0,
         default_dialect: "builtin",
     };
@@ -45,7 +48,7 @@ fn naming_scope(ir: &Ir, op: Op) -> Op {
 pub struct OpPrinter<'ir> {
     printer: Printer,
     ir: &'ir Ir,
-    names: &'ir Names,
+    namer: &'ir Namer<'ir>,
     indent: usize,
     /// The dialect whose prefix is left out in the current region.
     default_dialect: &'static str,
@@ -115,7 +118,7 @@ impl<'ir> OpPrinter<'ir> {
     /// The name of `value`.
     #[inline]
     pub fn print_value(&mut self, value: Value) {
-        self.names.print(value, true, &mut self.printer);
+        self.namer.names.print(value, true, &mut self.printer);
     }
 
     /// An affine expression with values in place of its dimensions and symbols: `%i + symbol(%n)`.
@@ -173,7 +176,7 @@ impl<'ir> OpPrinter<'ir> {
     /// The label of `block`.
     pub fn print_successor(&mut self, block: Block) {
         self.write("^bb");
-        self.printer.write_i64(self.names.block_number(block).into());
+        self.printer.write_i64(self.namer.names.block_number(block).into());
     }
 
     /// `(operand types) -> result types`.

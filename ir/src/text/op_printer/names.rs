@@ -26,7 +26,7 @@ struct ValueName {
 const PAGE: usize = 1024;
 
 /// The names of all values and blocks under one op.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Names {
     /// Paged, so that naming a small part of a large module costs little.
     pages: Vec<Option<Box<[ValueName; PAGE]>>>,
@@ -36,17 +36,6 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub fn of(ir: &Ir, root: Op, generic: bool) -> Names {
-        let mut namer = Namer::new(ir, generic);
-        namer.name_results(root);
-        if generic {
-            namer.name_uniquely(root)
-        } else {
-            namer.name_regions_of(root)
-        }
-        namer.names
-    }
-
     #[inline]
     fn get(&self, value: Value) -> ValueName {
         match self.pages.get(value.index() / PAGE) {
@@ -99,10 +88,14 @@ struct Counters {
     conflict: u32,
 }
 
-struct Namer<'ir> {
+/// Gives out names, from the outside in.
+#[derive(Clone)]
+pub(super) struct Namer<'ir> {
     ir: &'ir Ir,
     generic: bool,
-    names: Names,
+    pub names: Names,
+    /// Whether what is nested in the top region's ops is still to be named, op by op.
+    pub is_partial: bool,
     next: Counters,
     text_ids: FxHashMap<Box<str>, u32>,
     /// By text id: whether a value in scope has that name.
@@ -112,11 +105,31 @@ struct Namer<'ir> {
 }
 
 impl<'ir> Namer<'ir> {
+    /// Names everything under `root`.
+    pub fn for_all(ir: &'ir Ir, root: Op, generic: bool) -> Self {
+        let mut namer = Namer::new(ir, generic);
+        namer.name_results(root);
+        if generic {
+            namer.name_uniquely(root)
+        } else {
+            namer.name_regions_of(root)
+        }
+        namer
+    }
+
+    /// Names only what `region` defines itself, so that each of its ops can be named as it is printed.
+    pub fn for_top_region(ir: &'ir Ir, region: Region) -> Self {
+        let mut namer = Namer { is_partial: true, ..Namer::new(ir, false) };
+        namer.name_region(region);
+        namer
+    }
+
     fn new(ir: &'ir Ir, generic: bool) -> Self {
         Namer {
             ir,
             generic,
             names: Names::default(),
+            is_partial: false,
             next: Counters::default(),
             text_ids: FxHashMap::default(),
             taken: Vec::new(),
@@ -126,7 +139,7 @@ impl<'ir> Namer<'ir> {
     }
 
     /// Each region goes on from where its parent region ended, so sibling regions reuse names.
-    fn name_regions_of(&mut self, op: Op) {
+    pub fn name_regions_of(&mut self, op: Op) {
         let ir = self.ir;
         for &region in op.region_slice(ir) {
             let (counters, taken) = (self.next, self.taken_order.len());

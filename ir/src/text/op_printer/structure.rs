@@ -1,7 +1,7 @@
 //! The layout of ops, regions and blocks.
 
 use super::OpPrinter;
-use crate::{Block, Dictionary, Op, Region, Trait};
+use crate::{Block, Dictionary, Op, Region, Trait, parallel};
 
 impl OpPrinter<'_> {
     /// A whole op: results, name, syntax and location.
@@ -32,9 +32,9 @@ impl OpPrinter<'_> {
     fn print_result_names(&mut self, op: Op) {
         let mut results = op.results(self.ir).peekable();
         while let Some(first) = results.next() {
-            self.names.print(first, false, &mut self.printer);
+            self.namer.names.print(first, false, &mut self.printer);
             let count = 1 + std::iter::from_fn(|| {
-                results.next_if(|&next| self.names.continues_group(next))
+                results.next_if(|&next| self.namer.names.continues_group(next))
             })
             .count();
             if count > 1 {
@@ -105,25 +105,53 @@ impl OpPrinter<'_> {
             if number > 0 || entry_label {
                 self.print_block_header(block);
             }
-            let mut ops = block.ops(ir);
-            if number == 0
-                && !entry_terminator
-                && block.last_op(ir).is_some_and(|op| op.has_trait(ir, Trait::Terminator))
-            {
-                ops.next_back();
-            }
+            let is_implied =
+                |op: &Op| number == 0 && !entry_terminator && op.has_trait(ir, Trait::Terminator);
+            let implied = block.last_op(ir).filter(is_implied);
             self.indent();
-            crate::limits::with_stack(|| {
-                for op in ops {
-                    self.newline();
-                    self.print_operation(op);
-                }
-            });
+            match parallel::ops_to_share(ir, block).filter(|_| implied.is_none()) {
+                Some(ops) => self.print_in_parallel(&ops),
+                None => crate::limits::with_stack(|| {
+                    self.print_lines(block.ops(ir).filter(|&op| Some(op) != implied))
+                }),
+            }
             self.dedent();
         }
         self.newline();
         self.write("}");
         self.default_dialect = outer_dialect;
+    }
+
+    fn print_lines(&mut self, ops: impl Iterator<Item = Op>) {
+        if self.namer.is_partial {
+            let mut namer = self.namer.clone();
+            namer.is_partial = false;
+            for op in ops {
+                namer.name_regions_of(op);
+                let empty = self.printer.fork();
+                let printer = std::mem::replace(&mut self.printer, empty);
+                let mut inner = OpPrinter { printer, namer: &namer, ..*self };
+                inner.print_line(op);
+                self.printer = inner.printer;
+            }
+        } else {
+            ops.for_each(|op| self.print_line(op));
+        }
+    }
+
+    #[inline]
+    fn print_line(&mut self, op: Op) {
+        self.newline();
+        self.print_operation(op);
+    }
+
+    fn print_in_parallel(&mut self, ops: &[Op]) {
+        let parts = parallel::map_parts(ops, |part| {
+            let mut fork = OpPrinter { printer: self.printer.fork(), ..*self };
+            fork.print_lines(part.iter().copied());
+            fork.printer
+        });
+        parts.into_iter().for_each(|part| self.printer.append(part));
     }
 
     fn print_block_header(&mut self, block: Block) {
@@ -139,7 +167,7 @@ impl OpPrinter<'_> {
         }
         self.write(":");
         let mut predecessors: Vec<Block> = block.predecessors(ir).collect();
-        predecessors.sort_by_key(|&block| self.names.block_number(block));
+        predecessors.sort_by_key(|&block| self.namer.names.block_number(block));
         match predecessors.len() {
             0 if block.is_entry(ir) => {}
             0 => self.write("  // no predecessors"),

@@ -1,0 +1,36 @@
+//! Shares read-only work on the functions of a large module among threads.
+
+use std::panic::resume_unwind;
+
+use crate::{Block, Ir, Op};
+
+/// Below this many ops, starting a thread costs more than it saves.
+const OPS_PER_THREAD: usize = 4096;
+const MAX_THREADS: usize = 8;
+
+/// The ops of `block`, if it is the body of a top-level op and is worth sharing.
+pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
+    let is_top = block.parent_op(ir)?.block(ir).is_none();
+    let ops: Vec<Op> =
+        (is_top && ir.op_capacity() >= 2 * OPS_PER_THREAD).then(|| block.ops(ir).collect())?;
+    let is_large = block.walk(ir).nth(2 * OPS_PER_THREAD).is_some();
+    (is_large && ops.len() > 1).then_some(ops)
+}
+
+/// Runs `work` on consecutive parts of `ops`, one per core, and returns the results in order.
+pub(crate) fn map_parts<T: Send>(ops: &[Op], work: impl Fn(&[Op]) -> T + Sync) -> Vec<T> {
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let mut parts = ops.chunks(ops.len().div_ceil(threads).max(1));
+    let (first, work) = (parts.next(), &work);
+    std::thread::scope(|scope| {
+        let spawn =
+            |part| (part, std::thread::Builder::new().spawn_scoped(scope, move || work(part)));
+        let others: Vec<_> = parts.map(spawn).collect();
+        let finish =
+            |(part, thread): (_, std::io::Result<std::thread::ScopedJoinHandle<T>>)| match thread {
+                Ok(thread) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+                Err(_) => work(part),
+            };
+        first.map(work).into_iter().chain(others.into_iter().map(finish)).collect()
+    })
+}
