@@ -158,7 +158,7 @@ integer_predicates! {
 }
 
 /// Compares indices.
-#[op(name = "index.cmp", format = "$pred `(` $lhs `,` $rhs `)` attr-dict", traits(Pure))]
+#[op(name = "index.cmp", format = "`` $pred `(` $lhs `,` $rhs `)` attr-dict", traits(Pure))]
 pub struct Cmp {
     /// The relation to test.
     #[attr]

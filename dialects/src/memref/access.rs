@@ -213,7 +213,7 @@ impl Syntax for Prefetch {
         write!(p, ", {access}, locality<{}>, {cache}", self.locality_hint(ir));
         p.print_attr_dict(**self, &["isWrite", "localityHint", "isDataCache"]);
         p.write(" : ");
-        p.print_value_types(&[self.memref(ir)]);
+        p.print_value_types([self.memref(ir)]);
     }
 }
 

@@ -62,9 +62,11 @@ allocations! {
 }
 
 fn verify_in_allocation_scope(ir: &Ir, op: Op) -> VerifyResult {
-    // An op of an unknown dialect may be a scope.
-    let may_be_scope =
-        |op: Op| op.has_trait(ir, Trait::AutomaticAllocationScope) || !op.name(ir).is_registered();
+    // Dialects that we do not know have scopes too, such as `gpu.func`.
+    let is_of_unknown_dialect = |name: OpName| !name.is_registered() && name.as_str().contains('.');
+    let may_be_scope = |op: Op| {
+        op.has_trait(ir, Trait::AutomaticAllocationScope) || is_of_unknown_dialect(op.name(ir))
+    };
     ensure!(
         op.ancestors(ir).any(may_be_scope),
         op,

@@ -78,7 +78,7 @@ impl Syntax for GenericAtomicRmw {
         let ir = p.ir();
         print_element(p, self.memref(ir), self.indices(ir));
         p.write(" : ");
-        p.print_value_types(&[self.memref(ir)]);
+        p.print_value_types([self.memref(ir)]);
         p.write(" ");
         p.print_region(self.body(ir), true, true);
         p.print_attr_dict(**self, &[]);

@@ -100,7 +100,7 @@ impl Syntax for DmaStart {
         }
         p.print_attr_dict(**self, &[]);
         p.write(" : ");
-        p.print_value_types(&[source.0, destination.0, tag.0]);
+        p.print_value_types([source.0, destination.0, tag.0]);
     }
 }
 

@@ -285,9 +285,9 @@ impl Syntax for Transpose {
         write!(p, " {}", self.permutation(ir));
         p.print_attr_dict(**self, &["permutation"]);
         p.write(" : ");
-        p.print_value_types(&[self.source(ir)]);
+        p.print_value_types([self.source(ir)]);
         p.write(" to ");
-        p.print_value_types(&[self.result(ir)]);
+        p.print_value_types([self.result(ir)]);
     }
 }
 
