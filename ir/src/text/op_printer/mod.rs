@@ -131,10 +131,10 @@ impl<'ir> OpPrinter<'ir> {
         self.printer.print_affine_expr_with(expr, &mut |printer, position, is_symbol| {
             if is_symbol {
                 printer.write("symbol(");
-                self.names.print(symbols[position], true, printer);
+                self.namer.names.print(symbols[position], true, printer);
                 printer.write(")");
             } else {
-                self.names.print(dims[position], true, printer);
+                self.namer.names.print(dims[position], true, printer);
             }
         });
     }
