@@ -8,7 +8,11 @@ pub mod index;
 mod loop_like;
 pub mod math;
 pub mod memref;
+pub mod pdl;
 pub mod reshape;
 pub mod scf;
 pub mod slice;
 pub mod ub;
+
+#[doc(hidden)]
+pub use transform_ir as __ir;

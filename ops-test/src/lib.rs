@@ -1,1 +1,2 @@
 //! Ops and passes that exist to test the Transform dialect.
+mod rewriting;
