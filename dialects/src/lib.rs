@@ -6,6 +6,7 @@ pub mod cf;
 pub mod func;
 pub mod index;
 mod loop_like;
+pub mod loops;
 pub mod math;
 pub mod memref;
 pub mod pdl;

@@ -163,7 +163,7 @@ fn print_bound(p: &mut OpPrinter, keyword: &str, map: AffineMap, operands: &[Val
 
 impl Syntax for For {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let variable = p.parse_operand()?;
+        let variable = p.parse_value_name()?;
         p.expect("=")?;
         let lower = parse_bound(p, "max")?;
         p.expect_keyword("to")?;

@@ -52,7 +52,7 @@ pub(crate) fn replace_with_body(rw: &mut Rewriter, op: Op, block: Block, argumen
 /// Reads `(%argument = %value, ..)`.
 pub(crate) fn parse_assignments(p: &mut OpParser) -> ParseResult<(Vec<Operand>, Vec<Operand>)> {
     let pairs = p.parse_list("(", ")", |p| {
-        let argument = p.parse_operand()?;
+        let argument = p.parse_value_name()?;
         p.expect("=")?;
         Ok((argument, p.parse_operand()?))
     })?;
@@ -134,7 +134,7 @@ pub(crate) fn print_result_tuple(p: &mut OpPrinter, op: Op) {
 
 /// Reads `(%i, %j)` as block arguments of type `index`.
 pub(crate) fn parse_induction_variables(p: &mut OpParser) -> ParseResult<Vec<Argument>> {
-    p.parse_list("(", ")", |p| Ok(Argument::new(p.parse_operand()?, Type::index())))
+    p.parse_list("(", ")", |p| Ok(Argument::new(p.parse_value_name()?, Type::index())))
 }
 
 /// Reads a region whose terminator may be left out, and adds it to the op.

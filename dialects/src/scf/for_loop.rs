@@ -163,7 +163,7 @@ impl Syntax for For {
         if p.eat_keyword("unsigned") {
             state.set_attr("unsignedCmp", Attr::unit());
         }
-        let variable = p.parse_operand()?;
+        let variable = p.parse_value_name()?;
         p.expect("=")?;
         let lower = p.parse_operand()?;
         p.expect_keyword("to")?;

@@ -140,10 +140,15 @@ impl Verify for Parallel {
         );
         let is_positive = |step: &Value| step.constant_int(ir).is_none_or(|step| step > 0);
         ensure!(steps.iter().all(is_positive), self, ir, "constant step operand must be positive");
-        let reduce = flow::verify_ends_with::<Reduce>(**self, ir, 0)?;
+        flow::verify_ends_with::<Reduce>(**self, ir, 0)?;
         let variables = ("induction variables", (*self).induction_variables(ir));
-        flow::verify_edge(**self, ir, variables, ("steps", steps))?;
-        let results = self.results(ir).to_vec();
+        flow::verify_edge(**self, ir, variables, ("steps", steps))
+    }
+}
+
+impl VerifyRegions for Parallel {
+    fn verify_regions(&self, ir: &Ir) -> VerifyResult {
+        let (reduce, results) = (self.terminator(ir), self.results(ir).to_vec());
         let reduced = reduce.operands(ir);
         let (count, expected) = (reduced.len(), results.len());
         ensure!(count == expected, self, ir, "has {expected} results but {count} reductions");

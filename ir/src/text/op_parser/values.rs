@@ -102,7 +102,7 @@ impl OpParser<'_> {
 
     /// A name without a result number, as a definition has it.
     #[inline]
-    pub(super) fn parse_value_name(&mut self) -> ParseResult<Operand> {
+    pub fn parse_value_name(&mut self) -> ParseResult<Operand> {
         self.values.parse_name(&mut self.parser)
     }
 

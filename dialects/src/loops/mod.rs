@@ -1,0 +1,68 @@
+//! Loop transforms.
+//!
+//! Each function either keeps the meaning of the program, or changes nothing and returns the reason
+//! as a [`Diagnostic`] at the payload op that stands in the way.
+//!
+//! ```
+//! use transform_dialects::{loops, scf};
+//! use transform_ir::prelude::*;
+//!
+//! let rw = &mut Rewriter::new();
+//! let source = "func.func @clear(%buffer: memref<8xindex>) {
+//!   %c0 = arith.constant 0 : index
+//!   %c1 = arith.constant 1 : index
+//!   %c8 = arith.constant 8 : index
+//!   scf.for %i = %c0 to %c8 step %c1 {
+//!     memref.store %c0, %buffer[%i] : memref<8xindex>
+//!   }
+//!   return
+//! }";
+//! let module = parse_source(rw, source, "clear.mlir", ParseOptions::default())?;
+//! let target = module.walk(rw).find_map(|op| op.cast::<scf::For>(rw)).unwrap();
+//!
+//! loops::unroll(rw, *target, 4)?;
+//! assert_eq!(target.trip_count(rw), Some(2));
+//! # Ok::<(), Diagnostic>(())
+//! ```
+
+mod coalesce;
+mod counted;
+mod dependence;
+mod fuse;
+mod hoist;
+mod jam;
+mod lower;
+mod outline;
+mod peel;
+mod prover;
+mod simplify;
+mod unroll;
+
+use transform_ir::prelude::*;
+
+pub use coalesce::coalesce;
+pub use fuse::fuse_siblings;
+pub use hoist::hoist_invariant_subsets;
+pub use jam::unroll_and_jam;
+pub use lower::{
+    forall_to_for, forall_to_parallel, parallel_to_for, promote_if_one_iteration, take_branch,
+};
+pub use outline::{Outlined, Outliner};
+pub use peel::{Peeled, peel_first, peel_last};
+pub use simplify::add_loop_canonicalization;
+pub use unroll::{MAX_CREATED_OPS, unroll};
+
+/// The reason why a transform leaves `op` alone.
+fn refusal(op: Op, ir: &Ir, reason: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(op.location(ir), reason)
+}
+
+/// Returns a [`refusal`] unless the condition holds.
+macro_rules! refuse_unless {
+    ($condition:expr, $op:expr, $ir:expr, $($reason:tt)+) => {
+        if !$condition {
+            return Err($crate::loops::refusal($op.into(), $ir, format_args!($($reason)+)));
+        }
+    };
+}
+use refuse_unless;
