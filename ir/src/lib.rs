@@ -42,6 +42,7 @@ pub use def::{
     SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
     VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
+pub use def::{Implementing, OpClass};
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
@@ -53,7 +54,7 @@ pub use text::{
     Pos, PrintOptions, Printer, parse_source, print_op,
 };
 pub use unknown_op::{OpenDialect, nearest_op_name};
-pub use verifier::verify;
+pub use verifier::{AttributeVerifier, verify};
 
 /// What code that declares or rewrites ops needs.
 pub mod prelude {

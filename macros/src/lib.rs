@@ -10,6 +10,7 @@ mod mistakes;
 mod model;
 mod payload_op;
 mod table;
+mod transform_op;
 
 use proc_macro::TokenStream;
 
@@ -20,6 +21,16 @@ use proc_macro::TokenStream;
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     payload_op::expand(arguments.into(), item.into()).into()
+}
+
+/// Declares an op of the Transform dialect. It gets a parser, a printer, a verifier, effects and a
+/// registry entry, and its fields are filled in before its `Apply`, `ApplyToEach`, `Match` or
+/// `Interpret` method runs.
+///
+/// `docs/macro-reference.md` lists the arguments and the field roles.
+#[proc_macro_attribute]
+pub fn transform_op(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    transform_op::expand(arguments.into(), item.into()).into()
 }
 
 /// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.

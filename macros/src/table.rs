@@ -17,6 +17,8 @@ pub(crate) struct Additions {
     pub traits: Vec<Ident>,
     /// More variants of `Effect`, which concern no particular value.
     pub effects: Vec<Ident>,
+    /// Fields of `Hooks`, each with a comma, in place of those that the op implements itself.
+    pub hooks: TokenStream,
     /// Items that go next to the table. They can use `__ir` for `transform_ir::def::expansion`,
     /// `__NAME` for the op's `OpName`, and `Field::entry`.
     pub items: TokenStream,
@@ -44,7 +46,7 @@ pub(crate) fn generate(
             .map(|text| option(text.as_ref()));
     let format = option(op.format.as_ref().map(|format| format.lower(op, &mut mistakes)));
     let format_text = op.format.as_ref().map_or("", |format| &format.text);
-    let hooks = hooks(op);
+    let (hooks, replaced_hooks) = (hooks(op), additions.hooks);
     let (extension, items) = (option(additions.extension), additions.items);
     quote! {
         #[allow(private_interfaces, dead_code, unused_imports, unused_parens, unused_qualifications, clippy::all)]
@@ -70,7 +72,7 @@ pub(crate) fn generate(
                 result_name: #result_name,
                 format_text: #format_text,
                 format: #format,
-                hooks: #hooks,
+                hooks: __ir::Hooks { #replaced_hooks ..#hooks },
                 extension: #extension,
                 cache: __ir::Cache::new(),
             };

@@ -1,3 +1,76 @@
 //! Interpreter, op registry and command-line driver for MLIR's Transform dialect.
+//!
+//! Put [`#[transform_op]`](transform_op) on a struct and implement one of [`Apply`],
+//! [`ApplyToEach`], [`Match`] and [`Interpret`]. The op can then be parsed, verified, printed and
+//! run by the [`Interpreter`].
+//!
+//! ```
+//! use transform_runtime::prelude::*;
+//!
+//! /// Removes an attribute from each target.
+//! #[transform_op(
+//!     name = "doc.strip",
+//!     payload = modifies,
+//!     format = "$name `from` $target attr-dict `:` type($target)"
+//! )]
+//! struct Strip {
+//!     #[reads]
+//!     target: OpHandle,
+//!     #[attr]
+//!     name: Name,
+//! }
+//!
+//! impl ApplyToEach for Strip {
+//!     fn apply_to_one(&self, op: Op, rw: &mut Rewriter) -> Outcome {
+//!         require!(op.attr(rw, &self.name).is_some(), "the op has no '{}'", self.name);
+//!         rw.remove_attr(op, self.name.as_str());
+//!         Ok(())
+//!     }
+//! }
+//! ```
 
+// The macros' expansions name this crate.
+extern crate self as transform_runtime;
+
+mod declare;
 pub mod driver;
+mod effects;
+mod failure;
+mod interpreter;
+pub mod library;
+mod payload;
+mod state;
+pub mod types;
+
+#[doc(hidden)]
+pub use declare::expansion;
+pub use declare::{
+    AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpKind,
+    OpType, Param, PayloadEffect, SingleOperand, Sizes, TransformOp, TransformOpDef, ValueHandle,
+    describes, descriptor,
+};
+pub use effects::{DeriveEffects, Effects, is_consumed};
+pub use failure::{Failure, Outcome};
+pub use interpreter::{
+    DEFAULT_ENTRY_POINT, FailureMode, Fallback, Handoff, Interpreter, Invocation, LiveHandle,
+    MAX_DEPTH, Observer, Report, find_entry_point,
+};
+pub use payload::{HandleKind, Item, Payload};
+pub use state::{Extensions, ForwardsValues, Place, Tracked, Tracking, TransformState};
+pub use transform_ir as ir;
+pub use transform_macros::transform_op;
+pub use types::HandleTypeDef;
+
+/// All that it takes to declare, implement and run transform ops.
+pub mod prelude {
+    pub use transform_ir::prelude::*;
+
+    pub use crate::{
+        AnyHandle, Apply, ApplyToEach, DeriveEffects, Effects, Failure, FailureMode, HandleKind,
+        HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle, OpKind,
+        OpType, Outcome, Param, Payload, PayloadEffect, Sizes, Tracked, Tracking, TransformOp,
+        TransformOpDef, TransformState, ValueHandle, definite, describes, descriptor,
+        find_entry_point, is_consumed, register_handle_type, require, silenceable, transform_op,
+        types,
+    };
+}

@@ -5,6 +5,7 @@ mod attr_enum;
 mod attr_field;
 mod attr_values;
 mod builder;
+mod class;
 pub mod constraints;
 pub mod directives;
 mod fields;
@@ -26,6 +27,7 @@ pub use attr_values::{
     Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
 pub use builder::OpBuilder;
+pub use class::{Implementing, OpClass};
 pub use fields::{
     Arity, Constraint, Many, Maybe, One, RegionField, Shape, SuccessorField, TypeConstraint,
     ValueField,

@@ -1,7 +1,10 @@
 //! Checks the rules that hold for all IR, and runs each op's own checks.
 
+mod attributes;
 mod operands;
 mod symbols;
+
+pub use attributes::AttributeVerifier;
 
 use crate::{
     Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, parallel, unknown_op,
@@ -74,7 +77,8 @@ impl<'ir> Verifier<'ir> {
                 symbols::verify_table(ir, op)?;
             }
         }
-        name.verify_regions(ir, op)
+        name.verify_regions(ir, op)?;
+        attributes::verify_dialect_attributes(ir, op)
     }
 
     fn verify_in_parallel(&mut self, ops: &[Op], reachable: bool) -> VerifyResult {

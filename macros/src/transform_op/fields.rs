@@ -1,0 +1,127 @@
+//! Lowers `#[mixed(..)]` and `constraint = ..` to fields that the shared model knows.
+
+use darling::FromMeta;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::parse::ParseStream;
+use syn::spanned::Spanned;
+use syn::{Attribute, Field, Fields, Ident, ItemStruct, LitStr, Meta, Token, Type, parse_quote};
+
+use crate::mistakes::Mistakes;
+use crate::model::Declaration;
+
+/// A `Sizes` field, and the names of the operands and the attribute behind it.
+pub(super) struct Mixed {
+    pub ident: Ident,
+    ty: Type,
+    names: Names,
+}
+
+#[derive(FromMeta)]
+struct Names {
+    operands: LitStr,
+    constants: LitStr,
+    packed: Option<LitStr>,
+}
+
+impl Mixed {
+    /// The field's part of a struct expression.
+    pub fn initializer(&self, op: &Declaration) -> TokenStream {
+        let index = |name: &LitStr| {
+            op.position(&name.value()).map_or(0, |position| op.fields[position].index)
+        };
+        let group = |name: &LitStr| {
+            let index = index(name);
+            quote!(__NAME.operand_group(__ir, __op, #index))
+        };
+        let (ident, constants, operands) =
+            (&self.ident, index(&self.names.constants), group(&self.names.operands));
+        let packed = self.names.packed.as_ref().map_or_else(|| quote!(&[]), group);
+        quote_spanned! {self.ty.span()=>
+            #ident: __rt::Sizes::declared(__op, __NAME.attribute(__ir, __op, #constants), #operands, #packed)
+        }
+    }
+}
+
+/// The struct as the model should see it, and its `#[mixed]` fields.
+pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruct, Vec<Mixed>) {
+    let mut lowered = written.clone();
+    let Fields::Named(named) = &mut lowered.fields else { return (lowered, Vec::new()) };
+    let (mut fields, mut packed_fields, mut mixed) = (Vec::<Field>::new(), Vec::new(), Vec::new());
+    for mut field in std::mem::take(&mut named.named) {
+        let marker = field.attrs.iter().position(|attr| attr.path().is_ident("mixed"));
+        let (Some(marker), Some(ident)) = (marker, field.ident.clone()) else {
+            fields.push(with_constraint(field, mistakes));
+            continue;
+        };
+        let marker = field.attrs.remove(marker);
+        let Some(names) = mistakes.handle(Names::from_meta(&marker.meta)) else { continue };
+        let part = |suffix: &str, marker: Attribute, ty: Type| {
+            let mut part = field.clone();
+            part.ident = Some(format_ident!("__{}_{suffix}", ident.unraw()));
+            part.attrs.push(marker);
+            part.ty = ty;
+            part
+        };
+        let Names { operands, constants, packed } = &names;
+        let list = parse_quote!(__rt::Vec<__rt::SizeOperand>);
+        fields.push(part("operands", parse_quote!(#[reads(name = #operands)]), list));
+        let marker = parse_quote!(#[attr(name = #constants, default, optional)]);
+        fields.push(part("constants", marker, parse_quote!(__ir::DenseI64)));
+        packed_fields.extend(packed.iter().map(|packed| {
+            let one = parse_quote!(::core::option::Option<__rt::SizeOperand>);
+            part("packed", parse_quote!(#[reads(name = #packed)]), one)
+        }));
+        mixed.push(Mixed { ident, ty: field.ty, names });
+    }
+    named.named = fields.into_iter().chain(packed_fields).collect();
+    (lowered, mixed)
+}
+
+/// Moves a marker's `constraint = C` into the field's type.
+fn with_constraint(mut field: Field, mistakes: &mut Mistakes) -> Field {
+    let is_handle = |attr: &&mut Attribute| {
+        ["reads", "consumes", "produces"].iter().any(|role| attr.path().is_ident(role))
+    };
+    let Some(Meta::List(list)) = field.attrs.iter_mut().find(is_handle).map(|attr| &mut attr.meta)
+    else {
+        return field;
+    };
+    if let Some((constraint, others)) = mistakes.handle(list.parse_args_with(split_options)) {
+        list.tokens = quote!(#(#others),*);
+        if let Some(constraint) = constraint {
+            let ty = &field.ty;
+            field.ty = parse_quote!(__rt::Constrained<#ty, #constraint>);
+        }
+    }
+    field
+}
+
+/// A constraint is a type, which the parser of ordinary options cannot read.
+fn split_options(input: ParseStream) -> syn::Result<(Option<Type>, Vec<Meta>)> {
+    let (mut constraint, mut others) = (None, Vec::new());
+    while !input.is_empty() {
+        if input.fork().parse::<Ident>().is_ok_and(|option| option == "constraint") {
+            input.parse::<Ident>()?;
+            input.parse::<Token![=]>()?;
+            constraint = Some(input.parse()?);
+        } else {
+            others.push(input.parse()?);
+        }
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok((constraint, others))
+}
+
+/// The named fields as they stand in the generated struct.
+pub(super) fn without_markers(written: &ItemStruct) -> Vec<Field> {
+    let is_builtin =
+        |attr: &Attribute| ["doc", "allow", "expect"].iter().any(|name| attr.path().is_ident(name));
+    let mut fields: Vec<Field> =
+        written.fields.iter().filter(|field| field.ident.is_some()).cloned().collect();
+    fields.iter_mut().for_each(|field| field.attrs.retain(is_builtin));
+    fields
+}

@@ -1,0 +1,297 @@
+//! `#[transform_op]`: a struct whose fields the interpreter fills before it calls the op's code.
+
+mod arguments;
+mod fields;
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ItemStruct;
+use syn::spanned::Spanned;
+
+use self::arguments::{Effect, Own, Part};
+use self::fields::Mixed;
+use crate::mistakes::Mistakes;
+use crate::model::{self, Declaration, Field, Flavor, Kind, Role};
+use crate::table::{self, Additions};
+
+pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let written = match model::parse_struct(item) {
+        Ok(item) => item,
+        Err(fallback) => return fallback,
+    };
+    let mut mistakes = Mistakes::default();
+    let (shared, own) = arguments::read(arguments, &mut mistakes);
+    let (lowered, mixed) = fields::lower(&written, &mut mistakes);
+    let declaration = Declaration::new(Flavor::Transform, shared, lowered, &mut mistakes);
+    let part = own.part(&declaration, &mut mistakes);
+    let is_sound = !mistakes.any();
+    let op =
+        TransformOp { written: &written, declaration: &declaration, own, part, mixed, is_sound };
+
+    let runtime = declaration.arguments.crate_path.as_ref();
+    let runtime = runtime.map_or_else(|| quote!(transform_runtime), ToTokens::to_token_stream);
+    let items =
+        [op.decoding(), op.running(), op.single_operand(), op.registry_entry(&mut mistakes)];
+    let additions = Additions {
+        extension: Some(quote!(&__TRANSFORM)),
+        // A script op is never dead code, even if it only reads.
+        effects: vec![format_ident!("Read"), format_ident!("Write")],
+        hooks: op.shared_rules(),
+        items: quote! {
+            use #runtime::expansion::{self as __rt, NoBehaviours as _};
+            #(#items)*
+        },
+        ..Additions::default()
+    };
+    let table = table::generate(&declaration, &quote!(#runtime::ir), additions, mistakes);
+    let ItemStruct { attrs, vis, ident, .. } = &written;
+    let fields = fields::without_markers(&written);
+    quote! {
+        #(#attrs)*
+        #vis struct #ident {
+            #(#[allow(dead_code)] #fields,)*
+            __op: #runtime::ir::Op,
+        }
+        #table
+    }
+}
+
+struct TransformOp<'a> {
+    written: &'a ItemStruct,
+    declaration: &'a Declaration,
+    own: Own,
+    part: Part,
+    mixed: Vec<Mixed>,
+    /// Whether the declaration is free of mistakes, so that the model has every field.
+    is_sound: bool,
+}
+
+/// A field of the struct that stands for handles, with its type as written.
+type HandleField<'a> = (&'a Field, &'a syn::Type);
+
+impl TransformOp<'_> {
+    /// The fields of the struct that the model has under the same name.
+    fn plain_fields(&self) -> impl Iterator<Item = HandleField<'_>> {
+        let fields = self.declaration.fields.iter().filter(|field| !field.is_implied);
+        fields.filter_map(|field| {
+            let written = self
+                .written
+                .fields
+                .iter()
+                .find(|written| written.ident.as_ref() == Some(&field.ident))?;
+            Some((field, &written.ty))
+        })
+    }
+
+    fn handles(&self, kind: Kind) -> Vec<HandleField<'_>> {
+        self.plain_fields().filter(|(field, _)| field.kind == kind).collect()
+    }
+
+    fn decoding(&self) -> TokenStream {
+        let ident = &self.declaration.ident;
+        let plain = self.plain_fields().map(|(Field { ident, kind, index, .. }, ty)| {
+            let value = match kind {
+                Kind::Operand => quote_spanned! {ty.span()=>
+                    <#ty as __rt::HandleField>::declared(__ir, __rt::operand_values(__NAME, __ir, __op, #index))
+                },
+                Kind::Result => quote_spanned! {ty.span()=>
+                    <#ty as __rt::HandleField>::declared(__ir, __NAME.result_group(__ir, __op, #index))
+                },
+                Kind::Attribute => quote!(__NAME.attribute_field::<#ty>(__ir, __op, #index)),
+                Kind::Region | Kind::Successor => quote!(__NAME.region_field::<#ty>(__ir, __op, #index)),
+            };
+            quote!(#ident: #value)
+        });
+        let mixed = self.mixed.iter().map(|mixed| mixed.initializer(self.declaration));
+        let value = match self.is_sound {
+            true => quote!(Self { #(#plain,)* #(#mixed,)* __op }),
+            false => quote!(::core::unreachable!()),
+        };
+        quote! {
+            impl __rt::FromOp for #ident {
+                fn declared_name() -> __rt::OpName {
+                    __NAME
+                }
+
+                fn from_op(__ir: &__rt::Ir, __op: __rt::Op) -> Self {
+                    #value
+                }
+            }
+
+            impl ::core::ops::Deref for #ident {
+                type Target = __rt::Op;
+
+                fn deref(&self) -> &__rt::Op {
+                    &self.__op
+                }
+            }
+        }
+    }
+
+    /// The type that the op returns for its results, a pattern that takes it apart, and the code
+    /// that stores the parts. `element` is `List` or `Item`.
+    fn returned(&self, element: &str, store: &str) -> (TokenStream, TokenStream, TokenStream) {
+        let (element, store) = (format_ident!("{element}"), format_ident!("{store}"));
+        let results = self.handles(Kind::Result);
+        let types = results.iter().map(|(_, ty)| {
+            let field = quote_spanned!(ty.span()=> <#ty as __rt::HandleField>);
+            quote!(#field::Each<<#field::Handle as __rt::Handle>::#element>)
+        });
+        let names: Vec<_> =
+            (0..results.len()).map(|index| format_ident!("__result{index}")).collect();
+        let stores = results.iter().zip(&names).map(|((Field { ident, .. }, ty), name)| {
+            quote_spanned!(ty.span()=> <#ty as __rt::HandleField>::#store(&self.#ident, #name, __outputs);)
+        });
+        (quote!((#(#types),*)), quote!((#(#names),*)), quote!(#(#stores)*))
+    }
+
+    fn running(&self) -> TokenStream {
+        let (ident, name) = (&self.declaration.ident, self.declaration.name());
+        let access = match self.part {
+            Part::Step(Effect::Modifies | Effect::Derived) => quote!(Modifies),
+            _ => quote!(Reads),
+        };
+        let loads = self.handles(Kind::Operand).into_iter().map(|(Field { ident, .. }, ty)| {
+            quote_spanned!(ty.span()=> <#ty as __rt::HandleField>::load(&mut self.#ident, __state)?;)
+        });
+        let sizes = self.mixed.iter().map(|mixed| &mixed.ident);
+        let (results, pattern, stores) = self.returned("List", "store_lists");
+        quote! {
+            impl __rt::TransformOp for #ident {
+                const NAME: &'static ::core::primitive::str = #name;
+                type Results = #results;
+                type Access = __rt::#access;
+
+                fn load_handles(&mut self, __state: &__rt::TransformState<'_>) -> __rt::Outcome {
+                    #(#loads)*
+                    __rt::Outcome::Ok(())
+                }
+
+                fn for_each_sizes(&mut self, __visit: &mut dyn ::core::ops::FnMut(&mut __rt::Sizes)) {
+                    #(__visit(&mut self.#sizes);)*
+                }
+
+                fn store(&self, #pattern: Self::Results, __outputs: &mut __rt::Outputs) {
+                    #stores
+                }
+            }
+        }
+    }
+
+    fn single_operand(&self) -> TokenStream {
+        let [(Field { ident: field, .. }, ty)] = self.handles(Kind::Operand)[..] else {
+            return TokenStream::new();
+        };
+        if !self.has_behaviour() {
+            return TokenStream::new();
+        }
+        let ident = &self.declaration.ident;
+        let (items, pattern, stores) = self.returned("Item", "store_items");
+        quote! {
+            impl __rt::SingleOperand for #ident {
+                type Field = #ty;
+                type Items = #items;
+
+                fn field(&self) -> &#ty {
+                    &self.#field
+                }
+
+                fn store_items(&self, #pattern: Self::Items, __outputs: &mut __rt::Outputs) {
+                    #stores
+                }
+            }
+        }
+    }
+
+    fn has_behaviour(&self) -> bool {
+        matches!(self.part, Part::Step(_)) && !self.own.upstream_only.is_present()
+    }
+
+    /// Wraps the op's own verifiers in those that its arguments ask for.
+    fn shared_rules(&self) -> TokenStream {
+        let ident = &self.declaration.ident;
+        let top_level = self.own.top_level.is_present().then(|| {
+            quote!(verify: __ir::Some(|ir, op| __rt::verify_top_level_step(ir, op, __ir::Probe::<#ident>::VERIFY)),)
+        });
+        let derived = matches!(self.part, Part::Step(Effect::Derived)).then(|| {
+            quote! {
+                verify_regions:
+                    __ir::Some(|ir, op| __rt::verify_derived_step(ir, op, __ir::Probe::<#ident>::VERIFY_REGIONS)),
+            }
+        });
+        quote!(#top_level #derived)
+    }
+
+    fn registry_entry(&self, mistakes: &mut Mistakes) -> TokenStream {
+        let (ident, name, own) = (&self.declaration.ident, self.declaration.name(), &self.own);
+        let (kind, payload) = match &self.part {
+            Part::Step(effect) => (quote!(Step), format_ident!("{effect:?}")),
+            Part::Terminator => (quote!(Terminator), format_ident!("Reads")),
+            Part::Descriptor(_) => (quote!(Descriptor), format_ident!("Reads")),
+        };
+        let consumed = self.declaration.fields.iter().filter(|field| field.role == Role::Consumes);
+        let (consumed_names, consumed_indices): (Vec<_>, Vec<_>) =
+            consumed.map(|field| (&field.name, field.index)).unzip();
+        let derive =
+            matches!(self.part, Part::Step(Effect::Derived)) && !own.upstream_only.is_present();
+        let derive_effects = match derive {
+            true => quote_spanned!(ident.span()=> __rt::derived_effects::<#ident>()),
+            false => quote!(__rt::None),
+        };
+        let [upstream_only, reports_tracking, repeated_handles, top_level] =
+            [own.upstream_only, own.reports_tracking, own.repeated_handles, own.top_level]
+                .map(|flag| flag.is_present());
+        let (instantiate, descriptor) = (self.behaviour(mistakes), self.descriptor());
+        quote! {
+            static __TRANSFORM: __rt::TransformOpDef = __rt::TransformOpDef {
+                name: #name,
+                kind: __rt::OpKind::#kind,
+                payload: __rt::PayloadEffect::#payload,
+                consumed_fields: &[#(#consumed_names),*],
+                consumed_groups: &[#(#consumed_indices),*],
+                upstream_only: #upstream_only,
+                reports_tracking: #reports_tracking,
+                repeated_handles: #repeated_handles,
+                top_level: #top_level,
+                derive_effects: #derive_effects,
+                instantiate: #instantiate,
+                descriptor: #descriptor,
+                payload_op_names: __rt::Behaviours::<#ident>::PAYLOAD_OP_NAMES,
+            };
+        }
+    }
+
+    fn behaviour(&self, mistakes: &mut Mistakes) -> TokenStream {
+        if !self.has_behaviour() || !self.is_sound {
+            return quote!(__rt::None);
+        }
+        let ident = &self.declaration.ident;
+        let probe = quote!(__rt::Behaviours::<#ident>);
+        let candidates =
+            quote!([#probe::APPLY, #probe::APPLY_TO_EACH, #probe::MATCH, #probe::INTERPRET]);
+        let count = quote!(__rt::Behaviours::count(#candidates));
+        let traits = "`Apply`, `ApplyToEach`, `Match` and `Interpret`";
+        let message =
+            format!("`{ident}` does not say what it does; implement one of {traits} for it");
+        mistakes.when(quote!(#count == 0), ident.span(), message);
+        let message = format!("`{ident}` implements more than one of {traits}; keep one");
+        mistakes.when(quote!(#count > 1), ident.span(), message);
+        quote!(__rt::Behaviours::first(#candidates))
+    }
+
+    fn descriptor(&self) -> TokenStream {
+        let Part::Descriptor(described) = &self.part else { return quote!(__rt::None) };
+        let ident = &self.declaration.ident;
+        let name = described.segments.last().map(|last| last.ident.to_string());
+        let make = match self.own.upstream_only.is_present() {
+            true => quote!(__rt::None),
+            false => quote_spanned! {described.span()=>
+                __rt::Some(|ir, op| {
+                    let described: __rt::Box<dyn #described> = __rt::Box::new(<#ident as __rt::FromOp>::from_op(ir, op));
+                    __rt::Box::new(described)
+                })
+            },
+        };
+        quote!(__rt::Some(__rt::Descriptor { name: #name, type_id: ::core::any::TypeId::of::<dyn #described>, make: #make }))
+    }
+}

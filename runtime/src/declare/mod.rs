@@ -1,0 +1,38 @@
+//! What `#[transform_op]` builds on: the traits that give an op its behaviour, the types of its
+//! fields, and its entry in the registry.
+
+mod behaviour;
+mod fields;
+mod handles;
+mod registry;
+pub(crate) mod run;
+mod sizes;
+mod verify;
+
+pub use behaviour::{
+    Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, SingleOperand, TransformOp,
+};
+pub use handles::{AnyHandle, OpHandle, OpType, Param, ValueHandle};
+pub use registry::{OpKind, PayloadEffect, TransformOpDef, describes, descriptor};
+pub use sizes::Sizes;
+
+/// What the macro's expansion refers to. It may change in any release.
+#[doc(hidden)]
+pub mod expansion {
+    pub use std::boxed::Box;
+    pub use std::vec::Vec;
+
+    pub use transform_ir::def::expansion::*;
+
+    pub use super::behaviour::{Access, Modifies, Reads};
+    pub use super::fields::{
+        Constrained, Handle, HandleField, Outputs, SizeOperand, operand_values,
+    };
+    pub use super::registry::{Descriptor, derived_effects};
+    pub use super::run::{Behaviours, NoBehaviours};
+    pub use super::verify::{verify_derived_step, verify_top_level_step};
+    pub use crate::{
+        OpKind, Outcome, PayloadEffect, SingleOperand, Sizes, TransformOp, TransformOpDef,
+        TransformState,
+    };
+}
