@@ -9,6 +9,7 @@ mod control;
 mod debug;
 mod dialect_attributes;
 mod handles;
+mod loops;
 mod navigation;
 mod params;
 mod passes;
