@@ -3,8 +3,10 @@
 pub mod affine;
 pub mod arith;
 pub mod cf;
+pub mod destination_style;
 pub mod func;
 pub mod index;
+pub mod linalg;
 mod loop_like;
 pub mod loops;
 pub mod math;
@@ -13,6 +15,8 @@ pub mod pdl;
 pub mod reshape;
 pub mod scf;
 pub mod slice;
+pub mod tensor;
+pub mod tiling;
 pub mod ub;
 
 #[doc(hidden)]

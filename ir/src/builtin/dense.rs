@@ -162,6 +162,13 @@ impl Attr {
         }
     }
 
+    /// The element at a row-major `position` of a dense attribute of numbers that is no splat.
+    pub fn dense_element(self, position: usize) -> Option<Attr> {
+        let AttrKind::Dense { ty, data } = *self.kind() else { return None };
+        let bytes = data.chunks_exact(storage_size(ty.element_type())?).nth(position)?;
+        Some(read_element(ty.element_type(), bytes))
+    }
+
     /// The elements of a `dense<..>` or `array<..>` attribute, in row-major order.
     ///
     /// A splat of more than [`MAX_SPLAT_ELEMENTS`] elements gives `None`.

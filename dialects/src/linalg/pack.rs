@@ -1,0 +1,241 @@
+//! Converting between a plain tensor and a tensor of tiles.
+
+use std::ops::Range;
+
+use transform_ir::constraints::{AnyType, Index, RankedTensor};
+use transform_ir::prelude::*;
+
+use crate::destination_style::DestinationStyle;
+use crate::reshape::{are_distinct_dims, is_permutation, permute};
+use crate::slice::{
+    compatible_shapes, count_dynamic, mixed_list, split_mixed_list, verify_mixed_list,
+};
+use crate::tensor::shape_of;
+
+/// Cuts the dimensions `inner_dims_pos` of the source into tiles, which become the innermost
+/// dimensions of the result. `padding_value` completes partial tiles.
+#[op(
+    name = "linalg.pack",
+    format = "$source (`padding_value` `(` $padding_value^ `:` type($padding_value) `)`)? \
+              (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
+              `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
+              `into` $dest attr-dict `:` type($source) `->` type($dest)",
+    same_type(dest, packed),
+    traits(NoMemoryEffect),
+    result_name = "pack"
+)]
+pub struct Pack {
+    #[operand]
+    source: RankedTensor,
+    #[operand]
+    dest: RankedTensor,
+    #[operand]
+    padding_value: Option<AnyType>,
+    #[attr]
+    outer_dims_perm: Option<DenseI64>,
+    #[attr]
+    inner_dims_pos: DenseI64,
+    #[operand]
+    inner_tiles: Vec<Index>,
+    #[attr]
+    static_inner_tiles: DenseI64,
+    #[result]
+    packed: RankedTensor,
+}
+
+/// The inverse of [`Pack`]. Elements that fall outside the destination are dropped.
+#[op(
+    name = "linalg.unpack",
+    format = "$source (`outer_dims_perm` `=` $outer_dims_perm^)? `inner_dims_pos` `=` $inner_dims_pos \
+              `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
+              `into` $dest attr-dict `:` type($source) `->` type($dest)",
+    same_type(dest, unpacked),
+    traits(NoMemoryEffect),
+    result_name = "unpack"
+)]
+pub struct Unpack {
+    #[operand]
+    source: RankedTensor,
+    #[operand]
+    dest: RankedTensor,
+    #[attr]
+    outer_dims_perm: Option<DenseI64>,
+    #[attr]
+    inner_dims_pos: DenseI64,
+    #[operand]
+    inner_tiles: Vec<Index>,
+    #[attr]
+    static_inner_tiles: DenseI64,
+    #[result]
+    unpacked: RankedTensor,
+}
+
+/// How a [`Pack`] or [`Unpack`] lays out its tensor of tiles.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Packing {
+    /// The order of the dimensions that count tiles; empty for their own order.
+    pub outer_order: &'static [i64],
+    /// The dimensions of the plain tensor that are cut into tiles.
+    pub tiled_dims: &'static [i64],
+    /// The size of a tile along each of those.
+    pub tile_sizes: Vec<OpFoldResult>,
+}
+
+impl Packing {
+    /// The size of a tile along `dim` of the plain tensor, if that is cut into tiles.
+    pub fn tile_size(&self, dim: usize) -> Option<OpFoldResult> {
+        Some(self.tile_sizes[self.tiled_dims.iter().position(|&tiled| tiled == dim as i64)?])
+    }
+
+    /// Makes a copy of `op`, which has a packing, on other operands and with these tile sizes.
+    pub(crate) fn rebuild(
+        &self,
+        rw: &mut Rewriter,
+        op: Op,
+        source: Value,
+        dest: Value,
+        padding: Option<Value>,
+    ) -> Op {
+        let (statics, dynamics) = split_mixed_list(&self.tile_sizes);
+        let mut state = OpState::like(rw, op).attr("static_inner_tiles", Attr::i64_array(&statics));
+        if op.is::<Pack>(rw) {
+            let segments = [1, 1, padding.is_some().into(), dynamics.len() as i32];
+            state.set_attr(super::syntax::SEGMENTS, Attr::i32_array(&segments));
+        }
+        state.operands = [source, dest].into_iter().chain(padding).chain(dynamics).collect();
+        state.result_types[0] = dest.ty(rw);
+        rw.create(state)
+    }
+
+    /// Whether some tile is known to stick out of a plain tensor of the given shape.
+    pub(super) fn has_partial_tiles(&self, ir: &Ir, plain: &[i64]) -> bool {
+        self.tiled_dims.iter().zip(&self.tile_sizes).any(|(&dim, tile)| {
+            let (size, tile) = (plain[dim as usize], tile.constant_int(ir));
+            size != DYNAMIC && tile.is_some_and(|tile| tile > 0 && size % tile != 0)
+        })
+    }
+
+    /// Checks the packing against the two shapes, and says what is wrong.
+    pub(super) fn check(&self, ir: &Ir, plain: &[i64], packed: &[i64]) -> Result<(), String> {
+        let (rank, num_tiles) = (plain.len(), self.tiled_dims.len());
+        let tiles: Vec<Option<i64>> =
+            self.tile_sizes.iter().map(|tile| tile.constant_int(ir)).collect();
+        if tiles.iter().flatten().any(|&tile| tile <= 0) {
+            return Err("invalid zero or negative tile factor".to_owned());
+        }
+        if !are_distinct_dims(self.tiled_dims, rank) {
+            return Err("invalid inner_dims_pos vector".to_owned());
+        }
+        if !is_permutation(self.outer_order) || ![0, rank].contains(&self.outer_order.len()) {
+            return Err("outer_dims_perm must be a permutation or empty".to_owned());
+        }
+        if packed.len() != rank + num_tiles {
+            let ranks = format!("{} != {}", packed.len(), rank + num_tiles);
+            return Err(format!(
+                "packed rank != (unpacked rank + num tiling factors), got {ranks}"
+            ));
+        }
+        let fits = |(tile, &size): (&Option<i64>, &i64)| size == DYNAMIC || *tile == Some(size);
+        let statics = crate::slice::static_list(&self.tile_sizes);
+        let is_declared = |(&tile, &size): (&i64, &i64)| tile == DYNAMIC || tile == size;
+        if !tiles.iter().zip(&packed[rank..]).all(fits)
+            || !statics.iter().zip(&packed[rank..]).all(is_declared)
+        {
+            return Err("mismatch in inner tile sizes and the shape of the packed type".to_owned());
+        }
+        let mut counts = plain.to_vec();
+        for (&dim, &tile) in self.tiled_dims.iter().zip(&statics) {
+            let count = &mut counts[dim as usize];
+            let is_known = *count != DYNAMIC && tile != DYNAMIC;
+            *count = if is_known { (*count as u64).div_ceil(tile as u64) as i64 } else { DYNAMIC };
+        }
+        if !compatible_shapes(&permute(&counts, self.outer_order), &packed[..rank]) {
+            return Err("the outer dimensions of the packed type do not count its tiles".to_owned());
+        }
+        Ok(())
+    }
+}
+
+macro_rules! packing_op {
+    ($view:ident, plain = $plain:ident, packed = $packed:ident) => {
+        impl $view {
+            /// The layout of the tensor of tiles.
+            pub fn packing(self, ir: &Ir) -> Packing {
+                Packing {
+                    outer_order: self.outer_dims_perm(ir).unwrap_or(&[]),
+                    tiled_dims: self.inner_dims_pos(ir),
+                    tile_sizes: mixed_list(self.static_inner_tiles(ir), self.inner_tiles(ir)),
+                }
+            }
+
+            fn verify_packing(self, ir: &Ir) -> VerifyResult {
+                let (count, dynamic) = (self.inner_dims_pos(ir).len(), self.inner_tiles(ir).len());
+                verify_mixed_list(
+                    ir,
+                    *self,
+                    "inner tile",
+                    count,
+                    self.static_inner_tiles(ir),
+                    dynamic,
+                )?;
+                let (plain, packed) =
+                    (shape_of(ir, self.$plain(ir)), shape_of(ir, self.$packed(ir)));
+                self.packing(ir).check(ir, plain, packed).map_err(|problem| self.error(ir, problem))
+            }
+
+            fn is_fully_static(self, ir: &Ir) -> bool {
+                count_dynamic(shape_of(ir, self.$packed(ir))) == 0
+            }
+        }
+
+        #[attach]
+        impl DestinationStyle for $view {
+            fn init_range(&self, _: &Ir) -> Range<usize> {
+                1..2
+            }
+        }
+    };
+}
+
+packing_op!(Pack, plain = source, packed = dest);
+packing_op!(Unpack, plain = dest, packed = source);
+
+impl Verify for Pack {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        self.verify_packing(ir)?;
+        let element = self.source(ir).ty(ir).element_type();
+        match self.padding_value(ir).map(|padding| padding.ty(ir)) {
+            Some(ty) => ensure!(
+                ty == element,
+                self,
+                ir,
+                "expected padding_value has '{element}' but got: '{ty}'"
+            ),
+            None => ensure!(
+                !self.packing(ir).has_partial_tiles(ir, shape_of(ir, self.source(ir))),
+                self,
+                ir,
+                "needs a padding_value, as its tiles do not divide the source"
+            ),
+        }
+        Ok(())
+    }
+}
+
+impl Verify for Unpack {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        self.verify_packing(ir)
+    }
+}
+
+impl Speculate for Pack {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        self.padding_value(ir).is_some() || self.is_fully_static(ir)
+    }
+}
+
+impl Speculate for Unpack {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        self.is_fully_static(ir)
+    }
+}

@@ -1,0 +1,43 @@
+//! The `tensor` dialect: making, reading, slicing and reshaping immutable arrays.
+
+mod cast;
+mod concat;
+mod create;
+mod element;
+mod gather;
+mod pad;
+mod reshapes;
+mod shape;
+mod slice_patterns;
+mod slices;
+
+pub use cast::{Bitcast, Cast, cast_to};
+pub(crate) use cast::{absorb_operand_casts, more_static_source, refines, replace_with_cast};
+pub use concat::Concat;
+pub use create::{Empty, FromElements, Generate, Splat, Yield};
+pub use element::{Extract, Insert};
+pub use gather::{Gather, Scatter};
+pub use pad::Pad;
+pub use reshapes::{CollapseShape, ExpandShape, Reshape};
+pub(crate) use shape::size_at_hand;
+pub use shape::{Dim, Rank, dim, sizes};
+pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice};
+
+use transform_ir::prelude::*;
+
+register_constant_materializer! { "tensor", crate::arith::materialize }
+
+/// The shape of a ranked value; empty for any other.
+pub(crate) fn shape_of(ir: &Ir, value: Value) -> &'static [i64] {
+    value.ty(ir).shape().unwrap_or(&[])
+}
+
+fn element_of(ty: Type) -> Option<Type> {
+    ty.is_tensor().then(|| ty.element_type())
+}
+
+/// A constant that repeats one element, given the static type `ty` instead of its own.
+fn resized_splat(constant: Option<Attr>, ty: Type) -> Option<Attr> {
+    let element = constant?.as_splat()?;
+    ty.has_static_shape().then(|| Attr::splat(ty, element))
+}

@@ -1,0 +1,234 @@
+//! Surrounding a tensor with more elements.
+
+use transform_ir::constraints::{Index, RankedTensor};
+use transform_ir::prelude::*;
+
+use super::create::{fill_uniform_body, verify_element_body};
+use super::{Cast, more_static_source, refines, replace_with_cast, shape_of};
+use crate::slice::{
+    all_equal_to, compatible_shapes, fold_mixed_list, mixed_list, split_mixed_list, static_list,
+    verify_mixed_list,
+};
+use crate::{affine, linalg};
+
+/// Adds `low` elements before and `high` elements after the source along each dimension. The
+/// body computes each new element from its indices in the result.
+#[op(
+    name = "tensor.pad",
+    format = "$source (`nofold` $nofold^)? `low` `` custom<DynamicIndexList>($low, $static_low) \
+              `high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` \
+              type($source) `to` type($padded)",
+    terminator = "tensor.yield",
+    traits(Pure),
+    result_name = "padded"
+)]
+pub struct Pad {
+    #[operand]
+    source: RankedTensor,
+    #[operand]
+    low: Vec<Index>,
+    #[operand]
+    high: Vec<Index>,
+    #[attr]
+    static_low: DenseI64,
+    #[attr]
+    static_high: DenseI64,
+    /// Keeps the op even when it adds nothing.
+    #[attr]
+    nofold: bool,
+    #[result]
+    padded: RankedTensor,
+    #[region]
+    body: Region,
+}
+
+fn padded_shape(source: &[i64], low: &[i64], high: &[i64]) -> Vec<i64> {
+    let add = |sum: i64, part: &[i64], dim: usize| {
+        sum.checked_add(part[dim]).filter(|_| part[dim] != DYNAMIC)
+    };
+    let size = |dim| [source, low, high].into_iter().try_fold(0, |sum, part| add(sum, part, dim));
+    (0..source.len()).map(|dim| size(dim).filter(|&size| size >= 0).unwrap_or(DYNAMIC)).collect()
+}
+
+impl Pad {
+    /// Pads `source` with copies of `element`.
+    pub fn build(
+        rw: &mut Rewriter,
+        source: Value,
+        low: &[OpFoldResult],
+        high: &[OpFoldResult],
+        element: Value,
+    ) -> Self {
+        let pad = Self::without_body(rw, source, low, high, None);
+        fill_uniform_body(rw, *pad, element);
+        pad
+    }
+
+    /// Sizes that the operands leave open are taken from `known`.
+    fn without_body(
+        rw: &mut Rewriter,
+        source: Value,
+        low: &[OpFoldResult],
+        high: &[OpFoldResult],
+        known: Option<&[i64]>,
+    ) -> Self {
+        let ((static_low, low), (static_high, high)) =
+            (split_mixed_list(low), split_mixed_list(high));
+        let mut shape = padded_shape(shape_of(rw, source), &static_low, &static_high);
+        for (size, &known) in shape.iter_mut().zip(known.unwrap_or(&[])) {
+            *size = if *size == DYNAMIC { known } else { *size };
+        }
+        let ty = source.ty(rw).with_shape(&shape);
+        Self::create(rw, source, &low, &high, &static_low, &static_high, ty)
+    }
+
+    /// An op with the body and attributes of this one, on other operands.
+    pub(crate) fn rebuild(
+        self,
+        rw: &mut Rewriter,
+        source: Value,
+        low: &[OpFoldResult],
+        high: &[OpFoldResult],
+        known: Option<&[i64]>,
+    ) -> Self {
+        let pad = Self::without_body(rw, source, low, high, known);
+        if self.nofold(rw) {
+            pad.set_nofold(rw, true);
+        }
+        for &(name, value) in self.discardable_attrs(rw).entries() {
+            rw.set_attr(*pad, name, value);
+        }
+        rw.clone_region_into(self.body(rw), pad.body(rw), &mut Mapping::new());
+        pad
+    }
+
+    /// How many elements come before the source along each dimension.
+    pub fn low_padding(self, ir: &Ir) -> Vec<OpFoldResult> {
+        mixed_list(self.static_low(ir), self.low(ir))
+    }
+
+    /// How many elements come after the source along each dimension.
+    pub fn high_padding(self, ir: &Ir) -> Vec<OpFoldResult> {
+        mixed_list(self.static_high(ir), self.high(ir))
+    }
+
+    /// The value of every new element, if it is a constant or comes from outside the body.
+    pub fn uniform_element(self, ir: &Ir) -> Option<Value> {
+        let element = self.body(ir).entry(ir)?.last_op(ir)?.operand(ir, 0);
+        (element.constant(ir).is_some() || !self.body(ir).defines(ir, element)).then_some(element)
+    }
+
+    /// The [uniform element](Self::uniform_element), as a value usable at the insertion point.
+    pub(crate) fn materialize_element(self, rw: &mut Rewriter) -> Option<Value> {
+        let element = self.uniform_element(rw)?;
+        if !self.body(rw).defines(rw, element) {
+            return Some(element);
+        }
+        Some(rw.clone_op(element.defining_op(rw)?, &mut Mapping::new()).result(rw, 0))
+    }
+
+    /// Computes the size of the result along each dimension from the operands.
+    pub fn result_sizes(self, rw: &mut Rewriter) -> Vec<OpFoldResult> {
+        let (source, low, high) = (self.source(rw), self.low_padding(rw), self.high_padding(rw));
+        let sum = AffineExpr::dim(0) + AffineExpr::dim(1) + AffineExpr::dim(2);
+        let shape = shape_of(rw, self.padded(rw));
+        let size = |(dim, &size): (usize, &i64)| match size {
+            DYNAMIC => {
+                let parts = [super::dim(rw, source, dim), low[dim], high[dim]];
+                affine::apply_folded(rw, AffineMap::new(3, 0, &[sum]), &parts)
+            }
+            _ => OpFoldResult::index(size),
+        };
+        shape.iter().enumerate().map(size).collect()
+    }
+
+    /// Takes in what constants and neighbouring casts say about the sizes.
+    fn make_more_static(self, rw: &mut Rewriter) -> bool {
+        let (mut low, mut high) = (self.low_padding(rw), self.high_padding(rw));
+        let folded = fold_mixed_list(rw, &mut low, |amount| amount >= 0)
+            | fold_mixed_list(rw, &mut high, |amount| amount >= 0);
+        let precise_source = more_static_source(rw, self.source(rw));
+        let (result, declared) = (self.padded(rw), self.padded(rw).ty(rw));
+        let only_user = result.users(rw).next().filter(|_| result.has_one_use(rw));
+        let asserted =
+            only_user.and_then(|user| user.cast::<Cast>(rw)).map(|it| it.dest(rw).ty(rw));
+        let asserted = asserted.filter(|&ty| ty != declared && refines(ty, declared));
+        if !folded && precise_source.is_none() && asserted.is_none() {
+            return false;
+        }
+        let source = precise_source.unwrap_or(self.source(rw));
+        let known = asserted.unwrap_or(declared).shape().unwrap_or(&[]);
+        let inferred = padded_shape(shape_of(rw, source), &static_list(&low), &static_list(&high));
+        if !compatible_shapes(&inferred, known) {
+            return false;
+        }
+        let padded = self.rebuild(rw, source, &low, &high, Some(known)).padded(rw);
+        replace_with_cast(rw, *self, &[padded]);
+        true
+    }
+
+    /// Merges two paddings with the same element.
+    fn merge_with_pad(self, rw: &mut Rewriter) -> Option<()> {
+        let inner = self.source(rw).defined_by::<Pad>(rw)?;
+        if inner.nofold(rw) || self.uniform_element(rw)? != inner.uniform_element(rw)? {
+            return None;
+        }
+        let sum = AffineMap::new(2, 0, &[AffineExpr::dim(0) + AffineExpr::dim(1)]);
+        let mut add = |side: fn(Pad, &Ir) -> Vec<OpFoldResult>| -> Vec<OpFoldResult> {
+            let pairs = side(self, rw).into_iter().zip(side(inner, rw));
+            pairs.map(|(a, b)| affine::apply_folded(rw, sum, &[a, b])).collect()
+        };
+        let (high, low) = (add(Pad::high_padding), add(Pad::low_padding));
+        let (source, known) = (inner.source(rw), shape_of(rw, self.padded(rw)));
+        let padded = self.rebuild(rw, source, &low, &high, Some(known)).padded(rw);
+        replace_with_cast(rw, *self, &[padded]);
+        Some(())
+    }
+}
+
+impl Verify for Pad {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (source, declared) = (shape_of(ir, self.source(ir)), self.padded(ir).ty(ir));
+        let (low, high) = (self.static_low(ir), self.static_high(ir));
+        verify_mixed_list(ir, **self, "low padding", source.len(), low, self.low(ir).len())?;
+        verify_mixed_list(ir, **self, "high padding", source.len(), high, self.high(ir).len())?;
+        let inferred = declared.with_shape(&padded_shape(source, low, high));
+        ensure!(
+            refines(declared, inferred),
+            self,
+            ir,
+            "specified type '{declared}' does not match the inferred type '{inferred}'"
+        );
+        Ok(())
+    }
+}
+
+impl VerifyRegions for Pad {
+    fn verify_regions(&self, ir: &Ir) -> VerifyResult {
+        verify_element_body(ir, **self)
+    }
+}
+
+impl Fold for Pad {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let (source, ty) = (self.source(rw), self.padded(rw).ty(rw));
+        let adds_nothing = ty.has_static_shape() && source.ty(rw) == ty && !self.nofold(rw);
+        adds_nothing.then_some(source).into()
+    }
+}
+
+impl Canonicalize for Pad {
+    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        let adds_nothing = all_equal_to(rw, &self.low_padding(rw), 0)
+            && all_equal_to(rw, &self.high_padding(rw), 0);
+        let source = self.source(rw);
+        let fits = compatible_shapes(shape_of(rw, source), shape_of(rw, self.padded(rw)));
+        if adds_nothing && fits && !self.nofold(rw) {
+            replace_with_cast(rw, **self, &[source]);
+            return true;
+        }
+        self.make_more_static(rw)
+            || !self.nofold(rw) && self.merge_with_pad(rw).is_some()
+            || linalg::absorb_pad_into_fill(rw, *self).is_some()
+    }
+}

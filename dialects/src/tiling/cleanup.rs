@@ -1,0 +1,132 @@
+//! Simplifying what tiling leaves behind, and clearing the way for fusion.
+
+use transform_ir::prelude::*;
+
+use super::index::{self, d, s};
+use crate::slice::{Slice, same_index};
+use crate::tensor::{self, CollapseShape, ExpandShape, ExtractSlice, shape_of};
+use crate::{affine, arith, memref, scf};
+
+/// Adds the canonicalizations of structured ops, and of the ops that tiling puts around them.
+pub fn add_tiling_canonicalizations(patterns: &mut PatternSet) {
+    let around_tiles = [
+        affine::Apply::op_name(),
+        affine::For::op_name(),
+        affine::Min::op_name(),
+        affine::Max::op_name(),
+        memref::SubView::op_name(),
+        memref::View::op_name(),
+        scf::For::op_name(),
+        scf::Parallel::op_name(),
+        tensor::Cast::op_name(),
+        tensor::Empty::op_name(),
+        tensor::ExtractSlice::op_name(),
+        tensor::InsertSlice::op_name(),
+        tensor::Pad::op_name(),
+    ];
+    let linalg = OpName::registered().filter(|name| name.dialect() == "linalg");
+    for name in around_tiles.into_iter().chain(linalg) {
+        patterns.add_named(name, |op, rw| op.name(rw).canonicalize(rw, op));
+    }
+}
+
+/// Moves `extract` above the op that makes its source, and returns the slice that replaces it.
+pub(super) fn hoist_slice(rw: &mut Rewriter, extract: ExtractSlice) -> Option<ExtractSlice> {
+    let (source, slice) = (extract.source(rw), extract.slice(rw));
+    let producer = source.defining_op(rw)?;
+    if extract.dropped_dims(rw).contains(&true) || !slice.has_unit_strides(rw) {
+        return None;
+    }
+    rw.position_before(*extract);
+    let (earlier, value) = if let Some(expand) = producer.cast::<ExpandShape>(rw) {
+        let collapsed = before_expansion(rw, expand, &slice)?;
+        let earlier = ExtractSlice::build(rw, expand.src(rw), &collapsed);
+        (
+            earlier,
+            ExpandShape::build(rw, earlier.part(rw), &expand.groups(rw), &slice.sizes).expanded(rw),
+        )
+    } else if let Some(collapse) = producer.cast::<CollapseShape>(rw) {
+        let expanded = before_collapse(rw, collapse, &slice)?;
+        let earlier = ExtractSlice::build(rw, collapse.src(rw), &expanded);
+        (earlier, CollapseShape::build(rw, earlier.part(rw), &collapse.groups(rw)).collapsed(rw))
+    } else {
+        let (whole, slice) = match producer.cast::<ExtractSlice>(rw) {
+            Some(outer) => (outer.source(rw), within(rw, outer, slice)?),
+            None => (tensor::more_static_source(rw, source)?, slice),
+        };
+        slice.check_in_bounds(shape_of(rw, whole)).ok()?;
+        let earlier = ExtractSlice::build(rw, whole, &slice);
+        (earlier, earlier.part(rw))
+    };
+    tensor::replace_with_cast(rw, *extract, &[value]);
+    Some(earlier)
+}
+
+/// The `inner` slice of the result of `outer`, as a slice of its source.
+fn within(rw: &mut Rewriter, outer: ExtractSlice, inner: Slice) -> Option<Slice> {
+    if outer.dropped_dims(rw).contains(&true) {
+        return None;
+    }
+    let Slice { offsets, strides, .. } = outer.slice(rw);
+    let offset = |dim: usize| {
+        index::apply(rw, s(0) * s(1) + s(2), &[], &[inner.offsets[dim], strides[dim], offsets[dim]])
+    };
+    Some(Slice { offsets: (0..inner.rank()).map(offset).collect(), sizes: inner.sizes, strides })
+}
+
+/// The same elements as a slice of the source, if they are contiguous within each group.
+fn before_expansion(rw: &mut Rewriter, expand: ExpandShape, slice: &Slice) -> Option<Slice> {
+    let (groups, extents) = (expand.groups(rw), expand.sizes(rw));
+    let is_whole = |&dim: &usize| {
+        let asks_result = |size: tensor::Dim| {
+            size.source(rw) == expand.expanded(rw) && size.constant_dimension(rw) == Some(dim)
+        };
+        let asked =
+            index::as_value(slice.sizes[dim]).and_then(|size| size.defined_by::<tensor::Dim>(rw));
+        slice.offsets[dim].constant_int(rw) == Some(0)
+            && (same_index(rw, slice.sizes[dim], extents[dim]) || asked.is_some_and(asks_result))
+    };
+    let is_unit = |dim: &&usize| slice.sizes[**dim].constant_int(rw) == Some(1);
+    if !groups.iter().all(|group| group.iter().skip_while(is_unit).skip(1).all(is_whole)) {
+        return None;
+    }
+    let merge = |group: &Vec<usize>| {
+        let multiply =
+            |product, &dim: &usize| index::apply(rw, d(0) * s(0), &[product], &[slice.sizes[dim]]);
+        let size = group.iter().fold(OpFoldResult::index(1), multiply);
+        let offsets: Vec<Value> =
+            group.iter().map(|&dim| arith::index_value(rw, slice.offsets[dim])).collect();
+        let basis: Vec<OpFoldResult> = group.iter().map(|&dim| extents[dim]).collect();
+        let offset = affine::LinearizeIndex::build(rw, &offsets, &basis, true).result(rw, 0);
+        (OpFoldResult::Value(offset), size)
+    };
+    let (offsets, sizes) = groups.iter().map(merge).unzip();
+    Some(Slice::contiguous(offsets, sizes))
+}
+
+/// The same elements as a slice of the source, if they form a box there.
+fn before_collapse(ir: &Ir, collapse: CollapseShape, slice: &Slice) -> Option<Slice> {
+    let shape = shape_of(ir, collapse.src(ir));
+    let mut expanded = Slice::from_origin(vec![OpFoldResult::index(1); shape.len()]);
+    for (dim, group) in collapse.groups(ir).into_iter().enumerate() {
+        let wide: Vec<usize> = group.into_iter().filter(|&it| shape[it] != 1).collect();
+        if let [only] = wide[..] {
+            (expanded.offsets[only], expanded.sizes[only]) = (slice.offsets[dim], slice.sizes[dim]);
+            continue;
+        }
+        let (mut offset, mut size) =
+            (slice.offsets[dim].constant_int(ir)?, slice.sizes[dim].constant_int(ir)?);
+        for &part in wide.iter().rev() {
+            let extent = Some(shape[part]).filter(|&extent| extent > 0)?;
+            let (start, length) = (offset % extent, size.min(extent));
+            if length <= 0 || size % length != 0 || start + length > extent {
+                return None;
+            }
+            (expanded.offsets[part], expanded.sizes[part]) =
+                (OpFoldResult::index(start), OpFoldResult::index(length));
+            (offset, size) = (offset / extent, size / length);
+        }
+        (offset == 0 && size == 1).then_some(())?;
+    }
+    Some(expanded)
+}

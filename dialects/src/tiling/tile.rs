@@ -1,0 +1,206 @@
+//! Replacing an op with loops over its tiles.
+
+use transform_ir::prelude::*;
+
+use super::interface::{destinations, require_tileable};
+use super::loops::{self, Axis};
+use super::{Refusal, Tile, Tileable};
+use crate::linalg::{IteratorType, Structured};
+use crate::reshape::{is_permutation, permute};
+use crate::scf;
+
+/// The largest constant tile size or thread count. Index arithmetic on larger ones could overflow.
+pub const MAX_TILE_SIZE: i64 = 1 << 48;
+
+/// The loops that run over the tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LoopKind {
+    /// An `scf.for` for each tiled dimension.
+    For,
+    /// One `scf.forall` that steps from tile to tile.
+    Forall,
+    /// One `scf.forall` that counts the tiles from zero.
+    NormalizedForall,
+    /// One `scf.forall` whose sizes are numbers of threads, among which each dimension is shared.
+    Threads,
+}
+
+/// How to tile an op.
+///
+/// ```
+/// use transform_dialects::tiling::{LoopKind, Tiling, tile};
+/// use transform_ir::prelude::*;
+///
+/// let rw = &mut Rewriter::new();
+/// let text = "func.func @f(%a: memref<8x8xf32>) {
+///   linalg.exp ins(%a : memref<8x8xf32>) outs(%a : memref<8x8xf32>)
+///   return
+/// }";
+/// let module = parse_source(rw, text, "f.mlir", ParseOptions::default()).unwrap();
+/// let exp = module.walk(rw).find(|op| op.name(rw).as_str() == "linalg.exp").unwrap();
+///
+/// let tiled = tile(rw, exp, &Tiling::new(LoopKind::For, &[4, 0].map(OpFoldResult::index))).unwrap();
+/// assert_eq!(tiled.loops.len(), 1);
+/// assert_eq!(tiled.op.operand(rw, 0).ty(rw).shape(), Some(&[4, 8][..]));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tiling {
+    /// The loops to create.
+    pub kind: LoopKind,
+    /// The size along each of the op's loops. A loop whose size is zero or missing is not tiled.
+    pub sizes: Vec<OpFoldResult>,
+    /// The op's loops in the order that the new loops take, outermost first. It may be cut short.
+    pub interchange: Vec<i64>,
+    /// The `mapping` attribute for an `scf.forall`.
+    pub mapping: Option<Attr>,
+}
+
+impl Tiling {
+    /// Tiles by `sizes`, with no interchange and no mapping.
+    pub fn new(kind: LoopKind, sizes: &[OpFoldResult]) -> Self {
+        Self { kind, sizes: sizes.to_vec(), interchange: Vec::new(), mapping: None }
+    }
+
+    /// The tiled loops of an op that has `num_loops`, outermost first.
+    fn tiled_dims(&self, ir: &Ir, num_loops: usize) -> Result<Vec<usize>, Refusal> {
+        let is_tiled =
+            |&dim: &usize| self.sizes.get(dim).is_some_and(|it| it.constant_int(ir) != Some(0));
+        let found = self.sizes.len();
+        if (num_loops..found).any(|dim| is_tiled(&dim)) {
+            return Err(format!(
+                "too many tiles provided, expected at most {num_loops} found {found}"
+            ));
+        }
+        let order = &self.interchange;
+        if order.len() > num_loops || !is_permutation(order) {
+            return Err(format!(
+                "interchange {order:?} is not a permutation of the op's first loops"
+            ));
+        }
+        Ok(permute(&(0..num_loops).collect::<Vec<_>>(), order)
+            .into_iter()
+            .filter(is_tiled)
+            .collect())
+    }
+
+    fn check_mapping(&self, num_tiled: usize) -> Result<(), Refusal> {
+        let entries = self.mapping.and_then(|mapping| mapping.as_array()).unwrap_or(&[]);
+        let found =
+            entries.iter().filter(|entry| !entry.to_string().starts_with("#gpu.mask")).count();
+        if !entries.is_empty() && found != num_tiled {
+            return Err(format!(
+                "the mapping has {found} entries, but {num_tiled} loops are tiled"
+            ));
+        }
+        Ok(())
+    }
+}
+
+/// Checks that `size` can be used, just before `op`, as a tile size or a split point.
+pub(super) fn check_size(ir: &Ir, op: Op, size: OpFoldResult) -> Result<(), Refusal> {
+    if let Some(size) = size.constant_int(ir).filter(|size| !(0..=MAX_TILE_SIZE).contains(size)) {
+        return Err(format!("expected a size between 0 and {MAX_TILE_SIZE}, got {size}"));
+    }
+    match size {
+        OpFoldResult::Attr(attr) if attr.as_i64().is_none() => {
+            Err(format!("expected an integer size, got {attr}"))
+        }
+        OpFoldResult::Value(value) if !value.ty(ir).is_index() => {
+            Err(format!("expected a size of type 'index', got '{}'", value.ty(ir)))
+        }
+        OpFoldResult::Value(value) if !Dominance::new().value_dominates(ir, value, op) => {
+            Err("a size is computed after the op that needs it".to_owned())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The outcome of tiling an op.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tiled {
+    /// The op that computes one tile; the original op if no dimension was tiled.
+    pub op: Op,
+    /// The new loops, outermost first.
+    pub loops: Vec<Op>,
+}
+
+/// Replaces `op` with loops over its tiles.
+///
+/// Tiling a reduction with an `scf.forall` makes its iterations race. That is allowed, with a
+/// warning, because the caller may combine them some other way.
+///
+/// # Errors
+/// If the op is not [`Tileable`], the arguments do not suit it, or its tiles would not add up to it.
+pub fn tile(rw: &mut Rewriter, op: Op, tiling: &Tiling) -> Result<Tiled, Refusal> {
+    let tileable = require_tileable(rw, op)?;
+    let kinds = tileable.loop_kinds(rw);
+    let dims = tiling.tiled_dims(rw, kinds.len())?;
+    tiling.sizes.iter().try_for_each(|&size| check_size(rw, op, size))?;
+    if dims.is_empty() {
+        return Ok(Tiled { op, loops: Vec::new() });
+    }
+    let mut races = Vec::new();
+    if tiling.kind != LoopKind::For {
+        tiling.check_mapping(dims.len())?;
+        let is_alone = |dim: usize| {
+            tiling.kind == LoopKind::Threads && tiling.sizes[dim].constant_int(rw) == Some(1)
+        };
+        for &dim in dims.iter().filter(|&&dim| !is_alone(dim)) {
+            match kinds[dim] {
+                IteratorType::Parallel => tileable.check_concurrent(rw, dim)?,
+                IteratorType::Reduction => races.push(dim),
+            }
+        }
+    }
+    let location = op.location(rw);
+    let tiled = rw.try_or_rollback(|rw| build_loops(rw, op, &*tileable, tiling, &dims))?;
+    for dim in races {
+        rw.emit(Diagnostic::warning(location, format!("tiling is not thread safe at axis #{dim}")));
+    }
+    Ok(tiled)
+}
+
+fn build_loops(
+    rw: &mut Rewriter,
+    op: Op,
+    tileable: &dyn Tileable,
+    tiling: &Tiling,
+    dims: &[usize],
+) -> Result<Tiled, Refusal> {
+    rw.position_before(op);
+    let whole = Tile::whole(tileable.loop_extents(rw));
+    let axis = |&dim: &usize| Axis::new(rw, tiling.kind, dim, whole.sizes[dim], tiling.sizes[dim]);
+    let axes: Vec<Axis> = dims.iter().map(axis).collect();
+    let inits = destinations(rw, op)?;
+    let body = |rw: &mut Rewriter, counters: &[Value], destinations: &[Value]| {
+        let mut tile = whole.clone();
+        for (axis, &counter) in axes.iter().zip(counters) {
+            (tile.offsets[axis.dim], tile.sizes[axis.dim]) = axis.range(rw, counter);
+        }
+        tileable.tile(rw, &tile, destinations)
+    };
+    let mut tiled = match tiling.kind {
+        LoopKind::For => loops::sequential(rw, &axes, &inits, body)?,
+        _ => loops::parallel(rw, &axes, &inits, tiling.mapping, body)?,
+    };
+    if tiling.kind == LoopKind::NormalizedForall {
+        tiled.loops[0] = loops::normalize(rw, scf::Forall::from_op_unchecked(tiled.loops[0]));
+    }
+    let results = tiled.loops[0].results(rw).to_vec();
+    rw.set_insertion_point(InsertPoint::After(tiled.loops[0]));
+    rw.replace_op(op, &results);
+    Ok(tiled)
+}
+
+/// Tiles each loop of dynamic size by one, so that the tiled op has only static sizes.
+///
+/// # Errors
+/// As for [`tile`].
+pub fn scalarize(rw: &mut Rewriter, op: &Structured) -> Result<Tiled, Refusal> {
+    let size = |extent| OpFoldResult::index((extent == DYNAMIC).into());
+    let sizes: Vec<OpFoldResult> = op.static_extents(rw).into_iter().map(size).collect();
+    tile(rw, op.op(), &Tiling::new(LoopKind::For, &sizes))
+}
