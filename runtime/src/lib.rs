@@ -32,6 +32,7 @@
 // The macros' expansions name this crate.
 extern crate self as transform_runtime;
 
+pub mod bridge;
 mod declare;
 pub mod driver;
 mod effects;
@@ -39,7 +40,9 @@ mod failure;
 mod interpreter;
 pub mod library;
 mod payload;
+pub mod reference;
 mod state;
+pub mod testing;
 pub mod types;
 
 #[doc(hidden)]

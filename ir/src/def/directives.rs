@@ -2,7 +2,9 @@
 
 use super::ArgumentKind::{Attribute, Operands, Text, Types};
 use super::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
-use crate::{Attr, DYNAMIC, OpParser, OpPrinter, Operand, ParseResult, Type, Value};
+use crate::{
+    Attr, DYNAMIC, OpParser, OpPrinter, Operand, ParseResult, Type, Value, VerifyResult, ensure,
+};
 
 /// A list in which each entry is an integer or a value: `[4, %n, [8]]`.
 ///
@@ -81,6 +83,21 @@ fn print_index_list(
     p.write(close);
 }
 
+/// Checks that the list at argument `integers` has a dynamic entry for each of the `values`.
+fn verify_index_list(arguments: &PrintArguments, values: usize, integers: usize) -> VerifyResult {
+    let integers =
+        arguments.attr(integers).and_then(|attr| attr.as_i64_array()).unwrap_or_default();
+    let expected = integers.iter().filter(|&&integer| integer == DYNAMIC).count();
+    let (found, op, ir) = (arguments.operands(values).len(), arguments.op(), arguments.ir());
+    ensure!(
+        found == expected,
+        op,
+        ir,
+        "expected {expected} dynamic values for its list, found {found}"
+    );
+    Ok(())
+}
+
 const SQUARE: (&str, &str) = ("[", "]");
 
 fn brackets(last_text: Option<&str>) -> (&'static str, &'static str) {
@@ -100,6 +117,10 @@ impl CustomDirective for DynamicIndexList {
 
     fn is_next(p: &mut OpParser) -> bool {
         p.at("[") || p.at("(")
+    }
+
+    fn verify(arguments: &PrintArguments) -> VerifyResult {
+        verify_index_list(arguments, 0, 1)
     }
 
     fn parse(p: &mut OpParser, arguments: &mut ParseArguments) -> ParseResult {
@@ -148,6 +169,22 @@ impl CustomDirective for PackedOrDynamicIndexList {
 
     fn is_next(p: &mut OpParser) -> bool {
         p.at("[") || p.at("*")
+    }
+
+    fn verify(arguments: &PrintArguments) -> VerifyResult {
+        let integers = arguments.count() - 1;
+        let has_list = arguments
+            .attr(integers)
+            .and_then(|attr| attr.as_i64_array())
+            .is_some_and(|list| !list.is_empty());
+        let (op, ir) = (arguments.op(), arguments.ir());
+        ensure!(
+            arguments.operands(0).is_empty() || !has_list,
+            op,
+            ir,
+            "takes a list or a packed handle, not both"
+        );
+        verify_index_list(arguments, arguments.count() / 2, integers)
     }
 
     fn parse(p: &mut OpParser, arguments: &mut ParseArguments) -> ParseResult {

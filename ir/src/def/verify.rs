@@ -20,6 +20,7 @@ pub(super) fn verify(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
     if let Some(verify) = def.hooks.verify {
         verify(ir, op)?;
     }
+    super::format::verify(def, ir, op)?;
     verify_inferred_types(def, ir, op)
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{
     Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
@@ -37,6 +38,46 @@ pub(super) struct Flags {
     /// The passes to run, nested by op: 'builtin.module(func.func(cse),symbol-dce)'
     #[arg(short, long, value_name = "PIPELINE")]
     pub pass_pipeline: Option<String>,
+
+    /// Apply the script in this file, before any pass, and print only the payload
+    #[arg(long, help_heading = "Scripts", value_name = "FILE")]
+    pub transform: Option<PathBuf>,
+    /// Apply this named sequence in place of @__transform_main
+    #[arg(long, help_heading = "Scripts", value_name = "NAME")]
+    pub transform_entry_point: Option<String>,
+    /// Files, or folders of files, that define the sequences which the script declares
+    #[arg(long, help_heading = "Scripts", value_name = "PATHS", value_delimiter = ',')]
+    pub transform_library: Vec<PathBuf>,
+    /// Leave the script out of the output
+    #[arg(long, help_heading = "Scripts")]
+    pub erase_schedule: bool,
+    /// Show each step with the sizes of its handles, its time and a diff of the payload
+    #[arg(long, help_heading = "Scripts")]
+    pub trace: bool,
+    /// Show a table of the time that each script op took
+    #[arg(long, help_heading = "Scripts")]
+    pub timing: bool,
+
+    /// Run the steps that have no native implementation with this mlir-opt 22
+    #[arg(long, help_heading = "Fallback", value_name = "PATH")]
+    pub fallback_opt: Option<PathBuf>,
+    /// How long to wait for mlir-opt each time
+    #[arg(long, help_heading = "Fallback", value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(default_value = "300")]
+    pub fallback_timeout: Duration,
+    /// Where to save the input on which mlir-opt crashes or hangs
+    #[arg(long, help_heading = "Fallback", value_name = "FILE", requires = "fallback_opt")]
+    pub fallback_reproducer: Option<PathBuf>,
+
+    /// List the transform ops, and say which are native
+    #[arg(long, help_heading = "Reference")]
+    pub list_ops: bool,
+    /// Describe one op: syntax, fields, effects and an example
+    #[arg(long, help_heading = "Reference", value_name = "OP")]
+    pub explain: Option<String>,
+    /// Write the reference of all transform ops to this folder, as Markdown
+    #[arg(long, help_heading = "Reference", value_name = "DIR")]
+    pub emit_docs: Option<PathBuf>,
 
     /// Handle each part between `// -----` lines by itself
     #[arg(long, help_heading = "Testing", value_name = "MARKER", num_args = 0..=1)]
@@ -113,6 +154,11 @@ impl CommandLine {
         let matches = command.try_get_matches_from(respelled)?;
         Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
     }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
 }
 
 fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {

@@ -6,12 +6,16 @@ use std::rc::Rc;
 
 use transform_ir::{
     Console, Diagnostic, Expectations, PassContext, Pipeline, PrintOptions, Rewriter, Severity,
-    Source, SourceMap, parse_source, print_op,
+    Source, SourceMap, parse_source, print_op, verify,
 };
 
 use super::flags::{CommandLine, Flags, STANDARD_STREAM, Strictness};
+use super::monitor::{Monitor, Progress};
 use super::split::{self, Part};
-use super::{Status, Stop, output};
+use super::{Status, Stop, output, passes};
+use crate::bridge::MlirOpt;
+use crate::library::{self, Script};
+use crate::{Fallback, Interpreter};
 
 /// When the memory of the IR is given back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,9 +27,13 @@ pub(super) enum Teardown {
 
 pub(super) struct Job<'a> {
     flags: Flags,
-    pipeline: Pipeline,
+    pipelines: Vec<Pipeline>,
+    interpreter: Interpreter,
+    monitor: Option<Rc<Monitor>>,
     console: &'a Console,
     sources: SourceMap,
+    /// The file of `--transform`.
+    script: Option<Rc<Source>>,
     teardown: Teardown,
     /// Output for a file, held back until the run has succeeded.
     pending: Vec<String>,
@@ -33,23 +41,45 @@ pub(super) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub fn new(
-        CommandLine { flags, passes }: CommandLine,
+        command_line: CommandLine,
         console: &'a Console,
         teardown: Teardown,
     ) -> Result<Self, Stop> {
-        let usage = |error: transform_ir::PipelineError| Stop::Usage(error.to_string());
-        let mut pipeline = match &flags.pass_pipeline {
-            Some(text) => Pipeline::parse(text).map_err(usage)?,
-            None => Pipeline::default(),
-        };
-        for pass in passes {
-            pipeline.add(pass.name, &pass.options).map_err(usage)?;
+        let pipelines = passes::pipelines(&command_line)?;
+        let flags = command_line.flags;
+        let mut interpreter = Interpreter::new();
+        let monitor = (flags.trace || flags.timing)
+            .then(|| Rc::new(Monitor::new(console, flags.trace, flags.timing)));
+        if let Some(monitor) = &monitor {
+            interpreter.add_observer(monitor.clone());
         }
-        let sources = SourceMap::default();
-        Ok(Self { flags, pipeline, console, sources, teardown, pending: Vec::new() })
+        if let Some(program) = &flags.fallback_opt {
+            let mut bridge = MlirOpt::new(program).with_timeout(flags.fallback_timeout);
+            if let Some(path) = &flags.fallback_reproducer {
+                bridge = bridge.with_reproducer(path);
+            }
+            let bridge: Rc<dyn Fallback> = Rc::new(bridge);
+            interpreter
+                .set_fallback(monitor.iter().fold(bridge, |bridge, monitor| monitor.watch(bridge)));
+        }
+        let (sources, pending) = (SourceMap::default(), Vec::new());
+        Ok(Self {
+            flags,
+            pipelines,
+            interpreter,
+            monitor,
+            console,
+            sources,
+            script: None,
+            teardown,
+            pending,
+        })
     }
 
     pub fn run(mut self, stdin: &mut dyn Read) -> Result<Status, Stop> {
+        if let Some(path) = &self.flags.transform {
+            self.script = Some(read(&mut self.sources, path, stdin)?);
+        }
         let input = read(&mut self.sources, &self.flags.input, stdin)?;
         let parts = split::parts(input.text(), self.flags.split_input_file.as_deref());
         let mut has_failed = false;
@@ -57,38 +87,58 @@ impl<'a> Job<'a> {
             if index > 0 {
                 self.write(format!("{}\n", self.flags.output_split_marker))?;
             }
-            let mut rw = Rewriter::new();
-            let mut cx = self.context();
-            let result = self.transform(&input, part, &mut rw, &mut cx);
-            let mut diagnostics = rw.take_diagnostics();
-            let printed = result.map_err(|error| diagnostics.push(error)).ok();
-            has_failed |= self.report(diagnostics, &input, part, &cx.sources) != Status::Success;
-            if let Some(printed) = printed {
-                self.write(printed)?;
-            }
-            if self.teardown == Teardown::AtExit && index + 1 == parts.len() {
-                std::mem::forget(rw);
-            }
+            let teardown = if index + 1 == parts.len() { self.teardown } else { Teardown::Now };
+            has_failed |= self.run_part(&input, part, teardown)? != Status::Success;
+        }
+        if let Some(monitor) = &self.monitor {
+            monitor.finish();
         }
         if has_failed {
             return Ok(Status::Failure);
         }
         let path = &self.flags.output;
         if !is_standard_stream(path) {
-            output::replace_file(path, &self.pending).map_err(|error| {
-                Stop::Failure(format!("cannot write '{}': {error}", path.display()))
-            })?;
+            output::replace_file(path, &self.pending)
+                .map_err(|error| Stop::unwritable(path, error))?;
         }
         Ok(Status::Success)
     }
 
-    fn context(&self) -> PassContext {
+    fn run_part(
+        &mut self,
+        input: &Source,
+        part: &Part,
+        teardown: Teardown,
+    ) -> Result<Status, Stop> {
         let mut cx = PassContext::default();
         cx.console = self.console.clone();
         cx.sources = self.sources.clone();
         cx.hints = self.flags.verify_diagnostics.is_none();
         cx.verify_each = self.flags.verify_each;
-        cx
+        let mut interpreter = self.interpreter.clone();
+        let shows_progress = self.console.is_terminal() && !self.flags.trace;
+        let progress =
+            shows_progress.then(|| Rc::new(Progress::start(io::stderr(), Progress::DELAY)));
+        if let Some(progress) = &progress {
+            interpreter.add_observer(progress.clone());
+        }
+        cx.insert(interpreter);
+
+        let mut rw = Rewriter::new();
+        let result = self.transform(input, part, &mut rw, &mut cx);
+        if let Some(progress) = progress {
+            progress.stop();
+        }
+        let mut diagnostics = rw.take_diagnostics();
+        let printed = result.map_err(|error| diagnostics.push(error)).ok();
+        let status = self.report(diagnostics, input, part, &cx.sources);
+        if let Some(printed) = printed {
+            self.write(printed)?;
+        }
+        if teardown == Teardown::AtExit {
+            std::mem::forget((rw, cx));
+        }
+        Ok(status)
     }
 
     /// Parses one part, runs the passes on it and prints it.
@@ -102,12 +152,21 @@ impl<'a> Job<'a> {
         let mut parse_options = cx.parse_options;
         parse_options.first_line = part.first_line;
         let module = parse_source(rw, part.text, input.file().name(), parse_options)?;
-        self.pipeline.run(module, rw, cx)?;
+        if let Some(script) = &self.script {
+            let script = parse_source(rw, script.text(), script.file().name(), cx.parse_options)?;
+            cx.insert(Script(script));
+        }
+        library::preload(rw, &self.flags.transform_library, cx)?;
+        for pipeline in &self.pipelines {
+            pipeline.run(module, rw, cx)?;
+        }
 
         let mut options = PrintOptions::default();
         options.generic = self.flags.mlir_print_op_generic;
         options.local_scope = self.flags.mlir_print_local_scope;
         options.debug_info = self.flags.mlir_print_debuginfo;
+        // Custom syntax is only defined for valid ops.
+        options.generic |= !cx.verify_each && verify(rw, module).is_err();
         Ok(print_op(rw, module, options) + "\n")
     }
 
@@ -121,6 +180,9 @@ impl<'a> Job<'a> {
     ) -> Status {
         if let Some(strictness) = self.flags.verify_diagnostics {
             let mut expectations = Expectations::new(input.file(), part.text, part.first_line);
+            if let Some(script) = &self.script {
+                expectations.add_file(script.file(), script.text(), 1);
+            }
             if strictness == Strictness::OnlyExpected {
                 expectations.allow_unexpected();
             }
@@ -138,12 +200,11 @@ impl<'a> Job<'a> {
             self.pending.push(text);
             return Ok(());
         }
-        let failure = |error| Stop::Failure(format!("cannot write to standard output: {error}"));
-        self.console.try_print(&text).map_err(failure)
+        self.console.try_print(&text).map_err(Stop::unwritable_stdout)
     }
 }
 
-fn is_standard_stream(path: &Path) -> bool {
+pub(super) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new(STANDARD_STREAM)
 }
 

@@ -11,14 +11,19 @@
 
 mod flags;
 mod job;
+mod monitor;
 mod output;
+mod passes;
+mod query;
+mod schedule;
 mod split;
 
 use std::ffi::OsString;
 use std::io::{self, Read};
+use std::path::Path;
 use std::process::ExitCode;
 
-use transform_ir::Console;
+use transform_ir::{Console, OpName};
 
 use self::flags::CommandLine;
 use self::job::{Job, Teardown};
@@ -61,6 +66,16 @@ enum Stop {
     Failure(String),
 }
 
+impl Stop {
+    fn unwritable(path: &Path, error: io::Error) -> Self {
+        Stop::Failure(format!("cannot write '{}': {error}", path.display()))
+    }
+
+    fn unwritable_stdout(error: io::Error) -> Self {
+        Stop::Failure(format!("cannot write to standard output: {error}"))
+    }
+}
+
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
     let arguments = std::env::args_os().collect();
@@ -101,7 +116,13 @@ fn execute(
             return Status::Success;
         }
     };
-    let work = || Job::new(command_line, console, teardown)?.run(stdin);
+    let work = || {
+        OpName::check_registry().map_err(Stop::Failure)?;
+        if query::answer(&command_line.flags, console)? {
+            return Ok(Status::Success);
+        }
+        Job::new(command_line, console, teardown)?.run(stdin)
+    };
     let (status, message) = match stacker::grow(STACK_BYTES, work) {
         Ok(status) => return status,
         Err(Stop::Usage(message)) => (Status::Usage, message),

@@ -37,6 +37,7 @@ pub struct Handoff<'state, 'run> {
     state: &'state mut TransformState<'run>,
     steps: Vec<Op>,
     results: FxHashMap<Value, Payload>,
+    invalid_results: Vec<Value>,
 }
 
 impl Handoff<'_, '_> {
@@ -119,6 +120,11 @@ impl Handoff<'_, '_> {
     pub fn set_result(&mut self, result: Value, payload: Payload) {
         self.results.insert(result, payload);
     }
+
+    /// Marks a result of one of the steps as invalidated by a later one.
+    pub fn invalidate_result(&mut self, result: Value) {
+        self.invalid_results.push(result);
+    }
 }
 
 /// The operands of `step` and of the ops in its regions.
@@ -164,11 +170,21 @@ impl TransformState<'_> {
             return Err(if self.context.hints { reason.with_note(location, hint) } else { reason });
         };
         let ops = steps.iter().map(|step| step.op).collect();
-        let (outcome, mut results) = self.with_tracking(Tracking::DropReplaced, |state| {
-            let mut handoff = Handoff { state, steps: ops, results: FxHashMap::default() };
-            let outcome = panics::catch(|| fallback.run(&mut handoff));
-            (outcome.unwrap_or_else(|message| Err(Failure::definite(message))), handoff.results)
-        });
+        let (outcome, mut results, invalid_results) =
+            self.with_tracking(Tracking::DropReplaced, |state| {
+                let mut handoff = Handoff {
+                    state,
+                    steps: ops,
+                    results: FxHashMap::default(),
+                    invalid_results: Vec::new(),
+                };
+                let outcome = panics::catch(|| fallback.run(&mut handoff));
+                (
+                    outcome.unwrap_or_else(|message| Err(Failure::definite(message))),
+                    handoff.results,
+                    handoff.invalid_results,
+                )
+            });
         for step in steps {
             let mut table = self.table_mut();
             for (operand, used) in step.operands.iter().enumerate() {
@@ -183,6 +199,13 @@ impl TransformState<'_> {
             };
             let payloads: Vec<Payload> = step.results.iter().map(take).collect();
             self.bind_results(step, &payloads)?;
+        }
+        let consumer = Consumer { op: steps[steps.len() - 1].op, operand: 0 };
+        for result in invalid_results {
+            let mut table = self.table_mut();
+            if let Some(id) = table.find(result).filter(|&id| table.get(id).notice.is_none()) {
+                table.invalidate(id, Notice { consumer, cause: Cause::Remote });
+            }
         }
         outcome.map_err(
             |failure| if failure.is_unsupported() { failure.into_definite() } else { failure },

@@ -60,6 +60,11 @@ pub trait Observer {
 
     /// `step` has run, and unless it failed definitely its results are set.
     fn after_step(&self, step: Op, state: &TransformState, failure: Option<&Failure>) {}
+
+    /// Whether it needs the text of failures that the script silences, which takes time to format.
+    fn reads_failures(&self) -> bool {
+        true
+    }
 }
 
 /// What to run, and on what.

@@ -105,8 +105,8 @@ impl TransformState<'_> {
 impl TransformState<'_> {
     /// Runs `body`, whose silenceable failures the caller will drop, without formatting them.
     pub fn silenced<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        // Observers see every failure.
-        with_silence(self.interpreter.observers.is_empty(), || body(self))
+        let is_read = self.interpreter.observers.iter().any(|observer| observer.reads_failures());
+        with_silence(!is_read, || body(self))
     }
 
     /// Makes the running step fail once it returns, while keeping the results that it returns.

@@ -5,6 +5,7 @@ use super::print::OpInFormat;
 use super::{Element, Group};
 use crate::{
     Attr, Block, Ir, OpParser, OpPrinter, OpState, Operand, ParseResult, Region, Type, Value,
+    VerifyResult,
 };
 
 /// The parser and printer behind `custom<Name>(..)`, where `Name` is a type in scope.
@@ -53,6 +54,11 @@ pub trait CustomDirective {
 
     /// Prints the arguments.
     fn print(p: &mut OpPrinter, arguments: &PrintArguments);
+
+    /// Rejects arguments that its text cannot spell, which generic form and builders can make.
+    fn verify(_arguments: &PrintArguments) -> VerifyResult {
+        Ok(())
+    }
 }
 
 /// What an argument of a custom directive is. `ref(..)` does not change it.
@@ -81,13 +87,19 @@ pub struct Directive {
     pub(super) is_next: fn(&mut OpParser) -> bool,
     pub(super) parse: fn(&mut OpParser, &mut ParseArguments) -> ParseResult,
     pub(super) print: fn(&mut OpPrinter, &PrintArguments),
+    pub(super) verify: fn(&PrintArguments) -> VerifyResult,
     signatures: &'static [&'static [ArgumentKind]],
 }
 
 impl Directive {
     /// Stands in an anchor, of which only the arguments are looked at.
-    pub const ANCHOR: Directive =
-        Directive { is_next: |_| false, parse: |_, _| Ok(()), print: |_, _| {}, signatures: &[] };
+    pub const ANCHOR: Directive = Directive {
+        is_next: |_| false,
+        parse: |_, _| Ok(()),
+        print: |_, _| {},
+        verify: |_| Ok(()),
+        signatures: &[],
+    };
 
     /// The directive `D`.
     pub const fn of<D: CustomDirective>() -> Self {
@@ -95,6 +107,7 @@ impl Directive {
             is_next: D::is_next,
             parse: D::parse,
             print: D::print,
+            verify: D::verify,
             signatures: D::SIGNATURES,
         }
     }

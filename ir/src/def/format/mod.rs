@@ -14,6 +14,7 @@ use smallvec::SmallVec;
 use super::inference::{self, Inference};
 use super::segments::Side;
 use super::{OpDef, Slot};
+use crate::{Ir, Op, VerifyResult};
 
 /// An element, and whether a space is printed before it.
 #[derive(Debug)]
@@ -75,11 +76,19 @@ pub(super) struct FormatPlan {
     /// The attributes that `attr-dict` leaves out.
     elided: Vec<&'static str>,
     typed: Vec<Typed>,
+    directives: Vec<(Directive, &'static [Argument])>,
     has_all_operands: bool,
     has_prop_dict: bool,
     inferences: SmallVec<[Inference; 4]>,
     /// Whether the op's hook has to compute the result types.
     infers_results: bool,
+}
+
+/// Lets each custom directive in the format of `op` check its arguments.
+pub(super) fn verify(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
+    def.resolved().format.directives.iter().try_for_each(|&(directive, arguments)| {
+        (directive.verify)(&PrintArguments { arguments, op: print::OpInFormat { def, ir, op } })
+    })
 }
 
 impl FormatPlan {
@@ -135,7 +144,8 @@ impl FormatPlan {
                 self.scan(def, otherwise);
             }
             Element::Oilist(clauses) => clauses.iter().for_each(|clause| self.scan(def, clause)),
-            Element::Custom(_, arguments) => {
+            Element::Custom(directive, arguments) => {
+                self.directives.push((directive, arguments));
                 for argument in arguments {
                     if let Argument::Bound(element) = argument {
                         self.scan_element(def, element);

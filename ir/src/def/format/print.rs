@@ -13,7 +13,7 @@ pub(in crate::def) fn print(def: &'static OpDef, steps: &[Step], op: Op, p: &mut
 /// An op, with its parts looked up the way that a format names them.
 #[derive(Clone, Copy)]
 pub(super) struct OpInFormat<'ir> {
-    def: &'static OpDef,
+    pub def: &'static OpDef,
     pub ir: &'ir Ir,
     pub op: Op,
 }

@@ -12,11 +12,14 @@ pub struct ParseOptions {
     pub verify: bool,
     /// The number of the text's first line, for a text that is part of a file.
     pub first_line: u32,
+    /// Whether the text is an excerpt, such as an example. The values that it uses but does not
+    /// define become arguments of the module's block, which no verifier accepts.
+    pub excerpt: bool,
 }
 
 impl Default for ParseOptions {
     fn default() -> Self {
-        ParseOptions { verify: true, first_line: 1 }
+        ParseOptions { verify: true, first_line: 1, excerpt: false }
     }
 }
 
@@ -38,7 +41,8 @@ pub fn parse_source(
     let file = FileId::new(file_name);
     rewriter.ir.reserve_for_text(text.len());
     let parser = Parser::starting_at_line(text, file, options.first_line);
-    let module = OpParser::new(parser, rewriter).parse_file(Location::file_line_col(file, 0, 0))?;
+    let module = OpParser::new(parser, rewriter)
+        .parse_file(Location::file_line_col(file, 0, 0), options.excerpt)?;
     if options.verify {
         crate::verify(rewriter, module)?;
     }
@@ -46,7 +50,7 @@ pub fn parse_source(
 }
 
 impl OpParser<'_> {
-    fn parse_file(&mut self, location: Location) -> ParseResult<Op> {
+    fn parse_file(&mut self, location: Location, is_excerpt: bool) -> ParseResult<Op> {
         let region = self.rewriter.create_region();
         let block = self.rewriter.append_block(region, &[]);
         let scope = self.open_scope();
@@ -56,6 +60,9 @@ impl OpParser<'_> {
             }
         }
         self.close_scope(scope)?;
+        if is_excerpt {
+            self.define_missing_values(block);
+        }
         self.check_all_values_defined()?;
         self.resolve_locations()?;
         let resources = self.take_resources();

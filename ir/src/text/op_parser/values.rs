@@ -239,6 +239,13 @@ impl OpParser<'_> {
         Ok(())
     }
 
+    pub(super) fn define_missing_values(&mut self, block: crate::Block) {
+        for (stand_in, _) in std::mem::take(&mut self.values.forward).into_values() {
+            let argument = self.rewriter.add_argument(block, stand_in.ty(self.rewriter));
+            self.rewriter.replace_all_uses(stand_in, argument);
+        }
+    }
+
     pub(super) fn check_all_values_defined(&self) -> ParseResult {
         match self.values.forward.iter().min_by_key(|(_, (_, position))| *position) {
             Some((&(slot, _), &(_, position))) => Err(self.error_at(

@@ -1,0 +1,124 @@
+//! What the reference says of one op.
+
+use transform_ir::def::{Arity, AttrDef, Bounds, ValueDef};
+use transform_ir::{OpName, Rewriter};
+
+use super::docs::{self, cell, code_block};
+use super::samples;
+use crate::{OpKind, PayloadEffect, TransformOpDef};
+
+pub(super) fn write(name: OpName) -> String {
+    let (def, transform) = (name.def(), TransformOpDef::of(name));
+    let mut sections = vec![format!("## `{name}`\n"), docs::body(def.docs)];
+    if docs::examples(def.docs).is_empty() {
+        sections.extend(generated_example(name));
+    }
+    sections.extend(transform.map(effects));
+    sections.push(match (def.format_text, name.has_custom_syntax()) {
+        ("", true) => "The syntax is hand-written.\n".into(),
+        ("", false) => "It is written in generic form.\n".into(),
+        (format, _) => {
+            let format: Vec<&str> = format.split_whitespace().collect();
+            format!("Syntax:\n\n{}", code_block("text", &format!("{name} {}", format.join(" "))))
+        }
+    });
+
+    let operand_role = |field: &ValueDef| match transform {
+        Some(transform) if transform.consumed_fields().contains(&field.name) => "operand, consumed",
+        Some(transform) if transform.payload() == PayloadEffect::Derived => {
+            "operand, read or consumed"
+        }
+        Some(_) => "operand, read",
+        None => "operand",
+    };
+    let operands = def.operands.iter().map(|field| value_row(field, operand_role(field)));
+    let regions = def
+        .regions
+        .iter()
+        .map(|field| [field.name, "region", arity(field.arity), field.docs].map(str::to_owned));
+    let results = def.results.iter().map(|field| value_row(field, "result"));
+    sections.push(table(
+        operands
+            .chain(def.attributes.iter().map(attribute_row))
+            .chain(regions)
+            .chain(results)
+            .collect(),
+    ));
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
+}
+
+/// The shortest instance that shows a value for each operand field.
+fn generated_example(name: OpName) -> Option<String> {
+    let mut rw = Rewriter::new();
+    let samples = samples::generate(&mut rw, name);
+    let texts = samples.iter().map(|sample| (sample.op.display(&rw).to_string(), sample.op));
+    let wants_operands = !name.def().operands.is_empty();
+    let (text, _) = texts
+        .min_by_key(|(text, op)| (wants_operands && op.operands(&rw).is_empty(), text.len()))?;
+    Some(code_block("mlir", &text))
+}
+
+fn effects(def: &TransformOpDef) -> String {
+    let place = if def.is_upstream_only() { "**Needs `--fallback-opt`.**" } else { "**Native.**" };
+    let effect = match (def.kind(), def.payload()) {
+        (OpKind::Descriptor, _) => {
+            format!("Describes `{}` to the op around it.", def.described().unwrap_or_default())
+        }
+        (OpKind::Terminator, _) => "Ends a block.".into(),
+        (_, PayloadEffect::Reads) => "Only reads the payload.".into(),
+        (_, PayloadEffect::Modifies) => "Modifies the payload.".into(),
+        (_, PayloadEffect::Derived) => "Its effects depend on what it holds or calls.".into(),
+    };
+    format!("{place} {effect}\n")
+}
+
+/// Name, role, what it holds, and description.
+type Row = [String; 4];
+
+fn arity(arity: Arity) -> &'static str {
+    match arity {
+        Arity::Single => "",
+        Arity::Optional => "optional ",
+        Arity::Variadic => "any number of ",
+    }
+}
+
+fn value_row(field: &ValueDef, role: &str) -> Row {
+    let holds = format!("{}{}", arity(field.arity), field.constraint.description);
+    [field.name.into(), role.into(), holds, field.docs.into()]
+}
+
+fn attribute_row(field: &AttrDef) -> Row {
+    let role = match field.default_value() {
+        Some(default) => format!("attribute, default `{default}`"),
+        None if field.optional => "attribute, optional".into(),
+        None => "attribute".into(),
+    };
+    let holds =
+        (field.codec.describe)() + &bounds("", field.range) + &bounds("length ", field.length);
+    [field.name.into(), role, holds, field.docs.into()]
+}
+
+fn bounds(subject: &str, Bounds { min, max }: Bounds) -> String {
+    match (min, max) {
+        (i64::MIN, i64::MAX) => String::new(),
+        (_, i64::MAX) => format!(", {subject}at least {min}"),
+        (i64::MIN, _) => format!(", {subject}at most {max}"),
+        _ if min == max => format!(", {subject}{min}"),
+        _ => format!(", {subject}from {min} to {max}"),
+    }
+}
+
+fn table(rows: Vec<Row>) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let columns = if rows.iter().all(|[.., description]| description.is_empty()) { 3 } else { 4 };
+    let line = |cells: &[String]| format!("| {} |\n", cells[..columns].join(" | "));
+    let head = line(&["Field", "Role", "Holds", "Description"].map(str::to_owned));
+    let body = rows.into_iter().map(|[name, role, holds, description]| {
+        line(&[format!("`{name}`"), role, holds, description].map(|text| cell(&text)))
+    });
+    format!("{head}|{}\n{}", "---|".repeat(columns), body.collect::<String>())
+}
