@@ -14,6 +14,7 @@ pub mod memref;
 pub mod pdl;
 pub mod reshape;
 pub mod scf;
+pub mod scf_conversion;
 pub mod slice;
 pub mod tensor;
 pub mod tiling;

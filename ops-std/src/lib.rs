@@ -13,8 +13,11 @@ mod loops;
 mod navigation;
 mod params;
 mod passes;
+mod pdl;
 pub mod positions;
+mod rewriting;
 mod select;
 mod tune;
 
+pub use rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
 pub use transform_dialects as dialects;

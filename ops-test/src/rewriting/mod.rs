@@ -1,4 +1,5 @@
 //! Payload ops, patterns and a pass that exercise the rewriting machinery.
 
+mod descriptors;
 mod legalize;
 mod payload;
