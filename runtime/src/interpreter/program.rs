@@ -97,7 +97,10 @@ impl Program {
         let parent = block.parent_op(rw);
         parent.inspect(|&parent| self.freeze(rw, parent, hints));
         let terminator = block.last_op(rw).filter(|op| op.has_trait(rw, Trait::Terminator));
-        let ops = block.ops(rw).filter(|&op| Some(op) != terminator);
+        // The symbols of a table, such as PDL patterns, are there to be named, not to run.
+        let in_table = parent.is_some_and(|parent| parent.has_trait(rw, Trait::SymbolTable));
+        let is_definition = |op: Op| in_table && op.has_trait(rw, Trait::Symbol);
+        let ops = block.ops(rw).filter(|&op| Some(op) != terminator && !is_definition(op));
         let steps: Vec<Step> = ops.map(|op| Step::decode(rw, op)).collect();
         let modifies =
             |step: &&Step| step.def.is_none_or(|def| def.payload() == PayloadEffect::Modifies);
