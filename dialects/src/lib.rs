@@ -2,6 +2,7 @@
 
 pub mod affine;
 pub mod arith;
+pub mod bufferization;
 pub mod cf;
 pub mod destination_style;
 pub mod func;
@@ -19,6 +20,7 @@ pub mod slice;
 pub mod tensor;
 pub mod tiling;
 pub mod ub;
+pub mod vector;
 
 #[doc(hidden)]
 pub use transform_ir as __ir;

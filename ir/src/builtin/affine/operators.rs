@@ -121,10 +121,6 @@ fn recognize_remainder(lhs: AffineExpr, rhs: AffineExpr) -> Option<AffineExpr> {
                 return Some(lhs.modulo(divisor));
             }
             let Add(rest, last) = lhs.kind() else { return None };
-            // A constant that could not be hoisted has overflowed, and swapping it would never end.
-            if last.as_constant().is_some() || belongs_on_right(last, rhs) {
-                return None;
-            }
             Some(rest + simplify_sum(last, rhs)?)
         }
         _ => None,

@@ -287,7 +287,8 @@ impl Parsed {
                 |p| p.at("^"),
                 |p| p.parse_successor().map(|block| self.add_successor(group, block)),
             )?,
-            Element::AttrDict => p.parse_attr_dict(state)?,
+            Element::AttrDict if p.at("{") => self.parse_attr_dict(p, state)?,
+            Element::AttrDict => {}
             Element::AttrDictWithKeyword => p.parse_attr_dict_with_keyword(state)?,
             Element::PropDict => {
                 if p.eat("<") {
@@ -328,6 +329,25 @@ impl Parsed {
             Element::Oilist(clauses) => self.parse_oilist(clauses, p, state)?,
             Element::Custom(directive, arguments) => {
                 (directive.parse)(p, &mut ParseArguments { arguments, parsed: self, state })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the dictionary, and checks the op's own attributes there, since it may be lines away.
+    fn parse_attr_dict(&self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let (start, known) = (p.position(), state.attributes.len());
+        p.parse_attr_dict(state)?;
+        for &(name, value) in &state.attributes[known..] {
+            let field = self.def.attributes.iter().find(|field| name == field.name);
+            if let Some(field) =
+                field.filter(|field| !field.accepts(value) && field.default_value() != Some(value))
+            {
+                let (op, constraint) = (state.name, field.describe());
+                let message = format!(
+                    "'{op}' op attribute '{name}' failed to satisfy constraint: {constraint}"
+                );
+                return Err(p.error_at(start, message));
             }
         }
         Ok(())

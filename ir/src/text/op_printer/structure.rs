@@ -6,11 +6,22 @@ use crate::{Block, Dictionary, Op, Region, Trait, parallel};
 impl OpPrinter<'_> {
     /// A whole op: results, name, syntax and location.
     pub fn print_operation(&mut self, op: Op) {
-        let (ir, name) = (self.ir, op.name(self.ir));
+        let ir = self.ir;
         if self.options().debug_info {
             self.number_location(op.location(ir));
         }
         self.print_result_names(op);
+        self.print_name_and_syntax(op);
+        if self.options().debug_info {
+            self.write(" ");
+            self.print_location(op.location(ir));
+        }
+    }
+
+    /// An op without its results and location, for syntax that shows a nested op in line.
+    #[inline]
+    pub fn print_name_and_syntax(&mut self, op: Op) {
+        let name = op.name(self.ir);
         if name.has_custom_syntax() && !self.options().generic {
             let short = name
                 .as_str()
@@ -21,10 +32,6 @@ impl OpPrinter<'_> {
         } else {
             self.print_string(name.as_str());
             self.print_generic_form(op);
-        }
-        if self.options().debug_info {
-            self.write(" ");
-            self.print_location(op.location(ir));
         }
     }
 

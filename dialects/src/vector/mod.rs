@@ -1,0 +1,26 @@
+//! The `vector` dialect: n-dimensional SIMD values, and their transfer to and from memory.
+
+mod attributes;
+mod construct;
+mod contract;
+mod mask;
+mod memory;
+mod position;
+mod rearrange;
+mod reduce;
+mod slice;
+mod transfer;
+mod types;
+
+pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
+pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};
+pub use contract::{Contract, OuterProduct};
+pub use mask::{ConstantMask, CreateMask, Mask, Maskable, Yield};
+pub use memory::{
+    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast,
+};
+pub use position::{Extract, Insert};
+pub use rearrange::{BitCast, Deinterleave, Interleave, ShapeCast, Shuffle, Transpose};
+pub use reduce::{MultiReduction, Reduction, Scan};
+pub use slice::{ExtractStridedSlice, InsertStridedSlice, ScalableExtract, ScalableInsert};
+pub use transfer::{TransferRead, TransferWrite};
