@@ -17,6 +17,7 @@ mod pdl;
 pub mod positions;
 mod rewriting;
 mod select;
+mod structured;
 mod tune;
 
 pub use rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};

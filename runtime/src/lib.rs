@@ -59,7 +59,7 @@ pub use interpreter::{
     MAX_DEPTH, Observer, Report, find_entry_point,
 };
 pub use payload::{HandleKind, Item, Payload};
-pub use state::{Extensions, ForwardsValues, Place, Tracked, Tracking, TransformState};
+pub use state::{Extensions, Place, Tracked, Tracking, TransformState};
 pub use transform_ir as ir;
 pub use transform_macros::transform_op;
 pub use types::HandleTypeDef;

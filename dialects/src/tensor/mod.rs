@@ -24,6 +24,7 @@ pub use shape::{Dim, Rank, dim, sizes};
 pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice};
 
 use transform_ir::prelude::*;
+use transform_ir::rewrite::ForwardsValues;
 
 register_constant_materializer! { "tensor", crate::arith::materialize }
 
@@ -41,3 +42,17 @@ fn resized_splat(constant: Option<Attr>, ty: Type) -> Option<Attr> {
     let element = constant?.as_splat()?;
     ty.has_static_shape().then(|| Attr::splat(ty, element))
 }
+
+/// Lets a handle follow its op through a replacement that is wrapped in one of these.
+macro_rules! forwards_first_operand {
+    ($($view:ty),*) => {$(
+        #[attach]
+        impl ForwardsValues for $view {
+            fn forwarded(&self, ir: &Ir) -> Vec<Value> {
+                vec![self.operand(ir, 0)]
+            }
+        }
+    )*};
+}
+
+forwards_first_operand!(CollapseShape, ExpandShape, ExtractSlice, InsertSlice, Reshape);

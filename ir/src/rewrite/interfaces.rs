@@ -30,3 +30,10 @@ pub trait CallLike {
     /// The values that are passed.
     fn call_arguments(&self, ir: &Ir) -> Vec<Value>;
 }
+
+/// An op that only repackages values, so that the search for a replacement goes past it.
+#[op_interface]
+pub trait ForwardsValues {
+    /// The operands whose definition may be the replacement; none if the search should end here.
+    fn forwarded(&self, ir: &Ir) -> Vec<Value>;
+}

@@ -40,7 +40,7 @@ pub use fold::Folded;
 pub use greedy::{
     GreedyConfig, GreedyOutcome, apply_patterns_greedily, apply_patterns_to_ops, canonicalize,
 };
-pub use interfaces::{BranchLike, CallLike, LoopLike};
+pub use interfaces::{BranchLike, CallLike, ForwardsValues, LoopLike};
 pub use licm::licm;
 pub(crate) use pattern::PatternIndex;
 pub use pattern::{Pattern, PatternSet};

@@ -109,6 +109,11 @@ impl Sizes {
             if items.len() == 1 || items.len() == targets {
                 return resolve_all(state, &items, operand);
             }
+            let count = items.len();
+            require!(
+                targets != 1 || count == 0 || items.as_params().is_none(),
+                "requires exactly one parameter associated with each size, got {count}"
+            );
             let (what, note) = match items {
                 Payload::Params(_) => ("parameter values", "for this parameter"),
                 _ => ("dynamic size-producing operations", "for this handle"),
@@ -132,9 +137,9 @@ fn resolve_all(ir: &Ir, items: &Payload, handle: Value) -> Outcome<Vec<OpFoldRes
     let resolve = |item| match item {
         Item::Param(attr) => match attr.as_i64() {
             Some(size) => Ok(Attr::index(size).into()),
-            None => {
-                Err(silenceable!("expected the parameter to be an integer attribute, got {attr}"))
-            }
+            None => Err(silenceable!(
+                "expected the parameter to be associated with an integer attribute, got {attr}"
+            )),
         },
         Item::Value(value) => {
             require!(

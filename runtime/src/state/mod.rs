@@ -13,7 +13,7 @@ use std::rc::Rc;
 pub use extensions::Extensions;
 pub use invalidation::Place;
 pub use table::Tracked;
-pub use tracking::{ForwardsValues, Tracking};
+pub use tracking::Tracking;
 use transform_ir::pass::{Console, PassContext, Pipeline};
 use transform_ir::{Diagnostic, Ir, Op, Rewriter, Value};
 

@@ -2,7 +2,8 @@
 
 use std::cell::{Cell, RefCell};
 
-use transform_ir::{Ir, Listener, Op, Trait, Value, op_interface};
+use transform_ir::rewrite::ForwardsValues;
+use transform_ir::{Ir, Listener, Op, Trait, Value};
 
 use super::table::HandleTable;
 use crate::{Failure, Item, silenceable};
@@ -19,13 +20,6 @@ pub enum Tracking {
     AnyReplacement,
     /// It leaves the handle.
     DropReplaced,
-}
-
-/// A payload op that only repackages values, so that the search for a replacement goes past it.
-#[op_interface]
-pub trait ForwardsValues {
-    /// The operands whose definition may be the replacement; none if the search should end here.
-    fn forwarded(&self, ir: &Ir) -> Vec<Value>;
 }
 
 /// The step whose code is running, as far as tracking cares.
