@@ -9,11 +9,11 @@ use crate::scf::flow;
 use crate::{arith, scf};
 
 /// Merges the bands of the perfect nest that starts at an `scf.for` or `affine.for`, each into its
-/// outermost loop. Refused if there is no band.
+/// outermost loop, and returns the outermost loop of all, which may be a new op.
 ///
 /// A band is two or more consecutive loops whose bounds are all known before the first, and which
-/// only pass their loop-carried values down and up again.
-pub fn coalesce(rw: &mut Rewriter, op: Op) -> Result<(), Diagnostic> {
+/// pass their loop-carried values down and up again in the same order. Refused if there is none.
+pub fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op, Diagnostic> {
     let only_child = |outer: &CountedLoop| {
         let first = outer.body(rw).first_op(rw)?;
         outer.same_kind(first, rw).filter(|_| first.next(rw) == Some(outer.terminator(rw)))
@@ -27,16 +27,19 @@ pub fn coalesce(rw: &mut Rewriter, op: Op) -> Result<(), Diagnostic> {
         end = start.unwrap_or(end - 1);
     }
     refuse_unless!(!bands.is_empty(), op, rw, "no two loops are perfectly nested and independent");
+    let mut outermost = op;
     for band in bands {
-        merge(rw, band);
+        let merged = merge(rw, band);
+        if band[0].op() == op {
+            outermost = merged;
+        }
     }
-    Ok(())
+    Ok(outermost)
 }
 
-/// Whether the outer loop's carried values serve only as the inner one's, and come back from it.
+/// Whether the outer loop's carried values are the inner one's, and come back from it.
 fn passes_values_through(outer: CountedLoop, inner: CountedLoop, ir: &Ir) -> bool {
     outer.iter_args(ir) == inner.inits(ir)
-        && outer.iter_args(ir).iter().all(|argument| argument.has_one_use(ir))
         && inner.op().results(ir).eq(outer.yielded(ir).iter().copied())
 }
 
@@ -137,23 +140,73 @@ fn multiply(rw: &mut Rewriter, lhs: OpFoldResult, rhs: OpFoldResult) -> OpFoldRe
     }
 }
 
-fn merge(rw: &mut Rewriter, band: &[CountedLoop]) {
+/// Where one loop of a band stands in an iteration of the merged loop.
+struct Position {
+    /// How many iterations the loop has completed.
+    digit: OpFoldResult,
+    counter: Value,
+}
+
+fn merge(rw: &mut Rewriter, band: &[CountedLoop]) -> Op {
     let (outer, innermost) = (band[0], band[band.len() - 1]);
-    let counters: Vec<_> = band.iter().map(|counted| counted.counter(rw)).collect();
-    let uses: Vec<Vec<Use>> = counters.iter().map(|counter| counter.uses(rw).collect()).collect();
+    let uses: Vec<Vec<Use>> =
+        band.iter().map(|counted| counted.counter(rw).uses(rw).collect()).collect();
     let first_op = innermost.body(rw).first_op(rw).expect("a body has a terminator");
     rw.position_before(outer);
-    let values = match narrow_band(band, rw) {
+    let positions = match narrow_band(band, rw) {
         Some(loops) => count_in_own_type(rw, &loops, first_op),
         None => count_in_index(rw, band, first_op),
     };
-    for (uses, &value) in uses.into_iter().zip(&values) {
-        uses.into_iter().for_each(|slot| rw.set_use(slot, value));
+    for (uses, position) in uses.into_iter().zip(&positions) {
+        uses.into_iter().for_each(|slot| rw.set_use(slot, position.counter));
     }
-    for (inner, &value) in band.iter().zip(&values).skip(1).rev() {
-        let arguments = [&[value], inner.inits(rw)].concat();
+    let (merged, snapshots) = keep_snapshots(rw, band, &positions);
+    for (inner, position) in band.iter().zip(&positions).skip(1).rev() {
+        let arguments = [&[position.counter], inner.inits(rw)].concat();
         flow::replace_with_body(rw, inner.op(), inner.body(rw), &arguments);
     }
+    let (end, own) = (merged.terminator(rw), merged.inits(rw).len() - snapshots.len());
+    for (index, snapshot) in snapshots.into_iter().enumerate() {
+        rw.set_operand(end, own + index, snapshot);
+    }
+    merged.op()
+}
+
+/// The body may read what an outer loop carries, which stays fixed while the loops inside it run. The
+/// merged loop carries each such value a second time, and renews it when those loops start over.
+///
+/// Returns the outermost loop, and what it has to yield for the added values.
+fn keep_snapshots(
+    rw: &mut Rewriter,
+    band: &[CountedLoop],
+    positions: &[Position],
+) -> (CountedLoop, Vec<Value>) {
+    let mut reads = Vec::new();
+    for (level, pair) in band.windows(2).enumerate() {
+        for (index, argument) in pair[0].iter_args(rw).iter().enumerate() {
+            let uses: Vec<Use> =
+                argument.uses(rw).filter(|slot| slot.owner(rw) != pair[1].op()).collect();
+            reads.extend((!uses.is_empty()).then_some((level, index, uses)));
+        }
+    }
+    let (own, inits) = (band[0].inits(rw).len(), band[0].inits(rw));
+    let added: Vec<_> = reads.iter().map(|&(_, index, _)| inits[index]).collect();
+    let merged = band[0].with_more_inits(rw, &added);
+    let snapshot = |(number, (level, index, uses)): (usize, (usize, usize, Vec<Use>))| {
+        let (current, previous) = (merged.iter_args(rw)[index], merged.iter_args(rw)[own + number]);
+        let mut starts_over = arith::constant(rw, Attr::bool(true));
+        for position in &positions[level + 1..] {
+            let digit = arith::index_value(rw, position.digit);
+            let zero = arith::constant_int(rw, digit.ty(rw), 0);
+            let is_first =
+                arith::CmpI::create(rw, arith::CmpIPredicate::Eq, digit, zero).result(rw);
+            starts_over = arith::AndI::create(rw, starts_over, is_first).result(rw);
+        }
+        let snapshot = arith::Select::create(rw, starts_over, current, previous).result(rw);
+        uses.into_iter().for_each(|slot| rw.set_use(slot, snapshot));
+        snapshot
+    };
+    (merged, reads.into_iter().enumerate().map(snapshot).collect())
 }
 
 /// The loops with their trip counts, if all count in one integer type that holds the product of those.
@@ -171,7 +224,7 @@ fn narrow_band(band: &[CountedLoop], ir: &Ir) -> Option<Vec<(scf::For, u64)>> {
 }
 
 /// Makes the outermost loop count all iterations, and computes each original counter before `anchor`.
-fn count_in_own_type(rw: &mut Rewriter, band: &[(scf::For, u64)], anchor: Op) -> Vec<Value> {
+fn count_in_own_type(rw: &mut Rewriter, band: &[(scf::For, u64)], anchor: Op) -> Vec<Position> {
     let outer = band[0].0;
     let total = band.iter().map(|&(_, trips)| i128::from(trips)).product();
     let bounds = [0, total, 1].map(|bound| counter_constant(rw, outer, bound));
@@ -187,7 +240,10 @@ fn count_in_own_type(rw: &mut Rewriter, band: &[(scf::For, u64)], anchor: Op) ->
     let counter = |(digit, &(op, _)): (Value, &(scf::For, u64))| {
         let (start, step) = (op.lower_bound(rw), op.step(rw));
         let offset = arith::MulI::create(rw, digit, step).result(rw);
-        arith::AddI::create(rw, offset, start).result(rw)
+        Position {
+            digit: OpFoldResult::Value(digit),
+            counter: arith::AddI::create(rw, offset, start).result(rw),
+        }
     };
     let mut counters: Vec<_> = digits.into_iter().zip(band.iter().rev()).map(counter).collect();
     counters.reverse();
@@ -196,7 +252,7 @@ fn count_in_own_type(rw: &mut Rewriter, band: &[(scf::For, u64)], anchor: Op) ->
 }
 
 /// As [`count_in_own_type`], for any band: the merged counter is an `index`.
-fn count_in_index(rw: &mut Rewriter, band: &[CountedLoop], anchor: Op) -> Vec<Value> {
+fn count_in_index(rw: &mut Rewriter, band: &[CountedLoop], anchor: Op) -> Vec<Position> {
     let mut ranges: Vec<_> = band.iter().map(|&counted| range_of(rw, counted)).collect();
     // One negative factor leaves the merged loop empty, as it should be. Two would not.
     for range in ranges.iter_mut().filter(|range| range.may_be_negative).skip(1) {
@@ -251,7 +307,7 @@ fn count_in_index(rw: &mut Rewriter, band: &[CountedLoop], anchor: Op) -> Vec<Va
     let counter = |((digit, range), (ty, is_unsigned)): ((OpFoldResult, Range), (Type, bool))| {
         let counter = affine::apply_folded(rw, denormalize, &[digit, range.start, range.step]);
         let counter = arith::index_value(rw, counter);
-        cast(rw, counter, ty, is_unsigned)
+        Position { digit, counter: cast(rw, counter, ty, is_unsigned) }
     };
     let mut counters: Vec<_> =
         digits.into_iter().zip(ranges).zip(kinds).rev().map(counter).collect();

@@ -93,7 +93,7 @@ impl ApplyToEach for Peel {
 /// Merges perfectly nested loops into one loop that counts all their iterations.
 ///
 /// Every run of two or more loops is merged whose bounds are known before its first loop, and which
-/// only pass their loop-carried values down and up again. Fails silenceably if there is no such run.
+/// pass their loop-carried values down and up again. Fails silenceably if there is no such run.
 #[transform_op(name = "loop.coalesce", payload = modifies, format = "$target attr-dict `:` functional-type($target, $transformed)")]
 struct Coalesce {
     /// The outermost `scf.for` or `affine.for` of each nest.
@@ -106,8 +106,7 @@ struct Coalesce {
 
 impl ApplyToEach for Coalesce {
     fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome<Op> {
-        loops::coalesce(rw, target).map_err(refused("coalesce"))?;
-        Ok(target)
+        loops::coalesce(rw, target).map_err(refused("coalesce"))
     }
 }
 

@@ -67,6 +67,9 @@ impl Flattener {
         match (operator, rhs.as_constant()) {
             (AffineOperator::Add, _) => left.add(right, 1),
             (AffineOperator::Mul, Some(factor)) => Sum::default().add(left, factor),
+            (AffineOperator::Mod, None) if self.is_rounded_down(&left, self.rebuild(&right)) => {
+                Some(Sum::default())
+            }
             (_, None) => Some(self.local(AffineExpr::binary(
                 operator,
                 self.rebuild(&left),
@@ -79,6 +82,16 @@ impl Flattener {
             }
             (_, Some(divisor)) => Some(self.divide(operator, left, divisor)),
         }
+    }
+
+    /// Whether `sum` is `x - x mod modulus` for some `x`.
+    fn is_rounded_down(&self, sum: &Sum, modulus: AffineExpr) -> bool {
+        sum.0.iter().any(|(&variable, &coefficient)| {
+            let (Variable::Local(index), -1) = (variable, coefficient) else { return false };
+            let mut rest = sum.clone();
+            rest.0.remove(&variable);
+            self.locals[index].kind() == AffineExprKind::Mod(self.rebuild(&rest), modulus)
+        })
     }
 
     fn divide(&mut self, operator: AffineOperator, mut dividend: Sum, divisor: i64) -> Sum {
