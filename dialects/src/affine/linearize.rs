@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use crate::arith;
 use crate::scf::flow;
-use crate::scf::forall::{merge_bounds, split_bounds};
+use crate::slice::{mixed_list, split_mixed_list};
 
 /// Splits a flat index into digits, most significant first.
 ///
@@ -46,7 +46,7 @@ pub struct LinearizeIndex {
 }
 
 fn parse_basis(p: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Value>> {
-    let (statics, dynamics) = split_bounds(&flow::parse_mixed_tuple(p)?);
+    let (statics, dynamics) = split_mixed_list(&flow::parse_mixed_tuple(p)?);
     state.set_attr("static_basis", Attr::i64_array(&statics));
     p.parse_attr_dict(state)?;
     p.expect(":")?;
@@ -109,13 +109,13 @@ fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
 impl DelinearizeIndex {
     /// Creates the op with `digits` results: as many as `basis` has elements, or one more.
     pub fn build(rw: &mut Rewriter, index: Value, basis: &[OpFoldResult], digits: usize) -> Self {
-        let (statics, dynamics) = split_bounds(&fold_basis(basis, rw));
+        let (statics, dynamics) = split_mixed_list(&fold_basis(basis, rw));
         Self::create(rw, index, &dynamics, &statics, &vec![Type::index(); digits])
     }
 
     /// The extents.
     pub fn basis(self, ir: &Ir) -> Vec<OpFoldResult> {
-        merge_bounds(self.static_basis(ir), self.dynamic_basis(ir))
+        mixed_list(self.static_basis(ir), self.dynamic_basis(ir))
     }
 }
 
@@ -206,7 +206,7 @@ impl LinearizeIndex {
         basis: &[OpFoldResult],
         disjoint: bool,
     ) -> Self {
-        let (statics, dynamics) = split_bounds(&fold_basis(basis, rw));
+        let (statics, dynamics) = split_mixed_list(&fold_basis(basis, rw));
         let op = Self::create(rw, digits, &dynamics, &statics);
         op.set_disjoint(rw, disjoint);
         op
@@ -214,7 +214,7 @@ impl LinearizeIndex {
 
     /// The extents.
     pub fn basis(self, ir: &Ir) -> Vec<OpFoldResult> {
-        merge_bounds(self.static_basis(ir), self.dynamic_basis(ir))
+        mixed_list(self.static_basis(ir), self.dynamic_basis(ir))
     }
 }
 

@@ -6,7 +6,7 @@ use super::counted::mixed;
 use super::prover::counter_range;
 use crate::affine::facts::Facts;
 use crate::affine::{self, ValueMap};
-use crate::arith;
+use crate::{arith, memref, scf, tensor};
 
 /// Adds the patterns that decide an `affine.min` or `affine.max` from the ranges of the `scf` loop
 /// counters among its operands, and that read the size of a loop-carried tensor or buffer from its
@@ -14,6 +14,8 @@ use crate::arith;
 pub fn add_loop_canonicalization(patterns: &mut PatternSet) {
     patterns.add_fn(|op: affine::Min, rw| decide_in_loops(rw, *op));
     patterns.add_fn(|op: affine::Max, rw| decide_in_loops(rw, *op));
+    patterns.add_fn(|op: tensor::Dim, rw| measure_init(rw, *op));
+    patterns.add_fn(|op: memref::Dim, rw| measure_init(rw, *op));
 }
 
 fn decide_in_loops(rw: &mut Rewriter, op: Op) -> bool {
@@ -61,5 +63,21 @@ pub(super) fn decide_extremum(
     let decided = affine::apply_folded(rw, map, &mixed(&operands));
     let decided = arith::index_value(rw, decided);
     rw.replace_op(op, &[decided]);
+    true
+}
+
+/// Makes a `dim` op measure the initial value in place of a loop's argument or result.
+fn measure_init(rw: &mut Rewriter, dim: Op) -> bool {
+    let (owner, index) = match dim.operand(rw, 0).owner(rw) {
+        ValueOwner::Result(op, index) => (Some(op), index),
+        ValueOwner::Argument(block, index) => (block.parent_op(rw), index.wrapping_sub(1)),
+    };
+    let Some(owner) =
+        owner.and_then(|op| op.cast::<scf::For>(rw)).filter(|op| op.keeps_shape(rw, index))
+    else {
+        return false;
+    };
+    let init = owner.inits(rw)[index];
+    rw.set_operand(dim, 0, init);
     true
 }

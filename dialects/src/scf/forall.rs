@@ -3,7 +3,9 @@
 use transform_ir::prelude::*;
 
 use super::flow;
-use crate::arith;
+use crate::destination_style::DestinationStyle;
+use crate::slice::{mixed_list, split_mixed_list};
+use crate::{arith, tensor};
 
 const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
 
@@ -49,32 +51,9 @@ pub struct Forall {
     body_region: Region,
 }
 
-/// Fills the [`DYNAMIC`] places of `statics` with `dynamics`.
-pub(crate) fn merge_bounds(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
-    let mut dynamics = dynamics.iter();
-    let bound = |&bound: &i64| match bound {
-        DYNAMIC => OpFoldResult::Value(*dynamics.next().expect("the verifier counted them")),
-        _ => OpFoldResult::index(bound),
-    };
-    statics.iter().map(bound).collect()
-}
-
-/// The inverse of [`merge_bounds`].
-pub(crate) fn split_bounds(bounds: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
-    let mut dynamics = Vec::new();
-    let bound = |bound: &OpFoldResult| match *bound {
-        OpFoldResult::Attr(attr) => attr.as_i64().expect("a constant bound is an integer"),
-        OpFoldResult::Value(value) => {
-            dynamics.push(value);
-            DYNAMIC
-        }
-    };
-    (bounds.iter().map(bound).collect(), dynamics)
-}
-
 /// Sets the operands and static bounds of a `scf.forall`.
 fn add_bounds(state: &mut OpState, bounds: [&[OpFoldResult]; 3], outputs: &[Value]) {
-    let split = bounds.map(split_bounds);
+    let split = bounds.map(split_mixed_list);
     for (name, (statics, _)) in STATIC_BOUNDS.into_iter().zip(&split) {
         state.set_attr(name, Attr::i64_array(statics));
     }
@@ -154,17 +133,17 @@ impl Forall {
 
     /// The lower bound of each dimension.
     pub fn lower_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
-        merge_bounds(self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir))
+        mixed_list(self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir))
     }
 
     /// The upper bound of each dimension.
     pub fn upper_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
-        merge_bounds(self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir))
+        mixed_list(self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir))
     }
 
     /// The step of each dimension.
     pub fn steps(self, ir: &Ir) -> Vec<OpFoldResult> {
-        merge_bounds(self.static_steps(ir), self.dynamic_steps(ir))
+        mixed_list(self.static_steps(ir), self.dynamic_steps(ir))
     }
 
     /// Whether every dimension counts from zero in steps of one.
@@ -214,7 +193,7 @@ impl Forall {
         rw.inline_block(body, InsertPoint::Before(*self), &arguments);
         for (write, output) in writes {
             let mut state = OpState::like(rw, write).results([results[output].ty(rw)]);
-            state.name = "tensor.insert_slice".into();
+            state.name = tensor::InsertSlice::op_name();
             state.operands[1] = results[output];
             results[output] = rw.create(state).result(rw, 0);
         }
@@ -288,6 +267,14 @@ impl Syntax for Forall {
     }
 }
 
+#[attach]
+impl DestinationStyle for Forall {
+    fn init_range(&self, ir: &Ir) -> std::ops::Range<usize> {
+        let count = self.operands(ir).len();
+        count - self.outputs(ir).len()..count
+    }
+}
+
 impl Verify for Forall {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         flow::verify_ends_with::<InParallel>(**self, ir, 0)?;
@@ -356,7 +343,7 @@ impl InParallel {
 
     /// The output that one of the ops of [`body`](Self::body) writes to.
     pub fn destination(write: Op, ir: &Ir) -> Option<Value> {
-        let is_insert = write.name(ir).as_str() == "tensor.parallel_insert_slice";
+        let is_insert = write.is::<tensor::ParallelInsertSlice>(ir);
         write.operands(ir).get(1).copied().filter(|_| is_insert)
     }
 }

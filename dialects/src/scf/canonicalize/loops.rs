@@ -58,7 +58,7 @@ impl For {
 
 impl Canonicalize for For {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.remove_if_trivial(rw) || self.simplify_carried(rw)
+        self.remove_if_trivial(rw) || self.simplify_carried(rw) || self.absorb_cast(rw)
     }
 }
 
@@ -148,7 +148,7 @@ impl Forall {
 
 impl Canonicalize for Forall {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.simplify_bounds(rw) || self.simplify_outputs(rw)
+        self.simplify_bounds(rw) || self.simplify_outputs(rw) || self.absorb_cast(rw)
     }
 }
 

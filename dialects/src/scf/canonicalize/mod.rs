@@ -2,6 +2,7 @@
 
 mod branches;
 mod loops;
+mod shapes;
 mod while_loop;
 
 use transform_ir::prelude::*;
