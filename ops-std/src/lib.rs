@@ -19,6 +19,7 @@ mod rewriting;
 mod select;
 mod structured;
 mod tune;
+mod upstream;
 
 pub use rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
 pub use transform_dialects as dialects;

@@ -15,15 +15,15 @@ use crate::Type;
 /// ```
 #[macro_export]
 macro_rules! type_constraint {
-    ($(#[$meta:meta])* $vis:vis $name:ident, $description:literal, = $fixed:expr $(,)?) => {
+    ($(#[$meta:meta])* $vis:vis $name:ident, $description:expr, = $fixed:expr $(,)?) => {
         $crate::type_constraint!(
             @declare $(#[$meta])* $vis $name, $description, ::core::option::Option::Some(|| $fixed), |ty| ty == $fixed
         );
     };
-    ($(#[$meta:meta])* $vis:vis $name:ident, $description:literal, $accepts:expr $(,)?) => {
+    ($(#[$meta:meta])* $vis:vis $name:ident, $description:expr, $accepts:expr $(,)?) => {
         $crate::type_constraint!(@declare $(#[$meta])* $vis $name, $description, ::core::option::Option::None, $accepts);
     };
-    (@declare $(#[$meta:meta])* $vis:vis $name:ident, $description:literal, $fixed:expr, $accepts:expr) => {
+    (@declare $(#[$meta:meta])* $vis:vis $name:ident, $description:expr, $fixed:expr, $accepts:expr) => {
         $(#[$meta])*
         #[doc = ::core::concat!("Accepts: ", $description, ".")]
         $vis enum $name {}
