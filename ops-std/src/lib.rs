@@ -10,6 +10,7 @@ mod debug;
 mod dialect_attributes;
 mod handles;
 mod loops;
+mod match_structured;
 mod navigation;
 mod params;
 mod passes;

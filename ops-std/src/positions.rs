@@ -1,5 +1,6 @@
 //! Lists of positions, as `custom<TransformMatchDims>` writes them: `0, -1`, `all` or `except(2)`.
 
+use rustc_hash::FxHashSet;
 use transform_runtime::prelude::*;
 
 /// A choice of operands, results or dimensions. A negative position counts from the end.
@@ -29,7 +30,7 @@ impl Positions<'_> {
             }
             (true, false) => "cannot both request 'all' and specific values in the list",
             (false, true) => "must request specific values in the list if 'all' is not specified",
-            _ if self.listed.windows(2).any(|pair| pair[0] == pair[1]) => {
+            _ if self.listed.iter().collect::<FxHashSet<_>>().len() < self.listed.len() => {
                 "expected the listed values to be unique"
             }
             _ => return Ok(()),

@@ -1,5 +1,7 @@
 //! The ops that pick or test payload ops by what they are.
 
+use transform_dialects::linalg::StructuredOp;
+use transform_dialects::tiling::Tileable;
 use transform_runtime::prelude::*;
 
 /// Keeps the ops of a handle that have one name.
@@ -103,7 +105,10 @@ enum MatchedInterface {
 impl MatchedInterface {
     fn is_implemented_by(self, name: OpName) -> bool {
         match self {
-            Self::Linalg | Self::Tiling => name.dialect() == "linalg",
+            Self::Linalg => name.implements::<dyn StructuredOp>(),
+            Self::Tiling => {
+                name.implements::<dyn Tileable>() || Self::Linalg.is_implemented_by(name)
+            }
             Self::LoopLike => name.implements::<dyn LoopLike>(),
         }
     }

@@ -4,6 +4,7 @@
 
 mod attributes;
 mod canonicalize;
+pub mod classify;
 mod contraction;
 mod fill;
 mod formula;

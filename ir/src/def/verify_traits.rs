@@ -240,6 +240,8 @@ fn implicit_terminator(terminator: &str, ir: &Ir, op: Op) -> VerifyResult {
     for last in op.regions(ir).filter_map(|region| region.entry(ir)?.last_op(ir)) {
         let found = last.name(ir);
         if found.as_str() != terminator {
+            // A terminator that belongs in another op is the one at fault.
+            parent(found.def(), ir, last)?;
             let note = format!(
                 "in custom textual format, the absence of terminator implies '{terminator}'"
             );

@@ -209,6 +209,13 @@ impl Rewriter {
         }
     }
 
+    /// Makes every use of a result of `from` a use of the same result of `to`. Both ops stay.
+    pub fn replace_result_uses(&mut self, from: impl Into<Op>, to: impl Into<Op>) {
+        for (from, to) in from.into().results(self).zip(to.into().results(self)) {
+            self.replace_all_uses(from, to);
+        }
+    }
+
     /// Makes the uses of `from` that `wanted` accepts uses of `to`.
     pub fn replace_uses_if(
         &mut self,

@@ -25,6 +25,8 @@ pub enum FailureMode {
 enum OnFailure<'a> {
     Mode(FailureMode),
     Collect(&'a mut Vec<Failure>),
+    /// Stops, and yields what the steps so far have defined.
+    YieldEarly,
 }
 
 /// Running parts of the script.
@@ -71,6 +73,17 @@ impl TransformState<'_> {
             Err(failure) if failure.is_silenceable() => Ok(None),
             Err(failure) => Err(failure),
         }
+    }
+
+    /// Runs the steps of `block` until one fails silenceably, and returns what its terminator's
+    /// operands hold by then. Those that were not reached are empty.
+    pub fn run_block_until_failure(
+        &mut self,
+        block: Block,
+        arguments: Vec<Payload>,
+    ) -> Outcome<Vec<Payload>> {
+        let block = self.decode(block);
+        self.silenced(|state| state.run_decoded(&block, &arguments, OnFailure::YieldEarly))
     }
 
     /// The arguments for the body of an op that starts a script: the payload root, then the extra
@@ -153,6 +166,12 @@ impl TransformState<'_> {
             match (outcome, &mut mode) {
                 (Err(failure), _) if stops || !failure.is_silenceable() => return Err(failure),
                 (Err(failure), OnFailure::Collect(failures)) => failures.push(failure),
+                (Err(_), OnFailure::YieldEarly) => {
+                    for binding in rest.iter().flat_map(|step| &step.results) {
+                        self.bind(binding, &Payload::Ops(Vec::new()))?;
+                    }
+                    break;
+                }
                 _ => {}
             }
         }
