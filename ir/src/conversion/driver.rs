@@ -1,6 +1,6 @@
 //! Legalizing ops one by one, undoing each attempt that leads nowhere.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
@@ -69,35 +69,17 @@ fn convert(
     })
 }
 
-/// The ops that the attempts under way have created or modified, innermost last.
+/// The ops that the attempts under way have inserted or modified, innermost last.
 #[derive(Default)]
-pub(super) struct Changes {
-    ops: RefCell<Vec<Op>>,
-    /// Ids are handed out in order, so an inserted op below this one was only moved.
-    first_new: Cell<usize>,
-    ignores_modifications: Cell<bool>,
-}
-
-impl Changes {
-    pub fn ignoring_modifications<T>(&self, body: impl FnOnce() -> T) -> T {
-        let before = self.ignores_modifications.replace(true);
-        let result = body();
-        self.ignores_modifications.set(before);
-        result
-    }
-}
+struct Changes(RefCell<Vec<Op>>);
 
 impl Listener for Changes {
     fn op_inserted(&self, _: &Ir, op: Op) {
-        if op.index() >= self.first_new.get() {
-            self.ops.borrow_mut().push(op);
-        }
+        self.0.borrow_mut().push(op);
     }
 
     fn op_modified(&self, _: &Ir, op: Op) {
-        if !self.ignores_modifications.get() {
-            self.ops.borrow_mut().push(op);
-        }
+        self.0.borrow_mut().push(op);
     }
 }
 
@@ -109,7 +91,9 @@ pub(super) struct Legalizer<'a> {
     active: Vec<&'a dyn ConversionPattern>,
     depth: usize,
     pub casts: Casts,
-    pub changes: Rc<Changes>,
+    changes: Rc<Changes>,
+    /// The ops that were found legal, and so will not be looked at again unless they change.
+    accepted: FxHashSet<Op>,
 }
 
 impl<'a> Legalizer<'a> {
@@ -120,9 +104,16 @@ impl<'a> Legalizer<'a> {
         is_full: bool,
         body: impl FnOnce(&mut Self, &mut Rewriter) -> T,
     ) -> T {
-        let (casts, changes) = (Casts::default(), Rc::<Changes>::default());
-        let mut legalizer =
-            Legalizer { target, patterns, is_full, active: Vec::new(), depth: 0, casts, changes };
+        let mut legalizer = Legalizer {
+            target,
+            patterns,
+            is_full,
+            active: Vec::new(),
+            depth: 0,
+            casts: Casts::default(),
+            changes: Rc::default(),
+            accepted: FxHashSet::default(),
+        };
         rw.with_listener(legalizer.changes.clone(), |rw| body(&mut legalizer, rw))
     }
 
@@ -159,8 +150,11 @@ impl<'a> Legalizer<'a> {
     }
 
     fn legalize(&mut self, rw: &mut Rewriter, op: Op) -> bool {
-        if op.is_erased(rw) || self.casts.contains(op) || self.target.is_legal(rw, op) == Some(true)
-        {
+        if op.is_erased(rw) || self.casts.contains(op) {
+            return true;
+        }
+        if self.target.is_legal(rw, op) == Some(true) {
+            self.accepted.insert(op);
             return true;
         }
         if self.depth == MAX_DEPTH {
@@ -175,9 +169,7 @@ impl<'a> Legalizer<'a> {
     }
 
     fn try_fold(&mut self, rw: &mut Rewriter, op: Op) -> bool {
-        self.attempt(rw, op, |legalizer, rw| {
-            legalizer.changes.ignoring_modifications(|| rw.try_fold(op)) != Folded::Unchanged
-        })
+        self.attempt(rw, op, |_, rw| rw.try_fold(op) != Folded::Unchanged)
     }
 
     fn try_pattern(
@@ -202,7 +194,8 @@ impl<'a> Legalizer<'a> {
         is_legal
     }
 
-    /// Keeps what `step` does only if `op`, and every op that the step made or modified, ends up legal.
+    /// Keeps what `step` does only if `op` and the ops that it made end up legal, and those that were legal stay so.
+    /// Other ops that it changed wait for their turn.
     fn attempt(
         &mut self,
         rw: &mut Rewriter,
@@ -210,11 +203,12 @@ impl<'a> Legalizer<'a> {
         step: impl FnOnce(&mut Self, &mut Rewriter) -> bool,
     ) -> bool {
         let outcome = rw.try_or_rollback(|rw| {
-            let start = self.changes.ops.borrow().len();
-            let outer_first_new = self.changes.first_new.replace(rw.op_capacity());
+            let start = self.changes.0.borrow().len();
+            // Ids are handed out in order, which tells a created op from a moved one.
+            let first_new = rw.op_capacity();
             let applied = step(self, rw);
-            self.changes.first_new.set(outer_first_new);
-            let changed = self.changes.ops.borrow_mut().split_off(start);
+            let mut changed = self.changes.0.borrow_mut().split_off(start);
+            changed.retain(|op| op.index() >= first_new || self.accepted.contains(op));
             let mut seen = FxHashSet::default();
             let mut due = std::iter::once(op).chain(changed).filter(|&op| seen.insert(op));
             (applied && due.all(|op| self.legalize(rw, op))).then_some(()).ok_or(())

@@ -9,7 +9,7 @@ use super::types::Side;
 use crate::{Block, Ir, Op, Region, Rewriter, Type, Use, Value};
 
 /// A [`Rewriter`] whose replacements may change types: the old users get a cast, which goes away if
-/// they are converted too. Ops whose operands change that way are not thereby due for legalization.
+/// they are converted too.
 pub struct ConversionRewriter<'a, 'conversion> {
     pub(super) rw: &'a mut Rewriter,
     pub(super) legalizer: &'a mut Legalizer<'conversion>,
@@ -49,14 +49,14 @@ impl ConversionRewriter<'_, '_> {
     pub fn replace_op(&mut self, op: impl Into<Op>, values: &[Value]) {
         let op = op.into();
         self.redirect_results(op, values);
-        self.quietly(|rw| rw.replace_op(op, values));
+        self.rw.replace_op(op, values);
     }
 
     /// Replaces the results of `op` by those of `new`, of any types, and erases it.
     pub fn replace_op_with(&mut self, op: impl Into<Op>, new: impl Into<Op>) {
         let (op, new) = (op.into(), new.into());
         self.redirect_results(op, &new.results(self).to_vec());
-        self.quietly(|rw| rw.replace_op_with(op, new));
+        self.rw.replace_op_with(op, new);
     }
 
     /// Erases `op`. The conversion fails if users of its results are left in the end.
@@ -66,7 +66,7 @@ impl ConversionRewriter<'_, '_> {
             if !result.is_unused(self) {
                 let ty = result.ty(self);
                 let placeholder = self.legalizer.casts.insert_placeholder(self.rw, op, ty);
-                self.quietly(|rw| rw.replace_all_uses(result, placeholder));
+                self.rw.replace_all_uses(result, placeholder);
             }
         }
         self.rw.erase_op(op);
@@ -137,10 +137,6 @@ impl ConversionRewriter<'_, '_> {
         if !uses.is_empty() && to.ty(self) != ty {
             to = self.legalizer.casts.insert(self.rw, to, ty, Side::Source, self.converter.clone());
         }
-        self.quietly(|rw| uses.iter().for_each(|&slot| rw.set_use(slot, to)));
-    }
-
-    fn quietly(&mut self, change: impl FnOnce(&mut Rewriter)) {
-        self.legalizer.changes.ignoring_modifications(|| change(self.rw));
+        uses.iter().for_each(|&slot| self.rw.set_use(slot, to));
     }
 }
