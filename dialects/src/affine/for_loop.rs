@@ -163,7 +163,8 @@ fn print_bound(p: &mut OpPrinter, keyword: &str, map: AffineMap, operands: &[Val
 
 impl Syntax for For {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let variable = p.parse_value_name()?;
+        let mut variable = Argument::new(p.parse_value_name()?, Type::index());
+        variable.location = p.parse_optional_location()?;
         p.expect("=")?;
         let lower = parse_bound(p, "max")?;
         p.expect_keyword("to")?;
@@ -175,7 +176,7 @@ impl Syntax for For {
         let mut carried = flow::parse_carried(p, "iter_args")?;
         add_header(state, &lower, &upper, step, &carried.inits);
         state.result_types.extend(carried.types);
-        carried.arguments.insert(0, Argument::new(variable, Type::index()));
+        carried.arguments.insert(0, variable);
         flow::parse_body(p, state, &carried.arguments, Yield::NAME)?;
         p.parse_attr_dict(state)
     }
@@ -184,6 +185,7 @@ impl Syntax for For {
         let ir = p.ir();
         p.write(" ");
         p.print_value(self.induction_variable(ir));
+        p.print_argument_location(self.induction_variable(ir));
         p.write(" = ");
         print_bound(p, "max", self.lower_bound_map(ir), self.lower_bound_operands(ir));
         p.write(" to ");

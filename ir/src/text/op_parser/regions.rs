@@ -17,7 +17,8 @@ pub struct Argument {
     pub ty: Type,
     /// The attributes that were written after the type.
     pub attrs: Dictionary,
-    location: Option<PendingLocation>,
+    /// The location that was written last.
+    pub location: Option<PendingLocation>,
 }
 
 impl Argument {

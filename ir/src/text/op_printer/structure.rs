@@ -7,9 +7,6 @@ impl OpPrinter<'_> {
     /// A whole op: results, name, syntax and location.
     pub fn print_operation(&mut self, op: Op) {
         let ir = self.ir;
-        if self.options().debug_info {
-            self.number_location(op.location(ir));
-        }
         self.print_result_names(op);
         self.print_name_and_syntax(op);
         if self.options().debug_info {
@@ -21,7 +18,10 @@ impl OpPrinter<'_> {
     /// An op without its results and location, for syntax that shows a nested op in line.
     #[inline]
     pub fn print_name_and_syntax(&mut self, op: Op) {
-        let name = op.name(self.ir);
+        let (ir, name) = (self.ir, op.name(self.ir));
+        if self.options().debug_info {
+            self.number_location(op.location(ir));
+        }
         if name.has_custom_syntax() && !self.options().generic {
             let short = name
                 .as_str()

@@ -162,14 +162,24 @@ impl<'s> Parser<'s> {
     }
 
     fn parse_strided(&mut self) -> ParseResult<Attr> {
-        let entry = |p: &mut Self| if p.eat("?") { Ok(DYNAMIC) } else { p.parse_i64() };
-        let strides = self.parse_delimited_list("[", "]", entry)?;
+        let strides = self.parse_delimited_list("[", "]", Self::parse_stride)?;
         if !self.eat(",") {
             return Ok(Attr::strided(0, &strides));
         }
         self.expect_keyword("offset")?;
         self.expect(":")?;
-        Ok(Attr::strided(entry(self)?, &strides))
+        Ok(Attr::strided(self.parse_stride()?, &strides))
+    }
+
+    fn parse_stride(&mut self) -> ParseResult<i64> {
+        let start = self.position();
+        match self.parse_optional_i64()? {
+            None if self.eat("?") => Ok(DYNAMIC),
+            None | Some(DYNAMIC) => {
+                Err(self.error_at(start, "expected a 64-bit signed integer or '?'"))
+            }
+            Some(value) => Ok(value),
+        }
     }
 
     /// Reads the `[id]<referenced>` of a distinct attribute.

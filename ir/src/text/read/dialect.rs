@@ -5,6 +5,10 @@ use crate::builtin::{
 };
 use crate::text::parser::{KEYWORD_REST, is_in_class};
 use crate::text::{ParseResult, Parser, Pos};
+use crate::unknown_op::is_closed_dialect;
+
+/// How many edits away a name may be, and still be suggested.
+const MAX_SLIPS: usize = 3;
 
 enum Extended {
     Alias(Attr),
@@ -20,6 +24,12 @@ enum Extended {
 struct OpaqueBody {
     text: String,
     embedded: Vec<(usize, Attr)>,
+}
+
+impl OpaqueBody {
+    fn push(&mut self, text: &str) {
+        self.text.push_str(&text.replace("\r\n", "\n"));
+    }
 }
 
 impl Parser<'_> {
@@ -92,12 +102,9 @@ impl Parser<'_> {
             self.read_opaque_body(name_end, &mut body)?;
             body.text.push('>');
         }
-        if let Some(known) = misspelled(name, registry) {
-            let sigil = char::from(sigil);
-            return Err(self.error_at(
-                start,
-                format_args!("unknown '{sigil}{name}'; did you mean '{sigil}{known}'?"),
-            ));
+        if is_closed_dialect(dialect) {
+            let mnemonic = body.text.split(['<', ' ']).next().unwrap_or_default();
+            return Err(self.error_at(start, explain_unknown(sigil, dialect, mnemonic, registry)));
         }
         Ok(Extended::Opaque(Name::new(dialect), body))
     }
@@ -112,7 +119,7 @@ impl Parser<'_> {
         let (mut copied, mut at) = (open + 1, open + 1);
         while let Some(&closer) = closers.last() {
             if let Some((value, end)) = self.parse_embedded(at)? {
-                body.text.push_str(&self.text[copied..at]);
+                body.push(&self.text[copied..at]);
                 body.embedded.push((body.text.len(), value));
                 (copied, at) = (end, end);
                 continue;
@@ -138,10 +145,7 @@ impl Parser<'_> {
             }
             at += 1;
         }
-        body.text.push_str(&self.text[copied..at - 1]);
-        if body.embedded.is_empty() && body.text.contains("\r\n") {
-            body.text = body.text.replace("\r\n", "\n");
-        }
+        body.push(&self.text[copied..at - 1]);
         self.offset = at;
         self.advance(0);
         Ok(())
@@ -162,13 +166,14 @@ impl Parser<'_> {
     }
 }
 
-/// A registered name that `name` is too close to for it to be anything but a slip.
-fn misspelled(name: &str, registry: &Registry) -> Option<&'static str> {
-    let dialect = name.split_inclusive('.').next()?;
-    let is_near = |known: &&str| {
-        known.starts_with(dialect)
-            && known.len() > dialect.len() + 4
-            && strsim::osa_distance(known, name) == 1
+fn explain_unknown(sigil: u8, dialect: &str, mnemonic: &str, registry: &Registry) -> String {
+    let what = if sigil == b'!' { "type" } else { "attribute" };
+    let name = format!("{dialect}.{mnemonic}");
+    let similar = registry.keys().filter(|known| known.len().abs_diff(name.len()) <= MAX_SLIPS);
+    let nearest = similar.map(|known| (strsim::osa_distance(known, &name), known)).min();
+    let hint = match nearest {
+        Some((..=MAX_SLIPS, known)) => format!("; did you mean '{}{known}'?", char::from(sigil)),
+        _ => String::new(),
     };
-    registry.keys().copied().filter(is_near).min()
+    format!("unknown {what} `{mnemonic}` in dialect `{dialect}`{hint}")
 }

@@ -93,6 +93,9 @@ impl<'s> Parser<'s> {
         let mut separator = ":";
         while self.eat(separator) {
             separator = ",";
+            if element == Type::i1() && self.at_number() {
+                return Err(self.error("expected 'true' or 'false' values for i1 type"));
+            }
             let value = self.parse_element()?;
             self.write_element(start, &value, element, &mut data)?;
             self.check_expansion(start, data.len())?;

@@ -230,6 +230,10 @@ impl<'s> Parser<'s> {
         let (mut layout, mut memory_space) = (None, None);
         while self.eat(",") {
             let attr = self.parse_attribute()?;
+            // A dialect's attribute is taken for a memory space, until one follows it.
+            if layout.is_none() && shape.is_some() {
+                layout = memory_space.take_if(|first: &mut Attr| first.is_from_dialect());
+            }
             if memory_space.is_some() {
                 return Err(
                     self.error("the memory space must come once, and last, in a memref type")

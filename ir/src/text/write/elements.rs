@@ -42,6 +42,8 @@ impl Printer {
 
     fn print_element(&mut self, element: Type, bytes: &[u8]) {
         let TypeKind::Complex(part) = *element.kind() else {
+            // Here, unlike elsewhere, `si1` and `ui1` are booleans too.
+            let element = if element.bit_width() == Some(1) { Type::i1() } else { element };
             return self.print_scalar(element, &Scalar::read(element, bytes));
         };
         let (real, imaginary) = bytes.split_at(bytes.len() / 2);

@@ -46,10 +46,7 @@ impl Printer {
             }
             LocationKind::Named { name, child } => {
                 self.print_string(&name);
-                if child == Location::UNKNOWN {
-                    // It is not printed, but MLIR gives it an alias all the same.
-                    self.number_location(child);
-                } else {
+                if child != Location::UNKNOWN {
                     self.write("(");
                     self.print_nested_location(child);
                     self.write(")");
