@@ -34,7 +34,7 @@ impl Interpret for Print {
             options.local_scope = self.use_local_scope;
             options.skip_regions = self.skip_regions;
             text += print_op(state, op, options).trim_end();
-            text.push('\n');
+            text += if op.block(state).is_none() && !self.use_local_scope { "\n\n" } else { "\n" };
         }
         state.console().print(&text);
         Ok(())

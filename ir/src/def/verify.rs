@@ -46,6 +46,10 @@ fn verify_fixed_or_more(
 
 fn verify_region_and_successor_counts(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
     let more = def.regions.last().is_some_and(|region| region.arity.is_variadic());
+    if let Some(wanted) = ["zero regions", "one region"].get(def.regions.len()).filter(|_| !more) {
+        let found = op.regions(ir).len();
+        ensure!(found == def.regions.len(), op, ir, "requires {wanted}, but found {found}");
+    }
     verify_fixed_or_more(
         ir,
         op,

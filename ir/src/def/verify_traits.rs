@@ -198,7 +198,8 @@ fn function_like(ir: &Ir, op: Op) -> VerifyResult {
             found == expected,
             op,
             ir,
-            "has {found} {noun} attribute lists for {expected} {noun}s"
+            "expects {noun} attribute array to have the same number of elements as the number of \
+             function {noun}s, got {found}, but expected {expected}"
         );
         let is_prefixed = |list: &crate::Attr| {
             list.as_dictionary()
@@ -239,6 +240,12 @@ fn parent(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
 fn implicit_terminator(terminator: &str, ir: &Ir, op: Op) -> VerifyResult {
     for last in op.regions(ir).filter_map(|region| region.entry(ir)?.last_op(ir)) {
         let found = last.name(ir);
+        ensure!(
+            !found.is_registered() || found.has_trait(Trait::Terminator),
+            op,
+            ir,
+            "expects to have a terminator in the body: '{terminator}' must follow '{found}'"
+        );
         if found.as_str() != terminator {
             // A terminator that belongs in another op is the one at fault.
             parent(found.def(), ir, last)?;

@@ -47,6 +47,11 @@ use crate::{Diagnostic, Op, Rewriter};
 pub trait Pass {
     /// Runs on `op`, which the pass may change but must not erase.
     fn run(&self, op: Op, rw: &mut Rewriter, cx: &mut PassContext) -> Result<(), Diagnostic>;
+
+    /// Adds what the pass knows to the error that the verifier found after it ran.
+    fn explain(&self, _ir: &crate::Ir, _cx: &PassContext, error: Diagnostic) -> Diagnostic {
+        error
+    }
 }
 
 /// A pass without options is a plain function.

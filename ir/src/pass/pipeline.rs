@@ -111,7 +111,7 @@ impl Step {
                 for target in targets {
                     pass.run(target, rw, cx)?;
                     if cx.verify_each && !target.is_erased(rw) {
-                        verify(rw, target)?;
+                        verify(rw, target).map_err(|error| pass.explain(rw, cx, error))?;
                     }
                 }
             }

@@ -51,7 +51,10 @@ impl<'ir> Verifier<'ir> {
         if !op.successors(ir).is_empty() {
             verify_successors(ir, op)?;
         }
-        if !name.is_registered() && name.as_str().contains('.') && unknown_op::is_closed_dialect(name.dialect()) {
+        if !name.is_registered()
+            && name.as_str().contains('.')
+            && unknown_op::is_closed_dialect(name.dialect())
+        {
             let (dialect, advice) = (name.dialect(), unknown_op::advice(name.as_str()));
             let message =
                 format!("unregistered operation '{name}' found in dialect ('{dialect}'); {advice}");

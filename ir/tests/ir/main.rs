@@ -1,10 +1,10 @@
 //! Tests of the IR crate through its public API.
 
-mod conversion;
 mod builtin_syntax;
+mod conversion;
 mod declarations;
-mod limits;
 mod greedy;
+mod limits;
 mod order;
 mod rewriter;
 mod rollback;

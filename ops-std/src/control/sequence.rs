@@ -2,7 +2,7 @@
 
 use transform_runtime::prelude::*;
 
-use super::{body, op_lists, payloads, verify_yielded_types};
+use super::{body, op_lists, payloads, terminator, verify_yielded_types};
 
 /// Runs the steps of its body in order.
 ///
@@ -84,12 +84,11 @@ impl Verify for Sequence {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let is_complete = self.root.is_some() || self.extra_bindings.is_empty();
         ensure!(is_complete, self, ir, "does not expect extra operands when used as top-level");
-        let mut steps: Vec<Op> = self.body.ops(ir).collect();
-        let has_terminator = steps.pop().is_some_and(|last| last.has_trait(ir, Trait::Terminator));
-        ensure!(has_terminator, self, ir, "expects to have a terminator in the body");
+        let end = terminator(ir, self.body);
+        let mut steps = self.body.ops(ir).filter(|&op| Some(op) != end);
         let is_step =
             |op: &Op| TransformOpDef::of(op.name(ir)).is_some_and(|def| def.kind() == OpKind::Step);
-        if let Some(other) = steps.into_iter().find(|op| !is_step(op)) {
+        if let Some(other) = steps.find(|op| !is_step(op)) {
             let error = self.error(ir, "expected children ops to implement TransformOpInterface");
             return Err(error.with_note(other.location(ir), "op without interface"));
         }

@@ -6,7 +6,6 @@ use transform_runtime::prelude::*;
 #[transform_op(
     name = "test_re_enter_region",
     payload = modifies,
-    terminator = "transform.yield",
     format = "($args^ `:` type($args))? attr-dict-with-keyword $body"
 )]
 struct ReEnterRegion {

@@ -5,7 +5,7 @@ use transform_ir::{Attr, Diagnostic, Ir, Op, Rewriter, register_pass};
 
 use super::entry::find_entry_point_in;
 use crate::library::{self, Preloaded, Script};
-use crate::{Interpreter, Invocation, Payload};
+use crate::{Interpreter, Invocation, Payload, Report};
 
 const TARGET_TAG: &str = "transform.target_tag";
 
@@ -112,5 +112,12 @@ impl Pass for InterpreterPass {
         let report = interpreter.invoke(&mut invocation, rw, cx)?;
         cx.insert(report);
         Ok(())
+    }
+
+    fn explain(&self, ir: &Ir, cx: &PassContext, error: Diagnostic) -> Diagnostic {
+        match cx.get::<Report>() {
+            Some(report) if cx.hints => report.explain(ir, error),
+            _ => error,
+        }
     }
 }

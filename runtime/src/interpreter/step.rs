@@ -66,7 +66,7 @@ impl TransformState<'_> {
     fn call(&mut self, step: &Step, def: &TransformOpDef, results: &mut Vec<Payload>) -> Outcome {
         let (mark, depth) = (self.table().mark(), self.depth);
         let outer_deferred = self.deferred.take();
-        let outer_lost = self.tracker.lost.take();
+        let earlier_losses = self.tracker.lost.borrow().len();
         let caught = panics::catch(|| {
             let mut runnable = step.idle.take().or_else(|| def.instantiate(self, step.op));
             let outcome = runnable.as_mut().map_or(Ok(()), |runnable| runnable.run(self, results));
@@ -76,7 +76,7 @@ impl TransformState<'_> {
         self.depth = depth;
         self.table_mut().release(mark);
         let deferred = std::mem::replace(&mut self.deferred, outer_deferred);
-        let lost = self.tracker.lost.replace(outer_lost).failure;
+        let lost = self.tracker.take_losses(earlier_losses);
         let outcome = caught.unwrap_or_else(|message| {
             Err(definite!("'{}' stopped: {message}", step.op.name(self)))
         });

@@ -3,7 +3,7 @@
 use std::cell::{Cell, RefCell};
 
 use transform_ir::rewrite::ForwardsValues;
-use transform_ir::{Ir, Listener, Op, Trait, Value};
+use transform_ir::{Ir, Listener, Location, Op, Trait, Value};
 
 use super::table::HandleTable;
 use crate::{Failure, Item, silenceable};
@@ -36,15 +36,18 @@ pub(crate) struct Tracker {
     pub policy: Cell<Tracking>,
     pub running: Cell<Option<Running>>,
     /// The ops that the running step replaced, that a later step needs, and that have no heir.
-    pub lost: RefCell<Lost>,
+    pub lost: RefCell<Vec<Loss>>,
+    /// For each open checkpoint, the length of `lost`.
+    checkpoints: RefCell<Vec<usize>>,
     /// By op index: the op, and the step that last inserted or changed it.
     pub last_changes: RefCell<Vec<Option<(Op, Op)>>>,
 }
 
-#[derive(Default)]
-pub(crate) struct Lost {
-    pub failure: Option<Failure>,
-    count: usize,
+/// A replaced op that has left its handles. It holds locations, since the ops may soon be gone.
+pub(crate) struct Loss {
+    search: Vec<(Location, &'static str)>,
+    op: Location,
+    values: Vec<Location>,
 }
 
 /// Why no op can stand for a replaced one, and the ops that the search went past.
@@ -108,29 +111,38 @@ impl Tracker {
             table.get(id).value.filter(|_| !given_up && table.is_needed_later(ir, id))
         });
         let Some(handle) = needed else { return };
-        let lost = &mut *self.lost.borrow_mut();
-        let mut failure = lost.failure.take().unwrap_or_else(|| {
-            silenceable!(
-                "tracking listener failed to find replacement op during application of this \
-                 transform op"
-            )
+        let skipped = why.skipped.into_iter().map(|(op, note)| (op.location(ir), note));
+        let conclusion = [
+            (running.step.location(ir), why.reason),
+            (handle.location(ir), "replacement is required because this handle must be updated"),
+        ];
+        self.lost.borrow_mut().push(Loss {
+            search: skipped.chain(conclusion).collect(),
+            op: op.location(ir),
+            values: values.iter().map(|value| value.location(ir)).collect(),
         });
-        for (skipped, note) in why.skipped {
-            failure = failure.with_note(skipped.location(ir), note);
+    }
+
+    /// The failure for the losses after the first `earlier`, which are forgotten.
+    pub fn take_losses(&self, earlier: usize) -> Option<Failure> {
+        let mut lost = self.lost.borrow_mut();
+        if lost.len() <= earlier {
+            return None;
         }
-        let number = lost.count;
-        failure = failure
-            .with_note(running.step.location(ir), why.reason)
-            .with_note(
-                handle.location(ir),
-                "replacement is required because this handle must be updated",
-            )
-            .with_note(op.location(ir), format_args!("[{number}] replaced op"));
-        for (index, value) in values.iter().enumerate() {
-            let note = format_args!("[{number}] replacement value {index}");
-            failure = failure.with_note(value.location(ir), note);
+        let mut failure = silenceable!(
+            "tracking listener failed to find replacement op during application of this transform op"
+        );
+        for (number, loss) in lost.drain(earlier..).enumerate() {
+            for (location, note) in loss.search {
+                failure = failure.with_note(location, note);
+            }
+            failure = failure.with_note(loss.op, format_args!("[{number}] replaced op"));
+            for (index, value) in loss.values.into_iter().enumerate() {
+                failure =
+                    failure.with_note(value, format_args!("[{number}] replacement value {index}"));
+            }
         }
-        *lost = Lost { failure: Some(failure), count: number + 1 };
+        Some(failure)
     }
 }
 
@@ -170,13 +182,18 @@ impl Listener for Tracker {
 
     fn checkpoint_opened(&self) {
         self.table.borrow_mut().open_checkpoint();
+        self.checkpoints.borrow_mut().push(self.lost.borrow().len());
     }
 
     fn rolled_back(&self) {
         self.table.borrow_mut().roll_back();
+        if let Some(length) = self.checkpoints.borrow_mut().pop() {
+            self.lost.borrow_mut().truncate(length);
+        }
     }
 
     fn committed(&self) {
         self.table.borrow_mut().commit();
+        self.checkpoints.borrow_mut().pop();
     }
 }

@@ -202,7 +202,7 @@ impl Parsed {
             {
                 p.at("(")
             }
-            Element::Operands(_) => p.at_operand(),
+            Element::Operands(_) => p.at_own_operand(),
             Element::Attribute(index) | Element::Marker(index) => {
                 (self.def.attributes[index].codec.is_next)(p)
             }
@@ -257,7 +257,7 @@ impl Parsed {
                     parse_items(
                         p,
                         self.arity(element),
-                        |p| p.at_operand(),
+                        |p| p.at_own_operand(),
                         |p| p.parse_operand().map(|operand| self.operands.push(operand)),
                     )?;
                 }

@@ -100,6 +100,28 @@ impl OpParser<'_> {
         self.peek_byte() == b'%'
     }
 
+    /// [`at_operand`](Self::at_operand), except at a line that starts the next op with `%a, %b =`.
+    /// An op whose text may end before an optional operand has to ask this.
+    pub fn at_own_operand(&mut self) -> bool {
+        if !self.at_operand() {
+            return false;
+        }
+        let start = self.position();
+        let mut before = (0..start.offset()).rev().map(|offset| self.byte_at(offset));
+        if before.find(|byte| !b" \t".contains(byte)) != Some(b'\n') {
+            return true;
+        }
+        let mut is_definition = false;
+        while self.parse_suffix_id(b'%').is_ok() && !(self.eat(":") && self.parse_i64().is_err()) {
+            is_definition = self.at("=");
+            if !self.eat(",") {
+                break;
+            }
+        }
+        self.reset(start);
+        !is_definition
+    }
+
     /// A name without a result number, as a definition has it.
     #[inline]
     pub fn parse_value_name(&mut self) -> ParseResult<Operand> {
