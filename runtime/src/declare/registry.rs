@@ -65,6 +65,8 @@ pub const fn derived_effects<T: FromOp + DeriveEffects>() -> Option<fn(&Ir, Op, 
     Some(|ir, op, effects| T::from_op(ir, op).derive_effects(ir, effects))
 }
 
+type MakeDescriptor = fn(&Ir, Op) -> Box<dyn Any>;
+
 /// The trait that a descriptor op implements.
 pub struct Descriptor {
     /// The trait's name.
@@ -72,7 +74,7 @@ pub struct Descriptor {
     /// The type `dyn Trait`.
     pub type_id: fn() -> TypeId,
     /// Makes a `Box<dyn Trait>`. `None` if the op runs upstream only.
-    pub make: Option<fn(&Ir, Op) -> Box<dyn Any>>,
+    pub make: Option<MakeDescriptor>,
 }
 
 impl TransformOpDef {

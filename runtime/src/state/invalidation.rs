@@ -114,7 +114,7 @@ impl HandleTable {
     /// Searches from whichever side is smaller: the held items upwards, or the roots downwards.
     fn invalidate_nested(&mut self, ir: &Ir, roots: &[Root], consumer: Consumer) {
         if let [root] = *roots
-            && root.0.regions(ir).len() > 0
+            && !root.0.regions(ir).is_empty()
             && let Some(held) = self.few_held_items()
         {
             let mut inside: Vec<(Op, Item)> = held
