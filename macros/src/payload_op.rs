@@ -74,20 +74,22 @@ fn view(op: &Declaration) -> TokenStream {
 
 fn accessors(field: &Field) -> TokenStream {
     let Field { ident, ty, index, attrs, name, .. } = field;
+    let (as_trait, shape) = (field.as_trait(), field.shape());
     let (output, body) = match field.kind {
         Kind::Operand => (
-            quote!(__ir::Operands<'_, #ty>),
-            quote!(__ir::operands::<#ty>(__NAME, ir, self.0, #index)),
+            quote!(#shape::Of<'_, __ir::Value>),
+            quote!(#shape::from_slice(__NAME.operand_group(ir, self.0, #index))),
         ),
-        Kind::Result => {
-            (quote!(__ir::Results<#ty>), quote!(__ir::results::<#ty>(__NAME, ir, self.0, #index)))
-        }
+        Kind::Result => (
+            quote!(#shape::Results),
+            quote!(#shape::from_results(__NAME.result_group(ir, self.0, #index))),
+        ),
         Kind::Successor => (
-            quote!(__ir::Successors<'_, #ty>),
-            quote!(__ir::successors::<#ty>(__NAME, ir, self.0, #index)),
+            quote!(#shape::Of<'_, __ir::Block>),
+            quote!(#shape::from_slice(__NAME.successor_group(ir, self.0, #index))),
         ),
-        Kind::Attribute => (quote!(#ty), quote!(__NAME.attribute_field(ir, self.0, #index))),
-        Kind::Region => (quote!(#ty), quote!(__NAME.region_field(ir, self.0, #index))),
+        Kind::Attribute => (quote!(#ty), quote!(#as_trait::field(__NAME, ir, self.0, #index))),
+        Kind::Region => (quote!(#ty), quote!(#as_trait::field(ir, self.0, #index))),
     };
     let summary = format!("The {} `{name}`.", field.kind.noun());
     let summary =
@@ -118,17 +120,19 @@ fn constructor(op: &Declaration) -> TokenStream {
     let results = op.results_to_give();
     let parameter = |field: &Field| {
         let Field { ident, ty, index, .. } = field;
-        let items = |shaped: TokenStream| quote!(<<#ty as __ir::#shaped>::Shape as __ir::Shape>::as_slice(&#ident));
-        let (values, blocks) = (items(quote!(ValueField)), items(quote!(SuccessorField)));
+        let shape = field.shape();
+        let items = quote!(#shape::as_slice(&#ident));
         let is_optional = field.options.default.is_some()
             || matches!(field.spelling().as_str(), "Option" | "bool");
         let (ty, call) = match field.kind {
-            Kind::Operand => (quote!(__ir::Operands<'_, #ty>), quote!(operands(#index, #values))),
-            Kind::Successor => (quote!(__ir::Successors<'_, #ty>), quote!(successors(#blocks))),
-            Kind::Result if results.iter().any(|given| given.index == *index) => {
-                (quote!(__ir::ResultTypes<'_, #ty>), quote!(results(#index, #values)))
+            Kind::Operand => {
+                (quote!(#shape::Of<'_, __ir::Value>), quote!(operands(#index, #items)))
             }
-            Kind::Attribute if !is_optional || field.is_implied => {
+            Kind::Successor => (quote!(#shape::Of<'_, __ir::Block>), quote!(successors(#items))),
+            Kind::Result if results.iter().any(|given| given.index == *index) => {
+                (quote!(#shape::Of<'_, __ir::Type>), quote!(results(#index, #items)))
+            }
+            Kind::Attribute if !is_optional => {
                 (quote!(impl __ir::IntoAttr<#ty>), quote!(attribute(#index, #ident.into_attr())))
             }
             Kind::Region if field.spelling() == "Vec" => {

@@ -44,7 +44,9 @@ pub(crate) fn generate(
     let [terminator, default_dialect, result_name] =
         [&arguments.terminator, &arguments.default_dialect, &arguments.result_name]
             .map(|text| option(text.as_ref()));
-    let format = option(op.format.as_ref().map(|format| format.lower(op, &mut mistakes)));
+    let (steps, directives) =
+        op.format.as_ref().map(|format| format.lower(op, &mut mistakes)).unzip();
+    let format = option(steps);
     let format_text = op.format.as_ref().map_or("", |format| &format.text);
     let (hooks, replaced_hooks) = (hooks(op), additions.hooks);
     let (extension, items) = (option(additions.extension), additions.items);
@@ -53,6 +55,7 @@ pub(crate) fn generate(
         const _: () = {
             use #ir::def::expansion::{self as __ir, Element as __E, Group as __G, NoHooks as _, Step as __S};
             #tables
+            #directives
             static __DEF: __ir::OpDef = __ir::OpDef {
                 name: #name,
                 docs: #docs,
@@ -105,13 +108,19 @@ fn field_tables(op: &Declaration) -> TokenStream {
 
 fn entry(op: &Declaration, field: &Field) -> TokenStream {
     let Field { name, ty, options, .. } = field;
-    let docs = docs(&field.attrs);
+    let (docs, as_trait) = (docs(&field.attrs), field.as_trait());
     match field.kind {
         Kind::Operand | Kind::Result => {
             let effects = value_effects(field);
             let sizes = options.segments.as_ref().and_then(|name| op.position(&name.value()));
             let sizes = sizes.map(|position| op.fields[position].index).into_iter();
-            quote!(__ir::ValueDef::of::<#ty>(#name, #docs, &[#(__ir::Effect::#effects),*]) #(.segments(#sizes))*)
+            let kind = match &options.constraint {
+                Some(constraint) => {
+                    quote!((#as_trait::ENTRY.0, __ir::Constraint::of::<#constraint>()))
+                }
+                None => quote!(#as_trait::ENTRY),
+            };
+            quote!(__ir::ValueDef::new(#name, #docs, #kind, &[#(__ir::Effect::#effects),*]) #(.segments(#sizes))*)
         }
         Kind::Attribute => {
             let default = options.default.iter().map(|default| match default {
@@ -124,16 +133,19 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             });
             let optional = options.optional.is_present().then(|| quote!(.optional()));
             let (range, length) = (options.range.iter(), options.len.iter());
-            quote!(__ir::AttrDef::of::<#ty>(#name, #docs) #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*)
+            quote!(__ir::AttrDef::new(#name, #docs, #as_trait::CODEC, #as_trait::OPTIONAL) #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*)
         }
         Kind::Region => {
             let blocks = options
                 .blocks
                 .as_ref()
                 .map_or_else(|| quote!(__ir::Bounds::ANY), ToTokens::to_token_stream);
-            quote!(__ir::RegionDef::of::<#ty>(#name, #docs, #blocks))
+            quote!(__ir::RegionDef::new(#name, #docs, #as_trait::ARITY, #blocks))
         }
-        Kind::Successor => quote!(__ir::SuccessorDef::of::<#ty>(#name, #docs)),
+        Kind::Successor => {
+            let shape = field.shape();
+            quote!(__ir::SuccessorDef::new(#name, #docs, #shape::ARITY))
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use transform_runtime::prelude::*;
     payload = modifies,
     format = "$target $name attr-dict (`=` $param^)? `:` type($target) (`,` type($param)^)?"
 )]
-struct Annotate {
+pub struct Annotate {
     /// The ops to annotate.
     #[reads]
     target: OpHandle,

@@ -12,15 +12,18 @@ mod handles;
 mod loops;
 mod match_structured;
 mod navigation;
+pub mod ops;
 mod params;
 mod passes;
 mod pdl;
 pub mod positions;
 mod rewriting;
+mod script;
 mod select;
 mod structured;
 mod tune;
 mod upstream;
 
 pub use rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
+pub use script::{build_body, build_script};
 pub use transform_dialects as dialects;

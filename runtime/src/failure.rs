@@ -225,12 +225,14 @@ impl From<Diagnostic> for Failure {
 /// Makes a silenceable [`Failure`] from a format string.
 #[macro_export]
 macro_rules! silenceable {
+    () => { ::core::compile_error!("a failure needs a message: silenceable!(\"what went wrong\")") };
     ($($message:tt)+) => { $crate::Failure::silenceable(::core::format_args!($($message)+)) };
 }
 
 /// Makes a definite [`Failure`] from a format string.
 #[macro_export]
 macro_rules! definite {
+    () => { ::core::compile_error!("a failure needs a message: definite!(\"what went wrong\")") };
     ($($message:tt)+) => { $crate::Failure::definite(::core::format_args!($($message)+)) };
 }
 

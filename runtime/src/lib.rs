@@ -49,8 +49,8 @@ pub mod types;
 pub use declare::expansion;
 pub use declare::{
     AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpKind,
-    OpType, Param, PayloadEffect, SingleOperand, Sizes, TransformOp, TransformOpDef, ValueHandle,
-    describes, descriptor,
+    OpType, Param, PayloadEffect, PerTarget, ScriptSize, ScriptValue, Sizes, TransformOp,
+    TransformOpDef, ValueHandle, describes, descriptor,
 };
 pub use effects::{DeriveEffects, Effects, is_consumed};
 pub use failure::{Failure, Outcome};
@@ -71,9 +71,9 @@ pub mod prelude {
     pub use crate::{
         AnyHandle, Apply, ApplyToEach, DeriveEffects, Effects, Failure, FailureMode, HandleKind,
         HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle, OpKind,
-        OpType, Outcome, Param, Payload, PayloadEffect, Sizes, Tracked, Tracking, TransformOp,
-        TransformOpDef, TransformState, ValueHandle, definite, describes, descriptor,
-        find_entry_point, is_consumed, register_handle_type, require, silenceable, transform_op,
-        types,
+        OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes, Tracked,
+        Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite, describes,
+        descriptor, find_entry_point, is_consumed, register_handle_type, require, silenceable,
+        transform_op, types,
     };
 }

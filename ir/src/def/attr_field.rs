@@ -1,6 +1,6 @@
 //! What the type of an attribute field means.
 
-use crate::{Attr, ParseResult, Parser, Printer};
+use crate::{Attr, Ir, Op, OpName, ParseResult, Parser, Printer};
 
 /// A Rust type that is stored as an attribute, and so can be the type of an `#[attr]` field.
 ///
@@ -122,6 +122,12 @@ pub trait AttrField: Sized {
 
     /// The field's value, unless `attr` is missing or of another kind.
     fn read(attr: Option<Attr>) -> Option<Self>;
+
+    /// Panics if the attribute is missing or of another kind, which the verifier rules out.
+    #[doc(hidden)]
+    fn field(name: OpName, ir: &Ir, op: Op, index: usize) -> Self {
+        Self::read(name.attribute(ir, op, index)).unwrap_or_else(|| name.invalid_attribute(index))
+    }
 }
 
 #[diagnostic::do_not_recommend]

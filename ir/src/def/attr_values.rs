@@ -97,6 +97,8 @@ conversions! {
     &str => SymbolName: |text| Attr::string(text);
     &str => SymbolPath: |text| Attr::symbol(text);
     Name => SymbolPath: |name| Attr::symbol(&name);
+    {const N: usize} [&str; N] => Vec<String>: |texts| Attr::array(&texts.map(Attr::string));
+    {const N: usize} [&str; N] => Vec<Name>: |texts| Attr::array(&texts.map(Attr::string));
     {T: AttrValue} &[T] => Vec<T>: |items| array(items);
     {T: AttrValue, const N: usize} [T; N] => Vec<T>: |items| array(&items);
 }

@@ -47,7 +47,9 @@ impl OpBuilder {
     /// Sets the types of the result field at `index`.
     pub fn results(&mut self, index: usize, types: &[Type]) {
         self.types.set(Slot::Result(index), types.iter().copied());
-        self.given_results.push(index);
+        if !self.given_results.contains(&index) {
+            self.given_results.push(index);
+        }
     }
 
     /// Sets the attribute that is declared at `index`, or leaves it out.

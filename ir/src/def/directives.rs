@@ -104,6 +104,7 @@ fn brackets(last_text: Option<&str>) -> (&'static str, &'static str) {
     if last_text.is_some_and(|text| text.ends_with("Paren")) { ("(", ")") } else { SQUARE }
 }
 
+#[diagnostic::do_not_recommend]
 impl CustomDirective for DynamicIndexList {
     const SIGNATURES: &'static [&'static [ArgumentKind]] = &[
         &[Operands, Attribute],
@@ -163,6 +164,7 @@ impl CustomDirective for DynamicIndexList {
 /// to write each value's type after it.
 pub enum PackedOrDynamicIndexList {}
 
+#[diagnostic::do_not_recommend]
 impl CustomDirective for PackedOrDynamicIndexList {
     const SIGNATURES: &'static [&'static [ArgumentKind]] =
         &[&[Operands, Operands, Attribute], &[Operands, Types, Operands, Types, Attribute]];
@@ -232,6 +234,7 @@ impl CustomDirective for PackedOrDynamicIndexList {
 /// It takes `(type($operand), type($results))`. With a third argument `"false"`, the results are required.
 pub enum SemiFunctionType {}
 
+#[diagnostic::do_not_recommend]
 impl CustomDirective for SemiFunctionType {
     const SIGNATURES: &'static [&'static [ArgumentKind]] =
         &[&[Types, Types], &[Types, Types, Text]];
@@ -265,6 +268,7 @@ impl CustomDirective for SemiFunctionType {
 /// It takes a [`DenseI64`](super::DenseI64) and two unit attributes: `($list, $is_inverted, $is_all)`.
 pub enum TransformMatchDims {}
 
+#[diagnostic::do_not_recommend]
 impl CustomDirective for TransformMatchDims {
     const SIGNATURES: &'static [&'static [ArgumentKind]] = &[&[Attribute, Attribute, Attribute]];
 

@@ -1,6 +1,8 @@
 //! What the type of an operand, result, region or successor field means.
 
-use crate::{Block, Ir, Op, OpName, Region, Type, Value, Values};
+use smallvec::SmallVec;
+
+use crate::{Block, Ir, Op, Region, Type, Value, Values};
 
 /// A set of types that an operand or result may have. [`type_constraint!`](crate::type_constraint)
 /// declares one.
@@ -160,6 +162,8 @@ pub trait ValueField {
     type Shape: Shape;
     /// The types that they may have.
     const CONSTRAINT: Constraint;
+    #[doc(hidden)]
+    const ENTRY: (Arity, Constraint) = (Self::Shape::ARITY, Self::CONSTRAINT);
 }
 
 macro_rules! value_fields {
@@ -190,6 +194,11 @@ pub trait RegionField: Sized {
 
     /// The field's value, given the op's regions from this field's position on.
     fn from_regions(ir: &Ir, regions: &[Region]) -> Self;
+
+    #[doc(hidden)]
+    fn field(ir: &Ir, op: Op, index: usize) -> Self {
+        Self::from_regions(ir, &op.regions(ir).skip(index).collect::<SmallVec<[Region; 4]>>())
+    }
 }
 
 impl RegionField for Region {
@@ -232,44 +241,4 @@ impl SuccessorField for Block {
 
 impl SuccessorField for Vec<Block> {
     type Shape = Many;
-}
-
-/// The operands of a field of type `F`: `Value`, `Option<Value>` or `&[Value]`.
-pub type Operands<'a, F> = <<F as ValueField>::Shape as Shape>::Of<'a, Value>;
-/// The results of a field of type `F`: `Value`, `Option<Value>` or `Values`.
-pub type Results<F> = <<F as ValueField>::Shape as Shape>::Results;
-/// The types for a result field of type `F`: `Type`, `Option<Type>` or `&[Type]`.
-pub type ResultTypes<'a, F> = <<F as ValueField>::Shape as Shape>::Of<'a, Type>;
-/// The blocks of a field of type `F`: `Block` or `&[Block]`.
-pub type Successors<'a, F> = <<F as SuccessorField>::Shape as Shape>::Of<'a, Block>;
-
-/// The optional operand that stands for the whole of a list field of type `F`.
-pub struct Packed<F>(std::marker::PhantomData<F>);
-
-impl<F: ValueField> ValueField for Packed<F> {
-    type Shape = Maybe;
-    const CONSTRAINT: Constraint = F::CONSTRAINT;
-}
-
-/// The operand field at `index` of `op`.
-#[inline]
-pub fn operands<F: ValueField>(name: OpName, ir: &Ir, op: Op, index: usize) -> Operands<'_, F> {
-    F::Shape::from_slice(name.operand_group(ir, op, index))
-}
-
-/// The result field at `index` of `op`.
-#[inline]
-pub fn results<F: ValueField>(name: OpName, ir: &Ir, op: Op, index: usize) -> Results<F> {
-    F::Shape::from_results(name.result_group(ir, op, index))
-}
-
-/// The successor field at `index` of `op`.
-#[inline]
-pub fn successors<F: SuccessorField>(
-    name: OpName,
-    ir: &Ir,
-    op: Op,
-    index: usize,
-) -> Successors<'_, F> {
-    F::Shape::from_slice(name.successor_group(ir, op, index))
 }

@@ -50,9 +50,6 @@ pub mod expansion {
 
     pub use inventory;
 
-    pub use super::fields::{
-        Operands, Packed, ResultTypes, Results, Successors, operands, results, successors,
-    };
     pub use super::format::{Argument, Directive, Element, Group, Step, Typed};
     pub use super::hooks::{Hooks, NoHooks, Probe};
     pub use super::interface::{Attachment, Maker};
@@ -60,7 +57,7 @@ pub mod expansion {
     pub use super::table::Cache;
     pub use super::*;
     pub use crate::{
-        Attr, Block, DialectDef, Ir, Op, OpState, ParseResult, Parser, Printer, Rewriter, Value,
-        register_attr,
+        Attr, Block, DialectDef, Ir, Op, OpState, ParseResult, Parser, Printer, Rewriter, Type,
+        Value, register_attr,
     };
 }

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::interface::Maker;
 use super::segments::Side;
-use super::{AttrField, Effect, FoldResult, OpDef, RegionField, Trait, format, registry, verify};
+use super::{Effect, FoldResult, OpDef, Trait, format, registry, verify};
 use crate::{
     Attr, Block, Dictionary, Ir, Name, Op, OpParser, OpPrinter, OpState, ParseResult, Region,
     Rewriter, Value, Values, VerifyResult,
@@ -314,11 +314,6 @@ impl OpName {
         if self.0.successors[index].arity.is_variadic() { rest } else { &rest[..rest.len().min(1)] }
     }
 
-    /// The region field at `index` of `op`.
-    pub fn region_field<F: RegionField>(self, ir: &Ir, op: Op, index: usize) -> F {
-        F::from_regions(ir, &op.regions(ir).skip(index).collect::<SmallVec<[Region; 4]>>())
-    }
-
     /// The attribute of `op` that is declared at `index`, or else its default.
     #[inline]
     pub fn attribute(self, ir: &Ir, op: Op, index: usize) -> Option<Attr> {
@@ -326,16 +321,8 @@ impl OpName {
         super::segments::find(op.properties(ir).entries(), name).or(default)
     }
 
-    /// The attribute field at `index` of `op`.
-    ///
-    /// # Panics
-    /// If the attribute is missing or of another kind, which the verifier rules out.
-    pub fn attribute_field<F: AttrField>(self, ir: &Ir, op: Op, index: usize) -> F {
-        F::read(self.attribute(ir, op, index)).unwrap_or_else(|| self.invalid_attribute(index))
-    }
-
     #[cold]
-    fn invalid_attribute(self, index: usize) -> ! {
+    pub(super) fn invalid_attribute(self, index: usize) -> ! {
         panic!("'{self}' has no valid attribute '{}'", self.0.attributes[index].name)
     }
 

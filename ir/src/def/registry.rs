@@ -16,6 +16,8 @@ struct Registry {
     sorted: Vec<OpName>,
     by_name: FxHashMap<&'static str, OpName>,
     dialects: FxHashSet<&'static str>,
+    /// A line for each name that is declared twice.
+    clashes: String,
 }
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
@@ -26,6 +28,7 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
     Registry {
         by_name: sorted.iter().map(|&name| (name.as_str(), name)).collect(),
         dialects: sorted.iter().map(|name| name.dialect()).collect(),
+        clashes: describe_clashes(&sorted),
         sorted,
     }
 });
@@ -55,11 +58,15 @@ pub(super) fn intern_unknown(text: &str) -> OpName {
 }
 
 pub(super) fn check() -> Result<(), String> {
+    if REGISTRY.clashes.is_empty() { Ok(()) } else { Err(REGISTRY.clashes.clone()) }
+}
+
+fn describe_clashes(sorted: &[OpName]) -> String {
     let declaration = |name: OpName| {
         let OpDef { rust_path, declared_at: (file, line), .. } = name.def();
         format!("`{rust_path}` at {file}:{line}")
     };
-    let clashes: Vec<String> = sorted()
+    let clashes: Vec<String> = sorted
         .windows(2)
         .filter(|pair| pair[0].as_str() == pair[1].as_str())
         .map(|pair| {
@@ -71,5 +78,5 @@ pub(super) fn check() -> Result<(), String> {
             )
         })
         .collect();
-    if clashes.is_empty() { Ok(()) } else { Err(clashes.join("\n")) }
+    clashes.join("\n")
 }

@@ -7,10 +7,7 @@ use super::format::{FormatPlan, Step};
 use super::hooks::Hooks;
 use super::interface;
 use super::segments::Side;
-use super::{
-    Arity, AttrCodec, AttrField, Constraint, Effect, RegionField, Shape, SuccessorField, TraitSet,
-    ValueField,
-};
+use super::{Arity, AttrCodec, Constraint, Effect, TraitSet};
 use crate::{Attr, Dictionary, Name, Type};
 
 /// Everything that a declaration says about an op. The macros write these; [`OpName::def`](crate::OpName::def)
@@ -124,19 +121,13 @@ pub struct ValueDef {
 
 #[doc(hidden)]
 impl ValueDef {
-    pub const fn of<F: ValueField>(
+    pub const fn new(
         name: &'static str,
         docs: &'static str,
+        (arity, constraint): (Arity, Constraint),
         effects: &'static [Effect],
     ) -> Self {
-        ValueDef {
-            name,
-            docs,
-            arity: F::Shape::ARITY,
-            constraint: F::CONSTRAINT,
-            effects,
-            segments: None,
-        }
+        ValueDef { name, docs, arity, constraint, effects, segments: None }
     }
 
     pub const fn segments(self, attribute: usize) -> Self {
@@ -191,9 +182,21 @@ impl AttrDef {
 
 #[doc(hidden)]
 impl AttrDef {
-    pub const fn of<F: AttrField>(name: &'static str, docs: &'static str) -> Self {
-        let (range, length) = (Bounds::ANY, Bounds::ANY);
-        AttrDef { name, docs, codec: F::CODEC, optional: F::OPTIONAL, range, length, default: None }
+    pub const fn new(
+        name: &'static str,
+        docs: &'static str,
+        codec: AttrCodec,
+        optional: bool,
+    ) -> Self {
+        AttrDef {
+            name,
+            docs,
+            codec,
+            optional,
+            range: Bounds::ANY,
+            length: Bounds::ANY,
+            default: None,
+        }
     }
 
     pub const fn optional(self) -> Self {
@@ -229,12 +232,8 @@ pub struct RegionDef {
 
 #[doc(hidden)]
 impl RegionDef {
-    pub const fn of<F: RegionField>(
-        name: &'static str,
-        docs: &'static str,
-        blocks: Bounds,
-    ) -> Self {
-        RegionDef { name, docs, arity: F::ARITY, blocks }
+    pub const fn new(name: &'static str, docs: &'static str, arity: Arity, blocks: Bounds) -> Self {
+        RegionDef { name, docs, arity, blocks }
     }
 }
 
@@ -252,8 +251,8 @@ pub struct SuccessorDef {
 
 #[doc(hidden)]
 impl SuccessorDef {
-    pub const fn of<F: SuccessorField>(name: &'static str, docs: &'static str) -> Self {
-        SuccessorDef { name, docs, arity: F::Shape::ARITY }
+    pub const fn new(name: &'static str, docs: &'static str, arity: Arity) -> Self {
+        SuccessorDef { name, docs, arity }
     }
 }
 

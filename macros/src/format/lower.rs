@@ -1,19 +1,26 @@
 //! Turns a format into the table that the shared parser and printer walk.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 
 use super::{Element, Format, Part, Syntax, is_keyword};
 use crate::mistakes::Mistakes;
 use crate::model::{Declaration, Kind};
 
 impl Format {
-    /// The format as a `&[Step]`.
-    pub fn lower(&self, op: &Declaration, mistakes: &mut Mistakes) -> TokenStream {
+    /// The format as a `&[Step]`, and the constants for its custom directives.
+    pub fn lower(&self, op: &Declaration, mistakes: &mut Mistakes) -> (TokenStream, TokenStream) {
         let span =
             op.arguments.format.as_ref().map_or_else(Span::call_site, |literal| literal.span());
-        Lowering { op, span, mistakes, wants_space: true, follows_punctuation: false }
-            .steps(&self.elements, None)
+        let mut lowering = Lowering {
+            op,
+            span,
+            mistakes,
+            directives: Vec::new(),
+            wants_space: true,
+            follows_punctuation: false,
+        };
+        (lowering.steps(&self.elements, None), lowering.directives.into_iter().collect())
     }
 }
 
@@ -22,6 +29,7 @@ struct Lowering<'a> {
     op: &'a Declaration,
     span: Span,
     mistakes: &'a mut Mistakes,
+    directives: Vec<TokenStream>,
     wants_space: bool,
     follows_punctuation: bool,
 }
@@ -137,7 +145,7 @@ impl Lowering<'_> {
         let anchor =
             then.iter().chain(otherwise).find(|element| element.is_anchor).map(
                 |anchor| match anchor.plain() {
-                    // The branch itself reports what is wrong with the directive.
+                    // Of a directive, only the arguments tell whether it is present.
                     Syntax::Custom { arguments, .. } => {
                         let arguments = arguments.iter().map(|argument| self.argument(argument));
                         quote!(__E::Custom(__ir::Directive::ANCHOR, &[#(#arguments),*]))
@@ -166,7 +174,8 @@ impl Lowering<'_> {
             .split("::")
             .filter(|segment| !segment.is_empty())
             .map(|segment| Ident::new(segment, span));
-        let directive = quote_spanned!(span=> __ir::Directive::of::<#(#segments)::*>());
+        let directive = format_ident!("__DIRECTIVE{}", self.directives.len());
+        self.directives.push(quote_spanned!(span=> const #directive: __ir::Directive = <#(#segments)::* as __ir::CustomDirective>::DIRECTIVE;));
         let kinds: Vec<_> =
             arguments.iter().map(|argument| Ident::new(argument_kind(argument), span)).collect();
         let names: Vec<_> = kinds.iter().map(Ident::to_string).collect();

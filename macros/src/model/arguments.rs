@@ -48,8 +48,12 @@ pub(crate) fn parse_arguments<T: FromMeta>(
     tokens: TokenStream,
     mistakes: &mut Mistakes,
 ) -> Option<T> {
-    let items = mistakes.handle(NestedMeta::parse_meta_list(tokens))?;
-    mistakes.handle(T::from_list(&items))
+    let mut items = mistakes.handle(NestedMeta::parse_meta_list(tokens))?;
+    mistakes.handle(T::from_list(&items)).or_else(|| {
+        // The arguments that are right still shape the code, so the wrong one causes no further errors.
+        items.retain(|item| T::from_list(std::slice::from_ref(item)).is_ok());
+        T::from_list(&items).ok()
+    })
 }
 
 /// The path of `transform-ir`. It is relative, so that a prelude can supply it to a crate that does not

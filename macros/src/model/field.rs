@@ -1,11 +1,13 @@
 //! The fields of a declaration.
 
 use darling::FromMeta;
+use darling::ast::NestedMeta;
 use darling::util::{Flag, Override};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Attribute, Ident, LitStr, Meta, Type, Visibility, parse_quote};
+use syn::parse::ParseStream;
+use syn::{Attribute, Ident, LitStr, Meta, Token, Type, parse_quote};
 
 use super::{Range, Written};
 use crate::mistakes::{Mistakes, suggestion};
@@ -87,10 +89,10 @@ impl Role {
         match self {
             Role::Operand => &["name", "reads", "writes", "frees", "segments"],
             Role::Result => &["name", "allocates", "writes", "fixed"],
-            Role::Consumes | Role::Reads => &["name", "constants", "scalable", "packed"],
+            Role::Consumes | Role::Reads | Role::Produces => &["name", "constraint"],
             Role::Attribute => &["name", "default", "optional", "range", "len"],
             Role::Region => &["name", "blocks"],
-            Role::Produces | Role::Successor => &["name"],
+            Role::Successor => &["name"],
         }
     }
 }
@@ -108,12 +110,9 @@ pub(crate) struct Options {
     pub fixed: Flag,
     /// The attribute that holds the lengths of a list of lists.
     pub segments: Option<LitStr>,
-    /// The attribute that holds the constant entries of a list whose other entries are these operands.
-    pub constants: Option<LitStr>,
-    /// The attribute that marks the scalable entries of that list.
-    pub scalable: Option<LitStr>,
-    /// The optional operand that may stand for the whole of that list.
-    pub packed: Option<LitStr>,
+    /// Narrows the types that a handle may have. It is a type, which darling cannot read.
+    #[darling(skip)]
+    pub constraint: Option<Type>,
     pub default: Option<Override<Written>>,
     /// The default is not stored in the op.
     pub optional: Flag,
@@ -124,7 +123,6 @@ pub(crate) struct Options {
 
 pub(crate) struct Field {
     pub ident: Ident,
-    pub vis: Visibility,
     /// Its name in MLIR.
     pub name: String,
     pub ty: Type,
@@ -135,8 +133,6 @@ pub(crate) struct Field {
     /// Its position among the fields of its kind.
     pub index: usize,
     pub options: Options,
-    /// Whether an option of another field stands for it, rather than a line of the struct.
-    pub is_implied: bool,
 }
 
 impl Field {
@@ -144,6 +140,27 @@ impl Field {
     pub fn entry(&self) -> TokenStream {
         let (table, index) = (self.kind.table(), self.index);
         quote!(#table[#index])
+    }
+
+    /// Its type as the trait for fields of its kind. All uses of the type go through this one path,
+    /// so the compiler reports a wrong type only once.
+    pub fn as_trait(&self) -> TokenStream {
+        let ty = &self.ty;
+        match self.kind {
+            Kind::Operand | Kind::Result if matches!(self.role, Role::Operand | Role::Result) => {
+                quote!(<#ty as __ir::ValueField>)
+            }
+            Kind::Operand | Kind::Result => quote!(<#ty as __rt::HandleField>),
+            Kind::Attribute => quote!(<#ty as __ir::AttrField>),
+            Kind::Region => quote!(<#ty as __ir::RegionField>),
+            Kind::Successor => quote!(<#ty as __ir::SuccessorField>),
+        }
+    }
+
+    /// The `Shape` of an operand, result or successor field.
+    pub fn shape(&self) -> TokenStream {
+        let field = self.as_trait();
+        quote!(<#field::Shape as __ir::Shape>)
     }
 
     /// Its `Slot`, if it has a type.
@@ -166,52 +183,38 @@ impl Field {
         }
     }
 
-    /// The last word of its type, before any `<`. It only decides which parameters `create` can spare
-    /// the caller; behind an alias, the caller passes the value.
+    /// See [`spelling`].
     pub fn spelling(&self) -> String {
-        let mut ty = &self.ty;
-        while let Type::Group(group) = ty {
-            ty = &group.elem;
-        }
-        match ty {
-            Type::Path(path) => {
-                path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
-            }
-            _ => String::new(),
-        }
+        spelling(&self.ty)
     }
 
-    fn implied(&self) -> Vec<Field> {
-        let (options, own_type) = (&self.options, &self.ty);
-        let candidates: [(_, Role, Type); 4] = [
-            (&options.segments, Role::Attribute, parse_quote!(__ir::DenseI32)),
-            (&options.constants, Role::Attribute, parse_quote!(__ir::DenseI64)),
-            (&options.scalable, Role::Attribute, parse_quote!(__ir::DenseBool)),
-            (&options.packed, self.role, parse_quote!(__ir::Packed<#own_type>)),
-        ];
-        let imply = |(name, role, ty): (&Option<LitStr>, Role, Type)| {
-            let name = name.as_ref()?;
-            let mut options = Options { name: Some(name.clone()), ..Options::default() };
-            if role == Role::Attribute {
-                options.default = Some(Override::Inherit);
-                options.optional = Flag::from(self.options.segments.is_none());
-            }
-            let text = format!("Part of `{}`.", self.ident.unraw());
-            Some(Field {
-                ident: syn::parse_str(&super::snake_case(&name.value()))
-                    .unwrap_or_else(|_| self.ident.clone()),
-                vis: Visibility::Inherited,
-                name: name.value(),
-                ty,
-                attrs: vec![parse_quote!(#[doc = #text])],
-                role,
-                kind: role.kind(),
-                index: 0,
-                options,
-                is_implied: true,
-            })
-        };
-        candidates.into_iter().filter_map(imply).collect()
+    /// The attribute that its `segments` option stands for.
+    fn implied(&self) -> Option<Field> {
+        let name = self.options.segments.as_ref()?;
+        let text = format!("The length of each list in `{}`.", self.ident.unraw());
+        let ident = syn::parse_str(&super::snake_case(&name.value()));
+        Some(Field {
+            ident: ident.unwrap_or_else(|_| format_ident!("{}_lengths", self.ident.unraw())),
+            name: name.value(),
+            ty: parse_quote!(__ir::DenseI32),
+            attrs: vec![parse_quote!(#[doc = #text])],
+            role: Role::Attribute,
+            kind: Kind::Attribute,
+            index: 0,
+            options: Options { name: Some(name.clone()), ..Options::default() },
+        })
+    }
+}
+
+/// The last word of a type, before any `<`. It only decides which parameters a constructor can spare
+/// the caller; behind an alias, the caller passes the value.
+fn spelling(ty: &Type) -> String {
+    match ty {
+        Type::Group(group) => spelling(&group.elem),
+        Type::Path(path) => {
+            path.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default()
+        }
+        _ => String::new(),
     }
 }
 
@@ -222,7 +225,7 @@ pub(super) fn read_all(
 ) -> Vec<Field> {
     let mut fields: Vec<Field> =
         written.iter().filter_map(|field| read(flavor, field, mistakes)).collect();
-    fields.extend(fields.iter().flat_map(Field::implied).collect::<Vec<_>>());
+    fields.extend(fields.iter().filter_map(Field::implied).collect::<Vec<_>>());
     let mut counts = [0; 5];
     for field in &mut fields {
         field.index = counts[field.kind as usize];
@@ -258,19 +261,8 @@ fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<F
     }
     let options = read_options(role, &marker.meta, mistakes).unwrap_or_default();
     let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
-    let (vis, ty) = (field.vis.clone(), field.ty.clone());
-    Some(Field {
-        ident,
-        vis,
-        name,
-        ty,
-        attrs,
-        role,
-        kind: role.kind(),
-        index: 0,
-        options,
-        is_implied: false,
-    })
+    let ty = field.ty.clone();
+    Some(Field { ident, name, ty, attrs, role, kind: role.kind(), index: 0, options })
 }
 
 fn report_missing_marker(
@@ -279,7 +271,9 @@ fn report_missing_marker(
     roles: &[Role],
     mistakes: &mut Mistakes,
 ) {
-    let markers: Vec<_> = roles.iter().map(|role| role.marker()).collect();
+    // A transform op knows `#[operand]` only to say that it wants an effect in its place.
+    let is_offered = |role: &&Role| **role != Role::Operand || roles.contains(&Role::Result);
+    let markers: Vec<_> = roles.iter().filter(is_offered).map(|role| role.marker()).collect();
     let choices = format!("; mark it with one of `#[{}]`", markers.join("]`, `#["));
     let is_builtin =
         |name: &Ident| ["doc", "allow", "expect", "cfg"].iter().any(|builtin| name == builtin);
@@ -299,10 +293,13 @@ fn read_options(role: Role, meta: &Meta, mistakes: &mut Mistakes) -> Option<Opti
     if matches!(meta, Meta::Path(_)) {
         return None;
     }
-    let tokens = mistakes.handle(meta.require_list())?.tokens.clone();
-    let mut items = mistakes.handle(darling::ast::NestedMeta::parse_meta_list(tokens))?;
+    let list = mistakes.handle(meta.require_list())?;
+    let takes_constraint = role.options().contains(&"constraint");
+    let (constraint, mut items) = mistakes.handle(
+        list.parse_args_with(|input: ParseStream| split_options(input, takes_constraint)),
+    )?;
     items.retain(|item| {
-        let darling::ast::NestedMeta::Meta(item) = item else { return true };
+        let NestedMeta::Meta(item) = item else { return true };
         let Some(option) = item.path().get_ident() else { return true };
         let applies = role.options().iter().any(|allowed| option == allowed);
         if !applies {
@@ -312,5 +309,27 @@ fn read_options(role: Role, meta: &Meta, mistakes: &mut Mistakes) -> Option<Opti
         }
         applies
     });
-    mistakes.handle(Options::from_list(&items))
+    Some(Options { constraint, ..mistakes.handle(Options::from_list(&items))? })
+}
+
+fn split_options(
+    input: ParseStream,
+    takes_constraint: bool,
+) -> syn::Result<(Option<Type>, Vec<NestedMeta>)> {
+    let (mut constraint, mut others) = (None, Vec::new());
+    while !input.is_empty() {
+        if takes_constraint
+            && input.fork().parse::<Ident>().is_ok_and(|option| option == "constraint")
+        {
+            input.parse::<Ident>()?;
+            input.parse::<Token![=]>()?;
+            constraint = Some(input.parse()?);
+        } else {
+            others.push(input.parse()?);
+        }
+        if !input.is_empty() {
+            input.parse::<Token![,]>()?;
+        }
+    }
+    Ok((constraint, others))
 }

@@ -67,7 +67,7 @@ impl Own {
             (Some(payload), None) => Part::Step(effect(payload, mistakes)),
             (None, None) if op.has_trait("Terminator") => Part::Terminator,
             (None, None) => {
-                if op.arguments.name.is_some() {
+                if !mistakes.any() {
                     let advice =
                         "add `payload = reads` or `payload = modifies` to the macro's arguments";
                     mistakes.on(

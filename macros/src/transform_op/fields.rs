@@ -1,12 +1,11 @@
-//! Lowers `#[mixed(..)]` and `constraint = ..` to fields that the shared model knows.
+//! Lowers `#[mixed(..)]` to fields that the shared model knows.
 
 use darling::FromMeta;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::parse::ParseStream;
 use syn::spanned::Spanned;
-use syn::{Attribute, Field, Fields, Ident, ItemStruct, LitStr, Meta, Token, Type, parse_quote};
+use syn::{Attribute, Field, Fields, Ident, ItemStruct, LitStr, Type, parse_quote};
 
 use crate::mistakes::Mistakes;
 use crate::model::Declaration;
@@ -26,22 +25,28 @@ struct Names {
 }
 
 impl Mixed {
+    /// The indices of its operand field and of its attribute.
+    pub fn indices(&self, op: &Declaration) -> (usize, usize) {
+        (index_of(op, &self.names.operands), index_of(op, &self.names.constants))
+    }
+
     /// The field's part of a struct expression.
     pub fn initializer(&self, op: &Declaration) -> TokenStream {
-        let index = |name: &LitStr| {
-            op.position(&name.value()).map_or(0, |position| op.fields[position].index)
-        };
         let group = |name: &LitStr| {
-            let index = index(name);
+            let index = index_of(op, name);
             quote!(__NAME.operand_group(__ir, __op, #index))
         };
         let (ident, constants, operands) =
-            (&self.ident, index(&self.names.constants), group(&self.names.operands));
+            (&self.ident, index_of(op, &self.names.constants), group(&self.names.operands));
         let packed = self.names.packed.as_ref().map_or_else(|| quote!(&[]), group);
         quote_spanned! {self.ty.span()=>
             #ident: __rt::Sizes::declared(__op, __NAME.attribute(__ir, __op, #constants), #operands, #packed)
         }
     }
+}
+
+fn index_of(op: &Declaration, name: &LitStr) -> usize {
+    op.position(&name.value()).map_or(0, |position| op.fields[position].index)
 }
 
 /// The struct as the model should see it, and its `#[mixed]` fields.
@@ -52,7 +57,7 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
     for mut field in std::mem::take(&mut named.named) {
         let marker = field.attrs.iter().position(|attr| attr.path().is_ident("mixed"));
         let (Some(marker), Some(ident)) = (marker, field.ident.clone()) else {
-            fields.push(with_constraint(field, mistakes));
+            fields.push(field);
             continue;
         };
         let marker = field.attrs.remove(marker);
@@ -65,55 +70,26 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
             part
         };
         let Names { operands, constants, packed } = &names;
-        let list = parse_quote!(__rt::Vec<__rt::SizeOperand>);
-        fields.push(part("operands", parse_quote!(#[reads(name = #operands)]), list));
+        let list = parse_quote!(__rt::Vec<__rt::AnyHandle>);
+        fields.push(part(
+            "operands",
+            parse_quote!(#[reads(name = #operands, constraint = __rt::SizeOperand)]),
+            list,
+        ));
         let marker = parse_quote!(#[attr(name = #constants, default, optional)]);
         fields.push(part("constants", marker, parse_quote!(__ir::DenseI64)));
         packed_fields.extend(packed.iter().map(|packed| {
-            let one = parse_quote!(::core::option::Option<__rt::SizeOperand>);
-            part("packed", parse_quote!(#[reads(name = #packed)]), one)
+            let one = parse_quote!(::core::option::Option<__rt::AnyHandle>);
+            part(
+                "packed",
+                parse_quote!(#[reads(name = #packed, constraint = __rt::SizeOperand)]),
+                one,
+            )
         }));
         mixed.push(Mixed { ident, ty: field.ty, names });
     }
     named.named = fields.into_iter().chain(packed_fields).collect();
     (lowered, mixed)
-}
-
-/// Moves a marker's `constraint = C` into the field's type.
-fn with_constraint(mut field: Field, mistakes: &mut Mistakes) -> Field {
-    let is_handle = |attr: &&mut Attribute| {
-        ["reads", "consumes", "produces"].iter().any(|role| attr.path().is_ident(role))
-    };
-    let Some(Meta::List(list)) = field.attrs.iter_mut().find(is_handle).map(|attr| &mut attr.meta)
-    else {
-        return field;
-    };
-    if let Some((constraint, others)) = mistakes.handle(list.parse_args_with(split_options)) {
-        list.tokens = quote!(#(#others),*);
-        if let Some(constraint) = constraint {
-            let ty = &field.ty;
-            field.ty = parse_quote!(__rt::Constrained<#ty, #constraint>);
-        }
-    }
-    field
-}
-
-/// A constraint is a type, which the parser of ordinary options cannot read.
-fn split_options(input: ParseStream) -> syn::Result<(Option<Type>, Vec<Meta>)> {
-    let (mut constraint, mut others) = (None, Vec::new());
-    while !input.is_empty() {
-        if input.fork().parse::<Ident>().is_ok_and(|option| option == "constraint") {
-            input.parse::<Ident>()?;
-            input.parse::<Token![=]>()?;
-            constraint = Some(input.parse()?);
-        } else {
-            others.push(input.parse()?);
-        }
-        if !input.is_empty() {
-            input.parse::<Token![,]>()?;
-        }
-    }
-    Ok((constraint, others))
 }
 
 /// The named fields as they stand in the generated struct.

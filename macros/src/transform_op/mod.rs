@@ -1,6 +1,7 @@
 //! `#[transform_op]`: a struct whose fields the interpreter fills before it calls the op's code.
 
 mod arguments;
+mod builder;
 mod fields;
 
 use proc_macro2::TokenStream;
@@ -30,8 +31,13 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
     let runtime = declaration.arguments.crate_path.as_ref();
     let runtime = runtime.map_or_else(|| quote!(transform_runtime), ToTokens::to_token_stream);
-    let items =
-        [op.decoding(), op.running(), op.single_operand(), op.registry_entry(&mut mistakes)];
+    let items = [
+        op.decoding(),
+        op.running(),
+        op.per_target(),
+        op.builder(),
+        op.registry_entry(&mut mistakes),
+    ];
     let additions = Additions {
         extension: Some(quote!(&__TRANSFORM)),
         // A script op is never dead code, even if it only reads.
@@ -66,39 +72,28 @@ struct TransformOp<'a> {
     is_sound: bool,
 }
 
-/// A field of the struct that stands for handles, with its type as written.
-type HandleField<'a> = (&'a Field, &'a syn::Type);
-
 impl TransformOp<'_> {
-    /// The fields of the struct that the model has under the same name.
-    fn plain_fields(&self) -> impl Iterator<Item = HandleField<'_>> {
-        let fields = self.declaration.fields.iter().filter(|field| !field.is_implied);
-        fields.filter_map(|field| {
-            let written = self
-                .written
-                .fields
-                .iter()
-                .find(|written| written.ident.as_ref() == Some(&field.ident))?;
-            Some((field, &written.ty))
-        })
+    /// The fields of the model that are also fields of the struct.
+    fn plain_fields(&self) -> impl Iterator<Item = &Field> {
+        let is_written = |field: &&Field| {
+            self.written.fields.iter().any(|written| written.ident.as_ref() == Some(&field.ident))
+        };
+        self.declaration.fields.iter().filter(is_written)
     }
 
-    fn handles(&self, kind: Kind) -> Vec<HandleField<'_>> {
-        self.plain_fields().filter(|(field, _)| field.kind == kind).collect()
+    fn handles(&self, kind: Kind) -> Vec<&Field> {
+        self.plain_fields().filter(|field| field.kind == kind).collect()
     }
 
     fn decoding(&self) -> TokenStream {
         let ident = &self.declaration.ident;
-        let plain = self.plain_fields().map(|(Field { ident, kind, index, .. }, ty)| {
-            let value = match kind {
-                Kind::Operand => quote_spanned! {ty.span()=>
-                    <#ty as __rt::HandleField>::declared(__ir, __rt::operand_values(__NAME, __ir, __op, #index))
-                },
-                Kind::Result => quote_spanned! {ty.span()=>
-                    <#ty as __rt::HandleField>::declared(__ir, __NAME.result_group(__ir, __op, #index))
-                },
-                Kind::Attribute => quote!(__NAME.attribute_field::<#ty>(__ir, __op, #index)),
-                Kind::Region | Kind::Successor => quote!(__NAME.region_field::<#ty>(__ir, __op, #index)),
+        let plain = self.plain_fields().map(|field| {
+            let (Field { ident, index, .. }, as_trait) = (field, field.as_trait());
+            let value = match field.kind {
+                Kind::Operand => quote!(#as_trait::declared(__ir, __rt::operand_values(__NAME, __ir, __op, #index))),
+                Kind::Result => quote!(#as_trait::declared(__ir, __NAME.result_group(__ir, __op, #index))),
+                Kind::Attribute => quote!(#as_trait::field(__NAME, __ir, __op, #index)),
+                Kind::Region | Kind::Successor => quote!(#as_trait::field(__ir, __op, #index)),
             };
             quote!(#ident: #value)
         });
@@ -133,14 +128,15 @@ impl TransformOp<'_> {
     fn returned(&self, element: &str, store: &str) -> (TokenStream, TokenStream, TokenStream) {
         let (element, store) = (format_ident!("{element}"), format_ident!("{store}"));
         let results = self.handles(Kind::Result);
-        let types = results.iter().map(|(_, ty)| {
-            let field = quote_spanned!(ty.span()=> <#ty as __rt::HandleField>);
+        let types = results.iter().map(|field| {
+            let field = field.as_trait();
             quote!(#field::Each<<#field::Handle as __rt::Handle>::#element>)
         });
         let names: Vec<_> =
             (0..results.len()).map(|index| format_ident!("__result{index}")).collect();
-        let stores = results.iter().zip(&names).map(|((Field { ident, .. }, ty), name)| {
-            quote_spanned!(ty.span()=> <#ty as __rt::HandleField>::#store(&self.#ident, #name, __outputs);)
+        let stores = results.iter().zip(&names).map(|(field, name)| {
+            let (ident, as_trait) = (&field.ident, field.as_trait());
+            quote!(#as_trait::#store(&self.#ident, #name, __outputs);)
         });
         (quote!((#(#types),*)), quote!((#(#names),*)), quote!(#(#stores)*))
     }
@@ -151,8 +147,9 @@ impl TransformOp<'_> {
             Part::Step(Effect::Modifies | Effect::Derived) => quote!(Modifies),
             _ => quote!(Reads),
         };
-        let loads = self.handles(Kind::Operand).into_iter().map(|(Field { ident, .. }, ty)| {
-            quote_spanned!(ty.span()=> <#ty as __rt::HandleField>::load(&mut self.#ident, __state)?;)
+        let loads = self.handles(Kind::Operand).into_iter().map(|field| {
+            let (ident, as_trait) = (&field.ident, field.as_trait());
+            quote!(#as_trait::load(&mut self.#ident, __state)?;)
         });
         let sizes = self.mixed.iter().map(|mixed| &mixed.ident);
         let (results, pattern, stores) = self.returned("List", "store_lists");
@@ -178,22 +175,27 @@ impl TransformOp<'_> {
         }
     }
 
-    fn single_operand(&self) -> TokenStream {
-        let [(Field { ident: field, .. }, ty)] = self.handles(Kind::Operand)[..] else {
-            return TokenStream::new();
-        };
+    /// Every op that runs gets this, so that one with the wrong number of operands has one error, not several.
+    fn per_target(&self) -> TokenStream {
         if !self.has_behaviour() {
             return TokenStream::new();
         }
+        let (field, value) = match self.handles(Kind::Operand).first() {
+            Some(first @ Field { ident, .. }) => (first.as_trait(), quote!(&self.#ident)),
+            None => (
+                quote!(<__rt::Vec<__rt::OpHandle> as __rt::HandleField>),
+                quote!(const { &__rt::Vec::new() }),
+            ),
+        };
         let ident = &self.declaration.ident;
         let (items, pattern, stores) = self.returned("Item", "store_items");
         quote! {
-            impl __rt::SingleOperand for #ident {
-                type Field = #ty;
+            impl __rt::PerTarget for #ident {
+                type Operand = #field::Handle;
                 type Items = #items;
 
-                fn field(&self) -> &#ty {
-                    &self.#field
+                fn targets(&self) -> &[Self::Operand] {
+                    #field::handles(#value)
                 }
 
                 fn store_items(&self, #pattern: Self::Items, __outputs: &mut __rt::Outputs) {
@@ -276,6 +278,16 @@ impl TransformOp<'_> {
         mistakes.when(quote!(#count == 0), ident.span(), message);
         let message = format!("`{ident}` implements more than one of {traits}; keep one");
         mistakes.when(quote!(#count > 1), ident.span(), message);
+        if self.handles(Kind::Operand).len() != 1 {
+            let message = format!(
+                "`ApplyToEach` and `Match` need exactly one `#[reads]` or `#[consumes]` field; implement `Apply` for `{ident}`"
+            );
+            mistakes.when(
+                quote!(#probe::APPLY_TO_EACH.is_some() || #probe::MATCH.is_some()),
+                ident.span(),
+                message,
+            );
+        }
         quote!(__rt::Behaviours::first(#candidates))
     }
 

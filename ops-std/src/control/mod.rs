@@ -16,7 +16,7 @@ use transform_runtime::prelude::*;
     traits(Terminator),
     format = "$operands attr-dict (`:` type($operands)^)?"
 )]
-struct Yield {
+pub struct Yield {
     /// What becomes the results of the op around the block.
     #[reads]
     operands: Vec<AnyHandle>,

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use transform_ir::{FromOp, Ir, Name, Op, OpName, Rewriter};
 
-use super::fields::{Handle, HandleField, Outputs};
+use super::fields::{Handle, Outputs};
 use crate::{Outcome, TransformState};
 
 /// A struct declared with [`#[transform_op]`](crate::transform_op). It dereferences to the op of
@@ -48,27 +48,24 @@ pub trait TransformOp: FromOp + Deref<Target = Op> {
     fn store(&self, results: Self::Results, outputs: &mut Outputs);
 }
 
-/// A transform op with exactly one `#[reads]` or `#[consumes]` field.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` needs exactly one `#[reads]` or `#[consumes]` field for this trait",
-    label = "with any other number of operands, implement `Apply`"
-)]
-pub trait SingleOperand: TransformOp {
+/// What [`ApplyToEach`] and [`Match`] need to know of an op. They are for ops with exactly one
+/// `#[reads]` or `#[consumes]` field.
+pub trait PerTarget: TransformOp {
     #[doc(hidden)]
-    type Field: HandleField;
+    type Operand: Handle;
 
     /// What one target adds to the `#[produces]` fields: `()`, one item, or a tuple.
     type Items;
 
     #[doc(hidden)]
-    fn field(&self) -> &Self::Field;
+    fn targets(&self) -> &[Self::Operand];
 
     #[doc(hidden)]
     fn store_items(&self, items: Self::Items, outputs: &mut Outputs);
 }
 
 /// One item of the only operand of `T`.
-pub(super) type Target<T> = <<<T as SingleOperand>::Field as HandleField>::Handle as Handle>::Item;
+pub(super) type Target<T> = <<T as PerTarget>::Operand as Handle>::Item;
 
 /// `&mut Rewriter` if `T` says `payload = modifies`, and `&Ir` if it says `payload = reads`.
 type Lent<'a, T> = <<T as TransformOp>::Access as Access>::Lent<'a>;
@@ -123,7 +120,7 @@ pub trait Apply: TransformOp {
 ///     }
 /// }
 /// ```
-pub trait ApplyToEach: SingleOperand {
+pub trait ApplyToEach: PerTarget {
     /// `payload` is `&mut Rewriter` under `payload = modifies`, positioned before `target`, and
     /// `&Ir` under `payload = reads`.
     fn apply_to_one(&self, target: Target<Self>, payload: Lent<'_, Self>) -> Outcome<Self::Items>;
@@ -148,7 +145,7 @@ pub trait ApplyToEach: SingleOperand {
 ///     }
 /// }
 /// ```
-pub trait Match: SingleOperand {
+pub trait Match: PerTarget {
     /// Fails silenceably if `target` does not match.
     fn match_one(&self, target: Target<Self>, ir: &Ir) -> Outcome<Self::Results>;
 }

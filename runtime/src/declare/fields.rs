@@ -1,11 +1,12 @@
 //! How fields are filled from handles, and results from return values.
 
-use std::marker::PhantomData;
+use transform_ir::def::{Arity, Constraint, Many, Maybe, One, OpBuilder, Shape};
+use transform_ir::{AttrValue, Ir, Op, OpClass, OpName, Type, TypeConstraint, Value};
 
-use transform_ir::def::{Constraint, ValueField};
-use transform_ir::{Ir, Op, OpName, Type, TypeConstraint, Value};
-
-use crate::{HandleKind, Item, Outcome, Payload, TransformState};
+use crate::{
+    AnyHandle, HandleKind, Item, OpHandle, Outcome, Param, Payload, ScriptValue, TransformState,
+    ValueHandle,
+};
 
 /// The type of a field that stands for one handle.
 #[diagnostic::on_unimplemented(
@@ -17,7 +18,11 @@ pub trait Handle: TypeConstraint + Sized {
     type Item;
     /// What stands for all items.
     type List;
+    /// The handle type without its parameter, which is all that a script can tell apart.
+    type Kind;
 
+    /// The type that a builder gives a result unless it is told another.
+    fn general_type() -> Type;
     /// The field for `value`, still empty.
     fn declared(ir: &Ir, value: Value) -> Self;
     /// The value in the script.
@@ -42,15 +47,25 @@ pub trait HandleField: Sized {
     type Handle: Handle;
     /// One `T` for each handle.
     type Each<T>;
+    /// How many handles there are.
+    type Shape: Shape;
+    /// Its arity and constraint, for the op's table.
+    const ENTRY: (Arity, Constraint) = (Self::Shape::ARITY, Constraint::of::<Self::Handle>());
 
     /// The field for `values`, still empty.
-    fn declared(ir: &Ir, values: impl Iterator<Item = Value>) -> Self;
+    fn declared(ir: &Ir, values: impl Iterator<Item = Value>) -> Self {
+        Self::from_handles(Self::gather(values.map(|value| Handle::declared(ir, value))))
+    }
+    /// The field that holds `handles`.
+    fn from_handles(handles: Self::Each<Self::Handle>) -> Self;
     /// The handles.
     fn handles(&self) -> &[Self::Handle];
     /// The handles.
     fn handles_mut(&mut self) -> &mut [Self::Handle];
     /// Takes apart what an op returns for the field.
     fn split<T>(each: Self::Each<T>) -> impl ExactSizeIterator<Item = T>;
+    /// The opposite of [`split`](Self::split).
+    fn gather<T>(items: impl Iterator<Item = T>) -> Self::Each<T>;
 
     /// Fills the handles.
     fn load(&mut self, state: &TransformState) -> Outcome {
@@ -60,6 +75,23 @@ pub trait HandleField: Sized {
             let id = table.find(value).map_or_else(|| table.find_valid(state, value), Ok)?;
             handle.fill(state, table.get(id).kind, table.items(state, id))
         })
+    }
+
+    /// Gives a builder the operand field at `index`.
+    fn set_operands(builder: &mut OpBuilder, index: usize, values: ScriptValues<Self>) {
+        builder.operands(index, &Self::split(values).map(ScriptValue::value).collect::<Vec<_>>());
+    }
+
+    /// Gives the result field at `index` the most general type of its kind, if it is a single handle.
+    fn set_default_type(builder: &mut OpBuilder, name: OpName, index: usize) {
+        let field = &name.def().results[index];
+        let ty = field.constraint.fixed.map_or_else(Self::Handle::general_type, |fixed| fixed());
+        builder.results(index, field.arity.is_single().then_some(ty).as_slice());
+    }
+
+    /// The values of the result field at `index`.
+    fn script_values(ir: &Ir, op: Op, index: usize) -> ScriptValues<Self> {
+        Self::gather(op.name(ir).result_group(ir, op, index).map(ScriptValue::unchecked))
     }
 
     /// Sets the results from whole lists.
@@ -81,35 +113,53 @@ pub trait HandleField: Sized {
     }
 }
 
-#[diagnostic::do_not_recommend]
-impl<H: Handle> HandleField for H {
-    type Handle = H;
-    type Each<T> = T;
+/// A blanket impl would make the compiler report a wrong field type twice.
+macro_rules! single_handle_fields {
+    ($({$($generics:tt)*} $handle:ty,)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> HandleField for $handle {
+            type Handle = Self;
+            type Each<T> = T;
+            type Shape = One;
 
-    fn declared(ir: &Ir, mut values: impl Iterator<Item = Value>) -> Self {
-        Handle::declared(ir, values.next().expect("a verified op has the values that it declares"))
-    }
+            fn from_handles(handles: Self) -> Self {
+                handles
+            }
 
-    fn handles(&self) -> &[H] {
-        std::slice::from_ref(self)
-    }
+            fn handles(&self) -> &[Self] {
+                std::slice::from_ref(self)
+            }
 
-    fn handles_mut(&mut self) -> &mut [H] {
-        std::slice::from_mut(self)
-    }
+            fn handles_mut(&mut self) -> &mut [Self] {
+                std::slice::from_mut(self)
+            }
 
-    fn split<T>(one: T) -> impl ExactSizeIterator<Item = T> {
-        std::iter::once(one)
-    }
+            fn split<T>(one: T) -> impl ExactSizeIterator<Item = T> {
+                std::iter::once(one)
+            }
+
+            fn gather<T>(mut items: impl Iterator<Item = T>) -> T {
+                items.next().expect("a verified op has the values that it declares")
+            }
+        }
+    )*};
+}
+
+single_handle_fields! {
+    {C: OpClass + 'static} OpHandle<C>,
+    {} ValueHandle,
+    {P: AttrValue + 'static} Param<P>,
+    {} AnyHandle,
 }
 
 #[diagnostic::do_not_recommend]
 impl<H: Handle> HandleField for Option<H> {
     type Handle = H;
     type Each<T> = Option<T>;
+    type Shape = Maybe;
 
-    fn declared(ir: &Ir, mut values: impl Iterator<Item = Value>) -> Self {
-        values.next().map(|value| Handle::declared(ir, value))
+    fn from_handles(handles: Self) -> Self {
+        handles
     }
 
     fn handles(&self) -> &[H] {
@@ -123,15 +173,20 @@ impl<H: Handle> HandleField for Option<H> {
     fn split<T>(each: Option<T>) -> impl ExactSizeIterator<Item = T> {
         each.into_iter()
     }
+
+    fn gather<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+        items.next()
+    }
 }
 
 #[diagnostic::do_not_recommend]
 impl<H: Handle> HandleField for Vec<H> {
     type Handle = H;
     type Each<T> = Vec<T>;
+    type Shape = Many;
 
-    fn declared(ir: &Ir, values: impl Iterator<Item = Value>) -> Self {
-        values.map(|value| Handle::declared(ir, value)).collect()
+    fn from_handles(handles: Self) -> Self {
+        handles
     }
 
     fn handles(&self) -> &[H] {
@@ -145,19 +200,15 @@ impl<H: Handle> HandleField for Vec<H> {
     fn split<T>(each: Vec<T>) -> impl ExactSizeIterator<Item = T> {
         each.into_iter()
     }
+
+    fn gather<T>(items: impl Iterator<Item = T>) -> Vec<T> {
+        items.collect()
+    }
 }
 
 /// The operands of the field at `index`.
 pub fn operand_values(name: OpName, ir: &Ir, op: Op, index: usize) -> impl Iterator<Item = Value> {
     name.operand_group(ir, op, index).iter().copied()
-}
-
-/// A field of type `F` whose marker says `constraint = C`.
-pub struct Constrained<F, C>(PhantomData<(F, C)>);
-
-impl<F: ValueField, C: TypeConstraint> ValueField for Constrained<F, C> {
-    type Shape = F::Shape;
-    const CONSTRAINT: Constraint = Constraint::of::<C>();
 }
 
 /// The results of one call of an op's method.
@@ -192,3 +243,7 @@ impl TypeConstraint for SizeOperand {
         HandleKind::of(ty).is_some()
     }
 }
+
+/// The script values of a field of type `F`: one, an `Option` or a `Vec`.
+type ScriptValues<F> =
+    <F as HandleField>::Each<ScriptValue<<<F as HandleField>::Handle as Handle>::Kind>>;

@@ -15,7 +15,7 @@ macro_rules! typed_handle {
         $(#[$docs:meta])*
         $name:ident $(<$parameter:ident: $bound:ident = $default:ty>)? holds $item:ty,
         kind: $kind:ident, noun: $noun:literal, constraint: $description:literal,
-        read: $read:expr, write: $write:expr,
+        general_type: $general_type:expr, read: $read:expr, write: $write:expr,
     ) => {
         $(#[$docs])*
         #[derive(Clone, Debug)]
@@ -76,6 +76,11 @@ macro_rules! typed_handle {
         impl $(<$parameter: $bound + 'static>)? Handle for $name $(<$parameter>)? {
             type Item = $item;
             type List = Vec<$item>;
+            type Kind = $name;
+
+            fn general_type() -> Type {
+                $general_type
+            }
 
             fn declared(ir: &Ir, value: Value) -> Self {
                 Self { value, ty: value.ty(ir), items: Vec::new() }
@@ -119,13 +124,14 @@ typed_handle! {
     /// still give any op handle type, and the payload is checked before the transform sees it.
     OpHandle<T: OpClass = Op> holds T,
     kind: Op, noun: "payload op", constraint: "TransformHandleTypeInterface instance",
-    read: read_op, write: |op: T, _| Item::Op(op.unclassified()),
+    general_type: types::any_op(), read: read_op, write: |op: T, _| Item::Op(op.unclassified()),
 }
 
 typed_handle! {
     /// A handle to payload values. It dereferences to a slice of them.
     ValueHandle holds Value,
     kind: Value, noun: "payload value", constraint: "TransformValueHandleTypeInterface instance",
+    general_type: types::any_value(),
     read: |_, item: Item| item.as_value().ok_or_else(|| silenceable!("expected a payload value")),
     write: |value, _| Item::Value(value),
 }
@@ -136,6 +142,7 @@ typed_handle! {
     /// `Param<i64>` reads integers of any width, and writes those of the script's type.
     Param<T: AttrValue = Attr> holds T,
     kind: Param, noun: "parameter", constraint: "TransformParamTypeInterface instance",
+    general_type: if TypeId::of::<T>() == TypeId::of::<i64>() { types::param(Type::i64()) } else { types::any_param() },
     read: read_param, write: write_param,
 }
 
@@ -207,6 +214,11 @@ impl TypeConstraint for AnyHandle {
 impl Handle for AnyHandle {
     type Item = Payload;
     type List = Payload;
+    type Kind = Self;
+
+    fn general_type() -> Type {
+        types::any_op()
+    }
 
     fn declared(ir: &Ir, value: Value) -> Self {
         let ty = value.ty(ir);
@@ -241,6 +253,7 @@ pub struct OpType<T>(PhantomData<T>);
 
 impl<T: OpView> TypeConstraint for OpType<T> {
     const DESCRIPTION: &'static str = Self::TEXT;
+    const FIXED: Option<fn() -> Type> = Some(|| types::op(T::NAME));
 
     fn accepts(ty: Type) -> bool {
         ty == types::op(T::NAME)

@@ -6,14 +6,16 @@ mod fields;
 mod handles;
 mod registry;
 pub(crate) mod run;
+mod script;
 mod sizes;
 mod verify;
 
 pub use behaviour::{
-    Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, SingleOperand, TransformOp,
+    Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, PerTarget, TransformOp,
 };
 pub use handles::{AnyHandle, OpHandle, OpType, Param, ValueHandle};
 pub use registry::{OpKind, PayloadEffect, TransformOpDef, describes, descriptor};
+pub use script::{ScriptSize, ScriptValue};
 pub use sizes::Sizes;
 
 /// What the macro's expansion refers to. It may change in any release.
@@ -25,14 +27,13 @@ pub mod expansion {
     pub use transform_ir::def::expansion::*;
 
     pub use super::behaviour::{Access, Modifies, Reads};
-    pub use super::fields::{
-        Constrained, Handle, HandleField, Outputs, SizeOperand, operand_values,
-    };
+    pub use super::fields::{Handle, HandleField, Outputs, SizeOperand, operand_values};
     pub use super::registry::{Descriptor, derived_effects};
     pub use super::run::{Behaviours, NoBehaviours};
+    pub use super::script::{ScriptSize, ScriptValue, set_sizes};
     pub use super::verify::{verify_derived_step, verify_top_level_step};
     pub use crate::{
-        OpKind, Outcome, PayloadEffect, SingleOperand, Sizes, TransformOp, TransformOpDef,
-        TransformState,
+        AnyHandle, OpHandle, OpKind, Outcome, PayloadEffect, PerTarget, Sizes, TransformOp,
+        TransformOpDef, TransformState,
     };
 }

@@ -6,10 +6,10 @@ use rustc_hash::FxHashSet;
 use transform_ir::{Ir, Name, Op};
 
 use super::behaviour::Access;
-use super::fields::{Handle, HandleField, Outputs};
+use super::fields::{Handle, Outputs};
 use crate::{
     Apply, ApplyToEach, Failure, HandleKind, Interpret, Item, Match, NamesPayloadOps, Outcome,
-    Payload, SingleOperand, TransformOp, TransformOpDef, TransformState, definite,
+    Payload, PerTarget, TransformOp, TransformOpDef, TransformState, definite,
 };
 
 /// An op's struct, with the way to run it.
@@ -148,14 +148,13 @@ fn position_at(state: &mut TransformState, target: Item) {
 }
 
 /// The items of the only operand field of `op`.
-fn with_targets<T: SingleOperand, R>(
+fn with_targets<T: PerTarget, R>(
     op: &T,
     state: &TransformState,
     read: impl FnOnce(&mut dyn Iterator<Item = Item>) -> R,
 ) -> R {
     let table = state.table();
-    let handles =
-        op.field().handles().iter().filter_map(|handle| table.find(handle.script_value()));
+    let handles = op.targets().iter().filter_map(|handle| table.find(handle.script_value()));
     read(&mut handles.flat_map(|id| table.items(state, id)))
 }
 
@@ -169,7 +168,7 @@ fn match_one<T: Match>(
     };
     op.load_handles(state)?;
     load_sizes(op, state)?;
-    let target = <T::Field as HandleField>::Handle::read_item(state, target)?;
+    let target = T::Operand::read_item(state, target)?;
     let returned = op.match_one(target, state)?;
     finish(op, state, returned, results)
 }
@@ -197,7 +196,7 @@ fn apply_to_each<T: ApplyToEach>(
     let targets = with_targets(op, state, |items| items.collect::<Vec<Item>>());
     let step = op.op();
     each_target(step, state, &targets, results, &mut |state, index, target| {
-        let typed = <T::Field as HandleField>::Handle::read_item(state, target)?;
+        let typed = T::Operand::read_item(state, target)?;
         op.for_each_sizes(&mut |sizes| sizes.select(index));
         if T::Access::MODIFIES {
             position_at(state, target);

@@ -44,6 +44,15 @@ pub trait CustomDirective {
     /// The argument lists that it takes; a format that passes another does not compile. Any, if empty.
     const SIGNATURES: &'static [&'static [ArgumentKind]] = &[];
 
+    #[doc(hidden)]
+    const DIRECTIVE: Directive = Directive {
+        is_next: Self::is_next,
+        verify: Self::verify,
+        parse: Self::parse,
+        print: Self::print,
+        signatures: Self::SIGNATURES,
+    };
+
     /// Whether its text starts here. Asked only where it is the first element of an optional group.
     fn is_next(_p: &mut OpParser) -> bool {
         true
@@ -100,17 +109,6 @@ impl Directive {
         verify: |_| Ok(()),
         signatures: &[],
     };
-
-    /// The directive `D`.
-    pub const fn of<D: CustomDirective>() -> Self {
-        Directive {
-            is_next: D::is_next,
-            parse: D::parse,
-            print: D::print,
-            verify: D::verify,
-            signatures: D::SIGNATURES,
-        }
-    }
 
     /// Whether it takes arguments of these kinds.
     pub const fn takes(&self, kinds: &[ArgumentKind]) -> bool {

@@ -38,6 +38,7 @@ pub fn parse_source(
     file_name: &str,
     options: ParseOptions,
 ) -> Result<Op, Diagnostic> {
+    crate::OpName::check_registry().map_err(|clash| Diagnostic::error(Location::UNKNOWN, clash))?;
     let file = FileId::new(file_name);
     rewriter.ir.reserve_for_text(text.len());
     let parser = Parser::starting_at_line(text, file, options.first_line);

@@ -1,0 +1,127 @@
+//! The builder with which Rust code puts a transform op into a script.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use super::TransformOp;
+use crate::model::{Field, Kind};
+
+/// One thing that a builder can be told: a parameter, and the statement that records it in `__builder`.
+struct Input<'a> {
+    ident: &'a Ident,
+    ty: TokenStream,
+    record: TokenStream,
+    is_required: bool,
+}
+
+fn script_values(field: &Field) -> TokenStream {
+    let field = field.as_trait();
+    quote!(#field::Each<__rt::ScriptValue<<#field::Handle as __rt::Handle>::Kind>>)
+}
+
+impl TransformOp<'_> {
+    fn inputs(&self) -> Vec<Input<'_>> {
+        let plain = self.plain_fields().filter_map(|field| {
+            let Field { ident, index, ty, .. } = field;
+            let (as_trait, shape) = (field.as_trait(), field.shape());
+            let is_list = field.spelling() == "Vec";
+            let is_spared =
+                field.options.default.is_some() || matches!(&*field.spelling(), "Option" | "bool");
+            let (ty, record, is_required) = match field.kind {
+                Kind::Operand => (
+                    script_values(field),
+                    quote!(#as_trait::set_operands(&mut __builder, #index, #ident)),
+                    !is_spared && !is_list,
+                ),
+                Kind::Result => (
+                    quote!(#shape::Of<'_, __rt::Type>),
+                    quote!(__builder.results(#index, #shape::as_slice(&#ident))),
+                    false,
+                ),
+                Kind::Attribute => (
+                    quote!(impl __rt::IntoAttr<#ty>),
+                    quote!(__builder.attribute(#index, #ident.into_attr())),
+                    !is_spared,
+                ),
+                Kind::Region if is_list => (
+                    quote!(::core::primitive::usize),
+                    quote!(__builder.variadic_regions(#ident)),
+                    false,
+                ),
+                Kind::Region | Kind::Successor => return None,
+            };
+            Some(Input { ident, ty, record, is_required })
+        });
+        let mixed = self.mixed.iter().map(|mixed| {
+            let (ident, (operands, constants)) = (&mixed.ident, mixed.indices(self.declaration));
+            Input {
+                ident,
+                ty: quote!(impl ::core::iter::IntoIterator<Item = impl ::core::convert::Into<__rt::ScriptSize>>),
+                record: quote!(__rt::set_sizes(&mut __builder, (#operands, #constants), #ident)),
+                is_required: false,
+            }
+        });
+        plain.chain(mixed).collect()
+    }
+
+    pub(super) fn builder(&self) -> TokenStream {
+        let (required, optional): (Vec<_>, Vec<_>) =
+            self.inputs().into_iter().partition(|input| input.is_required);
+        let parameters = required.iter().map(|Input { ident, ty, .. }| quote!(#ident: #ty));
+        let records = required.iter().map(|input| &input.record);
+        let setters = optional.iter().map(|Input { ident, ty, record, .. }| {
+            quote! {
+                #[inline]
+                pub fn #ident(self, #ident: #ty) -> Self {
+                    let mut __builder = self.0;
+                    #record;
+                    Self(__builder)
+                }
+            }
+        });
+        let results = self.declaration.fields_of(Kind::Result);
+        let (indices, traits): (Vec<_>, Vec<_>) =
+            results.clone().map(|field| (field.index, field.as_trait())).unzip();
+        let results = results.map(script_values);
+        let methods: String =
+            optional.iter().map(|input| format!("`{}`, ", input.ident.unraw())).collect();
+        let docs = format!(
+            "Starts this op in a script. The builder has the methods {methods}`create`, which returns the op's \
+             results, and `create_op`."
+        );
+        let ident = &self.declaration.ident;
+        quote! {
+            #[must_use = "nothing is added to the script until `create` is called"]
+            pub struct __Builder(__rt::OpBuilder);
+
+            #[allow(unused_mut)]
+            impl #ident {
+                #[doc = #docs]
+                #[inline]
+                pub fn builder(#(#parameters),*) -> __Builder {
+                    let mut __builder = __rt::OpBuilder::new(__NAME);
+                    #(#records;)*
+                    #(#traits::set_default_type(&mut __builder, __NAME, #indices);)*
+                    __Builder(__builder)
+                }
+            }
+
+            impl __Builder {
+                #(#setters)*
+
+                #[inline]
+                pub fn create(self, __rw: &mut __rt::Rewriter) -> (#(#results),*) {
+                    let __op = self.0.create(__rw);
+                    (#(#traits::script_values(__rw, __op, #indices)),*)
+                }
+
+                #[inline]
+                pub fn create_op(self, __rw: &mut __rt::Rewriter) -> __rt::Op {
+                    self.0.create(__rw)
+                }
+            }
+        }
+    }
+}
