@@ -78,27 +78,29 @@ pub(super) fn verify_edges(ir: &Ir, op: Op, edges: &[Edge]) -> VerifyResult {
     Ok(())
 }
 
-/// The positions of the operands of `edges[index]`, where the edges' operands follow `leading` others.
-fn operand_range(leading: usize, edges: &[Edge], index: usize) -> Range<usize> {
-    let start = leading + edges[..index].iter().map(|edge| edge.operands.len()).sum::<usize>();
-    start..start + edges[index].operands.len()
-}
-
-/// Implements `BranchLike` from the number of leading operands, and the attributes that record how
-/// many operands each edge has.
+/// Implements `BranchLike` from the number of operands before those of the edges, each edge's
+/// number of operands, and the attributes that record these numbers.
 macro_rules! branch_like {
-    ($($op:ident: $leading:literal, |$counts:pat_param| $attributes:expr;)*) => {$(
+    ($($op:ident: $leading:literal, $count:expr, |$counts:pat_param| $attributes:expr;)*) => {$(
+        impl $op {
+            fn operand_counts(self, ir: &Ir) -> Vec<i32> {
+                let count: fn(Self, &Ir) -> Vec<i32> = $count;
+                count(self, ir)
+            }
+        }
+
         #[attach]
         impl BranchLike for $op {
             fn successor_operands(&self, ir: &Ir, index: usize) -> Range<usize> {
-                operand_range($leading, &self.edges(ir), index)
+                let counts = self.operand_counts(ir);
+                let start = $leading + counts[..index].iter().sum::<i32>() as usize;
+                start..start + counts[index] as usize
             }
 
             fn set_successor_operands(&self, rw: &mut Rewriter, index: usize, values: &[Value]) {
-                let (mut operands, edges) = (self.operands(rw).to_vec(), self.edges(rw));
-                operands.splice(operand_range($leading, &edges, index), values.iter().copied());
+                let (mut operands, mut counts) = (self.operands(rw).to_vec(), self.operand_counts(rw));
+                operands.splice(self.successor_operands(rw, index), values.iter().copied());
                 rw.set_operands(**self, &operands);
-                let mut counts: Vec<i32> = edges.iter().map(|edge| edge.operands.len() as i32).collect();
                 counts[index] = values.len() as i32;
                 let $counts = counts;
                 let attributes: &[(&str, &[i32])] = &$attributes;
@@ -111,10 +113,16 @@ macro_rules! branch_like {
 }
 
 branch_like! {
-    Branch: 0, |_| [];
-    CondBranch: 1, |counts| [("operandSegmentSizes", &[1, counts[0], counts[1]])];
-    Switch: 1, |counts| [
-        ("operandSegmentSizes", &[1, counts[0], counts[1..].iter().sum()]),
-        ("case_operand_segments", &counts[1..]),
-    ];
+    Branch: 0,
+        |op, ir| vec![op.dest_operands(ir).len() as i32],
+        |_| [];
+    CondBranch: 1,
+        |op, ir| vec![op.true_dest_operands(ir).len() as i32, op.false_dest_operands(ir).len() as i32],
+        |counts| [("operandSegmentSizes", &[1, counts[0], counts[1]])];
+    Switch: 1,
+        |op, ir| [&[op.default_operands(ir).len() as i32], op.case_operand_segments(ir)].concat(),
+        |counts| [
+            ("operandSegmentSizes", &[1, counts[0], counts[1..].iter().sum()]),
+            ("case_operand_segments", &counts[1..]),
+        ];
 }

@@ -135,9 +135,12 @@ impl Canonicalize for Switch {
         }
 
         // A value that an earlier case takes never reaches a later one.
-        let mut taken: FxHashSet<Attr> = earlier_cases.iter().map(|case| case.0).collect();
+        let mut taken: FxHashSet<_> =
+            earlier_cases.iter().map(|case| case.0.as_big_integer()).collect();
         let count = table.cases.len();
-        table.cases.retain(|(value, edge)| taken.insert(*value) && *edge != table.default);
+        table
+            .cases
+            .retain(|(value, edge)| taken.insert(value.as_big_integer()) && *edge != table.default);
         if table.cases.is_empty() {
             return table.default.replace(rw, **self);
         }

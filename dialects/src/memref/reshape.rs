@@ -7,6 +7,7 @@ use super::source_of_erasing_cast;
 use super::types::{
     contiguous_like, has_identity_layout, may_equal, multiply, shape_of, strided_like,
 };
+use crate::arith;
 use crate::reshape::{
     Reassociation, collapsed_shape, compose_reassociations, infer_reassociation, reassociation_of,
     reassociation_to_attr, verify_output_shape, verify_reshape,
@@ -240,11 +241,13 @@ fn merge_reshapes(rw: &mut Rewriter, outer: Op) -> Option<bool> {
     let merged = if from.len() >= to.len() {
         *CollapseShape::build(rw, original, &groups)?
     } else {
-        let dynamic_sizes = expansion.map_or(Vec::new(), |expansion| expansion.sizes(rw));
-        let size = |(dim, &size)| {
-            if size == DYNAMIC { dynamic_sizes[dim] } else { OpFoldResult::index(size) }
-        };
-        let sizes: Vec<OpFoldResult> = to.iter().enumerate().map(size).collect();
+        let mut sizes: Vec<OpFoldResult> =
+            to.iter().map(|&size| OpFoldResult::index(size)).collect();
+        let given = expansion.map_or(Vec::new(), |expansion| expansion.sizes(rw));
+        // A dimension that the type has as dynamic stays so, even where its size is a number.
+        for (dim, size) in given.into_iter().enumerate().filter(|&(dim, _)| to[dim] == DYNAMIC) {
+            sizes[dim] = arith::index_value(rw, size).into();
+        }
         *ExpandShape::build(rw, original, &groups, &sizes)?
     };
     let merged = merged.result(rw, 0);

@@ -70,3 +70,14 @@ func.func @constant_flag(%x: i32, %y: i32) -> i32 {
 ^done(%a: i32):
   return %a : i32
 }
+
+func.func @unused_arguments(%flag: i32, %c: i1, %x: i32, %y: i32) {
+  cf.switch %flag : i32, [default: ^test(%x : i32), 1: ^report(%x, %y : i32, i32), 2: ^report(%y, %flag : i32, i32)]
+^test(%unused: i32):
+  cf.cond_br %c, ^report(%x, %x : i32, i32), ^done(%y : i32)
+^report(%ignored: i32, %a: i32):
+  call @use(%a) : (i32) -> ()
+  return
+^done(%dropped: i32):
+  return
+}

@@ -76,3 +76,9 @@ func.func @scope_without_allocations(%m: memref<f32>) -> f32 {
   %2 = arith.negf %0 : f32
   return %2 : f32
 }
+
+func.func @dynamic_dimension_of_known_size(%m: memref<?xf32>, %n: index) -> memref<?x2x2xf32> {
+  %0 = memref.expand_shape %m [[0, 1]] output_shape [%n, 4] : memref<?xf32> into memref<?x4xf32>
+  %1 = memref.expand_shape %0 [[0], [1, 2]] output_shape [5, 2, 2] : memref<?x4xf32> into memref<?x2x2xf32>
+  return %1 : memref<?x2x2xf32>
+}
