@@ -153,10 +153,10 @@ fn check_contract(_: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
     for dim in 0..loops {
         match maps.map(|map| map.uses_dim(dim)) {
             [true, true, false] => has_sum = true,
-            [true, _, true] | [_, true, true] => {}
+            [_, _, true] => {}
             _ => {
                 return Err(format!(
-                    "loop d{dim} must index both inputs, or an input and the output"
+                    "loop d{dim} must index both inputs, or the output"
                 ));
             }
         }

@@ -6,9 +6,9 @@ use transform_ir::constraints::{AnyType, Index, RankedTensor};
 use transform_ir::prelude::*;
 
 use crate::destination_style::DestinationStyle;
-use crate::reshape::{are_distinct_dims, is_permutation, permute};
+use crate::reshape::{are_distinct_dims, invert_permutation, is_permutation, permute};
 use crate::slice::{
-    compatible_shapes, count_dynamic, mixed_list, split_mixed_list, verify_mixed_list,
+    compatible_shapes, count_dynamic, mixed_list, split_mixed_list, static_list, verify_mixed_list,
 };
 use crate::tensor::shape_of;
 
@@ -108,10 +108,11 @@ impl Packing {
     }
 
     /// Whether some tile is known to stick out of a plain tensor of the given shape.
-    pub(super) fn has_partial_tiles(&self, ir: &Ir, plain: &[i64]) -> bool {
+    pub(super) fn has_partial_tiles(&self, ir: &Ir, plain: &[i64], packed: &[i64]) -> bool {
+let counts = permute(packed, &invert_permutation(self.outer_order));
         self.tiled_dims.iter().zip(&self.tile_sizes).any(|(&dim, tile)| {
-            let (size, tile) = (plain[dim as usize], tile.constant_int(ir));
-            size != DYNAMIC && tile.is_some_and(|tile| tile > 0 && size % tile != 0)
+            let (size, factor) = (plain[dim as usize], tile.constant_int(ir).unwrap_or(counts[dim as usize]));
+ size != DYNAMIC && factor > 0 && size % factor != 0
         })
     }
 
@@ -135,12 +136,8 @@ impl Packing {
                 "packed rank != (unpacked rank + num tiling factors), got {ranks}"
             ));
         }
-        let fits = |(tile, &size): (&Option<i64>, &i64)| size == DYNAMIC || *tile == Some(size);
-        let statics = crate::slice::static_list(&self.tile_sizes);
-        let is_declared = |(&tile, &size): (&i64, &i64)| tile == DYNAMIC || tile == size;
-        if !tiles.iter().zip(&packed[rank..]).all(fits)
-            || !statics.iter().zip(&packed[rank..]).all(is_declared)
-        {
+        let statics = static_list(&self.tile_sizes);
+        if statics != packed[rank..] {
             return Err("mismatch in inner tile sizes and the shape of the packed type".to_owned());
         }
         let mut counts = plain.to_vec();
@@ -212,7 +209,7 @@ impl Verify for Pack {
                 "expected padding_value has '{element}' but got: '{ty}'"
             ),
             None => ensure!(
-                !self.packing(ir).has_partial_tiles(ir, shape_of(ir, self.source(ir))),
+                !self.packing(ir).has_partial_tiles(ir, shape_of(ir, self.source(ir)), shape_of(ir, self.dest(ir))),
                 self,
                 ir,
                 "needs a padding_value, as its tiles do not divide the source"

@@ -38,7 +38,7 @@ fn make_more_static(rw: &mut Rewriter, op: Op, mut packing: Packing) -> bool {
     }
     let padding = pack.and_then(|pack| pack.padding_value(rw));
     let lacks_padding =
-        pack.is_some() && padding.is_none() && packing.has_partial_tiles(rw, &plain);
+        pack.is_some() && padding.is_none() && packing.has_partial_tiles(rw, &plain, &packed);
     if lacks_padding || packing.check(rw, &plain, &packed).is_err() {
         return false;
     }
@@ -66,7 +66,7 @@ impl Canonicalize for Pack {
         let shape = shape_of(rw, source);
         let are_tiles_known = self.inner_tiles(rw).is_empty()
             && packing.tiled_dims.iter().all(|&dim| shape[dim as usize] != DYNAMIC);
-        if has_padding && are_tiles_known && !packing.has_partial_tiles(rw, shape) {
+        if has_padding && are_tiles_known && !packing.has_partial_tiles(rw, shape, shape_of(rw, dest)) {
             let unpadded = packing.rebuild(rw, **self, source, dest, None);
             rw.replace_op_with(**self, unpadded);
             return true;
