@@ -15,8 +15,17 @@ pub(super) fn canonicalize(rw: &mut Rewriter, op: Op) -> bool {
     forward_inputs(rw, &structured).is_some()
         || merge_with_producer(rw, op).map(|merged| rw.replace_op_with(op, merged)).is_some()
         || fill::absorb_into_consumer(rw, op).is_some()
-        || absorb_tensor_casts(rw, &structured)
-        || spread_static_sizes(rw, &structured).is_some()
+        || !awaits_static_slices(rw, op)
+            && (absorb_tensor_casts(rw, &structured)
+                || spread_static_sizes(rw, &structured).is_some())
+}
+
+/// Whether a slice among the operands is about to become more static by itself. Casting it first
+/// would give the same ops, but in an order that depends on the driver's.
+fn awaits_static_slices(ir: &Ir, op: Op) -> bool {
+    let mut slices =
+        op.operands(ir).iter().filter_map(|it| it.defined_by::<tensor::ExtractSlice>(ir));
+    slices.any(|slice| slice.sizes(ir).iter().any(|size| size.constant_int(ir).is_some()))
 }
 
 fn merge_with_producer(rw: &mut Rewriter, op: Op) -> Option<Op> {

@@ -155,9 +155,7 @@ fn check_contract(_: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
             [true, true, false] => has_sum = true,
             [_, _, true] => {}
             _ => {
-                return Err(format!(
-                    "loop d{dim} must index both inputs, or the output"
-                ));
+                return Err(format!("loop d{dim} must index both inputs, or the output"));
             }
         }
     }

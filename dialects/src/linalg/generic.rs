@@ -132,8 +132,12 @@ impl Syntax for Generic {
         let iterator = |&attr: &Attr| match attr.as_str() {
             Some("parallel") => Ok(IteratorType::Parallel),
             Some("reduction") => Ok(IteratorType::Reduction),
-            _ => IteratorType::from_attr(attr)
-                .ok_or_else(|| p.error(format!("unexpected iterator_type ({})", attr.as_str().unwrap_or("not a string")))),
+            _ => IteratorType::from_attr(attr).ok_or_else(|| {
+                p.error(format!(
+                    "unexpected iterator_type ({})",
+                    attr.as_str().unwrap_or("not a string")
+                ))
+            }),
         };
         let iterators = iterators.iter().map(iterator).collect::<ParseResult<Vec<_>>>()?;
         state.set_attr("iterator_types", iterators_attr(&iterators));

@@ -109,10 +109,11 @@ impl Packing {
 
     /// Whether some tile is known to stick out of a plain tensor of the given shape.
     pub(super) fn has_partial_tiles(&self, ir: &Ir, plain: &[i64], packed: &[i64]) -> bool {
-let counts = permute(packed, &invert_permutation(self.outer_order));
+        let counts = permute(packed, &invert_permutation(self.outer_order));
         self.tiled_dims.iter().zip(&self.tile_sizes).any(|(&dim, tile)| {
-            let (size, factor) = (plain[dim as usize], tile.constant_int(ir).unwrap_or(counts[dim as usize]));
- size != DYNAMIC && factor > 0 && size % factor != 0
+            let (size, factor) =
+                (plain[dim as usize], tile.constant_int(ir).unwrap_or(counts[dim as usize]));
+            size != DYNAMIC && factor > 0 && size % factor != 0
         })
     }
 
@@ -209,7 +210,11 @@ impl Verify for Pack {
                 "expected padding_value has '{element}' but got: '{ty}'"
             ),
             None => ensure!(
-                !self.packing(ir).has_partial_tiles(ir, shape_of(ir, self.source(ir)), shape_of(ir, self.dest(ir))),
+                !self.packing(ir).has_partial_tiles(
+                    ir,
+                    shape_of(ir, self.source(ir)),
+                    shape_of(ir, self.dest(ir))
+                ),
                 self,
                 ir,
                 "needs a padding_value, as its tiles do not divide the source"

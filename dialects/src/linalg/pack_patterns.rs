@@ -66,7 +66,10 @@ impl Canonicalize for Pack {
         let shape = shape_of(rw, source);
         let are_tiles_known = self.inner_tiles(rw).is_empty()
             && packing.tiled_dims.iter().all(|&dim| shape[dim as usize] != DYNAMIC);
-        if has_padding && are_tiles_known && !packing.has_partial_tiles(rw, shape, shape_of(rw, dest)) {
+        if has_padding
+            && are_tiles_known
+            && !packing.has_partial_tiles(rw, shape, shape_of(rw, dest))
+        {
             let unpadded = packing.rebuild(rw, **self, source, dest, None);
             rw.replace_op_with(**self, unpadded);
             return true;

@@ -54,12 +54,15 @@ impl Tileable for Pack {
             }
         }
         let source = read.extract_from(rw, source);
-        let inner_dims = tile.sizes.len()..shape_of(rw, destinations[0]).len();
-        let inner: Vec<OpFoldResult> =
-            inner_dims.map(|dim| tensor::dim(rw, destinations[0], dim)).collect();
-        let written = with_inner_dims(tile.clone(), &inner);
-        let dest = written.extract_from(rw, destinations[0]);
+        let whole_tiles_of = |rw: &mut Rewriter, packed: Value| {
+            let inner_dims = tile.sizes.len()..shape_of(rw, packed).len();
+            let inner: Vec<OpFoldResult> =
+                inner_dims.map(|dim| tensor::dim(rw, packed, dim)).collect();
+            with_inner_dims(tile.clone(), &inner)
+        };
+        let dest = whole_tiles_of(rw, destinations[0]).extract_from(rw, destinations[0]);
         let op = packing.rebuild(rw, **self, source, dest, padding);
+        let written = whole_tiles_of(rw, self.dest(rw));
         Ok(TiledOp { op, parts: vec![(op.result(rw, 0), written)] })
     }
 

@@ -7,7 +7,7 @@ use super::loops::{self, Axis};
 use super::{Refusal, Tile, Tileable};
 use crate::linalg::{IteratorType, Structured};
 use crate::reshape::{is_permutation, permute};
-use crate::scf;
+use crate::{arith, scf};
 
 /// The largest constant tile size or thread count. Index arithmetic on larger ones could overflow.
 pub const MAX_TILE_SIZE: i64 = 1 << 48;
@@ -51,6 +51,8 @@ pub struct Tiling {
     pub kind: LoopKind,
     /// The size along each of the op's loops. A loop whose size is zero or missing is not tiled.
     pub sizes: Vec<OpFoldResult>,
+    /// Which of the sizes are multiplied by `vector.vscale`. It may be cut short.
+    pub scalable: Vec<bool>,
     /// The op's loops in the order that the new loops take, outermost first. It may be cut short.
     pub interchange: Vec<i64>,
     /// The `mapping` attribute for an `scf.forall`.
@@ -60,7 +62,13 @@ pub struct Tiling {
 impl Tiling {
     /// Tiles by `sizes`, with no interchange and no mapping.
     pub fn new(kind: LoopKind, sizes: &[OpFoldResult]) -> Self {
-        Self { kind, sizes: sizes.to_vec(), interchange: Vec::new(), mapping: None }
+        Self {
+            kind,
+            sizes: sizes.to_vec(),
+            scalable: Vec::new(),
+            interchange: Vec::new(),
+            mapping: None,
+        }
     }
 
     /// The tiled loops of an op that has `num_loops`, outermost first.
@@ -83,6 +91,16 @@ impl Tiling {
             .into_iter()
             .filter(is_tiled)
             .collect())
+    }
+
+    fn size(&self, rw: &mut Rewriter, dim: usize) -> OpFoldResult {
+        if self.scalable.get(dim) != Some(&true) {
+            return self.sizes[dim];
+        }
+        let size = arith::index_value(rw, self.sizes[dim]);
+        let vscale =
+            rw.create(OpState::new("vector.vscale", rw.location()).results([Type::index()]));
+        OpFoldResult::Value(arith::MulI::create(rw, size, vscale.result(rw, 0)).result(rw))
     }
 
     fn check_mapping(&self, num_tiled: usize) -> Result<(), Refusal> {
@@ -172,7 +190,10 @@ fn build_loops(
 ) -> Result<Tiled, Refusal> {
     rw.position_before(op);
     let whole = Tile::whole(tileable.loop_extents(rw));
-    let axis = |&dim: &usize| Axis::new(rw, tiling.kind, dim, whole.sizes[dim], tiling.sizes[dim]);
+    let axis = |&dim: &usize| {
+        let size = tiling.size(rw, dim);
+        Axis::new(rw, tiling.kind, dim, whole.sizes[dim], size)
+    };
     let axes: Vec<Axis> = dims.iter().map(axis).collect();
     let inits = destinations(rw, op)?;
     let body = |rw: &mut Rewriter, counters: &[Value], destinations: &[Value]| {

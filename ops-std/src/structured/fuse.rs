@@ -37,7 +37,7 @@ struct Fuse {
     use_forall: bool,
     /// The ops that compute one tile of the targets.
     #[produces]
-    tiled: OpHandle,
+    transformed: OpHandle,
     /// The new loops, outermost first.
     #[produces]
     loops: Vec<OpHandle>,
@@ -93,10 +93,10 @@ struct FuseIntoContainingOp {
     container: OpHandle,
     /// The copies.
     #[produces]
-    fused: OpHandle,
+    fused_op: OpHandle,
     /// The containing op, or the loop that replaced it to yield the producers' results too.
     #[produces]
-    new_container: OpHandle,
+    new_containing_op: OpHandle,
 }
 
 impl Apply for FuseIntoContainingOp {

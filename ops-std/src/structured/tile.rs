@@ -1,6 +1,5 @@
 //! Tiling with `scf.for` and `scf.forall`.
 
-use transform_dialects::arith;
 use transform_dialects::tiling::{self, LoopKind, Tiled, Tiling};
 use transform_runtime::prelude::*;
 
@@ -36,7 +35,7 @@ struct TileUsingFor {
     scalable_sizes: Option<DenseBool>,
     /// The ops that compute one tile.
     #[produces]
-    tiled: OpHandle,
+    tiled_linalg_op: OpHandle,
     /// The new loops, outermost first: one handle for each size that is not zero.
     #[produces]
     loops: Vec<OpHandle>,
@@ -92,12 +91,6 @@ impl Verify for TileUsingFor {
     }
 }
 
-fn scale_by_vscale(rw: &mut Rewriter, size: OpFoldResult) -> OpFoldResult {
-    let size = arith::index_value(rw, size);
-    let vscale = rw.create(OpState::new("vector.vscale", rw.location()).results([Type::index()]));
-    OpFoldResult::Value(arith::MulI::create(rw, size, vscale.result(rw, 0)).result(rw))
-}
-
 impl ApplyToEach for TileUsingFor {
     fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome<(Op, Vec<Op>)> {
         with_loop_count(rw, target, self.loops.len(), |rw| {
@@ -110,14 +103,7 @@ impl ApplyToEach for TileUsingFor {
                     self.sizes.len()
                 ));
             }
-            for (size, &is_scalable) in
-                options.sizes.iter_mut().zip(self.scalable_sizes.iter().flat_map(|it| it.iter()))
-            {
-                let is_valid = |size| (1..=tiling::MAX_TILE_SIZE).contains(&size);
-                if is_scalable && size.constant_int(rw).is_some_and(is_valid) {
-                    *size = scale_by_vscale(rw, *size);
-                }
-            }
+            options.scalable = self.scalable_sizes.map_or(Vec::new(), |flags| flags.to_vec());
             tiling::tile(rw, target, &options)
         })
     }
@@ -165,10 +151,10 @@ struct TileUsingForall {
     mapping: Option<Vec<Attr>>,
     /// The ops that compute one tile.
     #[produces]
-    tiled: OpHandle,
+    tiled_op: OpHandle,
     /// The new loops.
     #[produces]
-    forall: OpHandle,
+    forall_op: OpHandle,
 }
 
 impl Verify for TileUsingForall {
