@@ -154,9 +154,9 @@ impl VerifyRegions for Alternatives {
             }
         }
         let Some(selected) = self.selected_region_attr else { return Ok(()) };
-        let number = selected
-            .as_i64()
-            .ok_or_else(|| self.error(ir, "expects 'selected_region' to be an integer"))?;
+        let Some(Index64(number)) = Index64::from_attr(selected) else {
+            return Err(self.error(ir, "expects 'selected_region' to be an integer of type index"));
+        };
         self.region_at(number, "attribute").map(drop).map_err(|problem| self.error(ir, problem))
     }
 }

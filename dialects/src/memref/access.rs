@@ -55,8 +55,8 @@ pub struct Load {
     #[operand]
     indices: Vec<Index>,
     /// Hints that the element will not be needed again soon.
-    #[attr]
-    nontemporal: Option<Bool>,
+    #[attr(default, optional)]
+    nontemporal: Bool,
     /// The alignment of the element, in bytes.
     #[attr]
     alignment: Option<i64>,
@@ -78,8 +78,8 @@ pub struct Store {
     #[operand]
     indices: Vec<Index>,
     /// Hints that the element will not be needed again soon.
-    #[attr]
-    nontemporal: Option<Bool>,
+    #[attr(default, optional)]
+    nontemporal: Bool,
     /// The alignment of the element, in bytes.
     #[attr]
     alignment: Option<i64>,

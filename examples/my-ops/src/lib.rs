@@ -6,6 +6,7 @@
 use transform_ops_std::dialects::{func, scf};
 use transform_runtime::prelude::*;
 
+pub mod tile_sizes;
 pub mod tutorial;
 
 /// Makes each `func.call` call another function.

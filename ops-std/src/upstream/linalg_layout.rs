@@ -259,8 +259,9 @@ struct PackTranspose {
 impl Verify for PackTranspose {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         for (name, order) in [("inner_perm", self.inner_perm), ("outer_perm", self.outer_perm)] {
-            check_permutation(ir, self.op(), name, order)
-                .map_err(|_| self.error(ir, format_args!("{name} is not a valid permutation")))?;
+            check_permutation(ir, self.op(), name, order).map_err(|_| {
+                self.error(ir, format_args!("\"{name}\" is not a valid permutation"))
+            })?;
         }
         let is_given = !self.inner_perm.is_empty() || !self.outer_perm.is_empty();
         ensure!(is_given, self, ir, "at least one of inner_perm or outer_perm must be specified");

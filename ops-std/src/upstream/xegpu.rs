@@ -81,6 +81,19 @@ struct InsertPrefetch {
     desc_op: OpHandle,
 }
 
+impl Verify for InsertPrefetch {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let has_both = self.dynamic_nb_prefetch.is_some() && self.static_nb_prefetch != 1;
+        ensure!(
+            !has_both,
+            self,
+            ir,
+            "takes 'nb_prefetch' as a constant or as an operand, not both"
+        );
+        Ok(())
+    }
+}
+
 /// Says how the tile of a tensor descriptor is shared among subgroups.
 #[transform_op(
     name = "xegpu.set_desc_layout",

@@ -48,6 +48,10 @@ impl Messages {
         for line in stderr.lines() {
             match (read_heading(line, markers, step), messages.last_mut()) {
                 (Some(message), _) => messages.push(message),
+                // A quoted line of the request, which the user has never seen.
+                (None, Some(last)) if line.trim() == "^" => {
+                    last.text.truncate(last.text.rfind('\n').unwrap_or(last.text.len()));
+                }
                 (None, Some(last)) => last.text.extend(["\n", line]),
                 (None, None) => all.other_text.extend([line, "\n"]),
             }

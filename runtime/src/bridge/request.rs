@@ -5,15 +5,17 @@ use transform_ir::{Ir, Op, Type, Value, ValueOwner};
 
 use super::markers::{Markers, Origin};
 use super::writer::{Writer, is_sent, name_of};
-use crate::{HandleKind, Handoff, Item, LiveHandle, Outcome, Tracked, definite};
+use crate::{HandleKind, Handoff, Item, LiveHandle, Outcome, Payload, Tracked, definite};
 
 /// Begins the names of the attributes and the text of the remarks that report handles.
-pub(super) const REPORT_PREFIX: &str = "__fallback_";
+pub(super) const REPORT_PREFIX: &str = "__fallback.";
 /// What `transform.print` writes between the steps' own output and the answer.
-pub(super) const ANSWER_FOLLOWS: &str = "[[[ IR printer: __fallback_answer ]]]\n";
+pub(super) const ANSWER_FOLLOWS: &str = "[[[ IR printer: __fallback.answer ]]]\n";
 /// How many items a result is first taken to have at most.
 const LEAST_CAPACITY: usize = 16;
 const ANY_OP: &str = "!transform.any_op";
+const READ_ONLY: &str = "!transform.any_op {transform.readonly}";
+const COUNT: &str = "!transform.param<i64>";
 
 /// Where the contents of a reported handle go.
 #[derive(Clone, Copy)]
@@ -44,8 +46,10 @@ pub(super) struct Plan {
 impl Plan {
     pub fn new(handoff: &Handoff) -> Self {
         let ir = handoff.ir();
-        let in_steps = handoff.steps().iter().flat_map(|step| step.walk(ir));
-        let inputs: FxHashSet<Value> = in_steps.flat_map(|op| op.operands(ir)).copied().collect();
+        let in_steps: FxHashSet<Op> =
+            handoff.steps().iter().flat_map(|step| step.walk(ir)).collect();
+        let inputs: FxHashSet<Value> =
+            in_steps.iter().flat_map(|op| op.operands(ir)).copied().collect();
         let top = top_op(handoff);
         let mut plan = Self {
             sent: Vec::new(),
@@ -53,14 +57,20 @@ impl Plan {
             reports: Vec::new(),
             suppresses_failures: false,
         };
-        for handle in handoff.handles() {
-            // Rewrites do not change params.
-            let may_change = handle.needed_after && handle.payload.kind() != HandleKind::Param;
+        for mut handle in handoff.handles() {
+            // Rewrites change neither params nor empty handles.
+            let may_change = handle.needed_after
+                && handle.payload.kind() != HandleKind::Param
+                && !handle.payload.is_empty();
             let can_cross = || handle.payload.items().all(|item| anchor(ir, top, item).is_ok());
             match handle.value {
                 Some(value) if inputs.contains(&value) || (may_change && can_cross()) => {
                     if may_change {
                         plan.report(value, Destination::Handle(handle.id), handle.payload.len());
+                    }
+                    // A step never applies to its own region, though a match may have found ops there.
+                    if let Payload::Ops(ops) = &mut handle.payload {
+                        ops.retain(|op| !in_steps.contains(op));
                     }
                     plan.sent.push((value, handle));
                 }
@@ -112,10 +122,10 @@ impl Request {
         script.line("module {");
         script.writer.write_payload(script.top);
         script.line("module attributes {transform.with_named_sequence} {");
+        let call = script.define_handles(&plan.sent)?;
         script.line(format!(
-            "transform.named_sequence @__transform_main(%root: {ANY_OP} {{transform.readonly}}) {{"
+            "transform.named_sequence @__transform_main(%root: {READ_ONLY}) {{\n{call}"
         ));
-        script.rebuild_handles(&plan.sent)?;
 
         script.open_sequence(if plan.suppresses_failures { "suppress" } else { "propagate" });
         // A step may set results even as it fails, but no step may follow one that has failed.
@@ -168,30 +178,29 @@ impl ScriptWriter<'_> {
         self.line(format!("transform.sequence %root : {ANY_OP} failures({mode}) {{\n{label}"));
     }
 
-    /// Splits `handle` into `count` handles of at most one item, and one that holds the rest.
+    /// Splits `handle` into `count` handles, and returns a function that names them.
     fn split(
         &mut self,
         handle: &str,
         ty: &str,
         count: usize,
-        marker: &str,
+        option: &str,
     ) -> impl Fn(usize) -> String + use<> {
         self.names += 1;
-        let name = format!("%t{}", self.names);
-        let options = format!("{{fail_on_payload_too_small = false, overflow_result = {count}}}");
-        let types = vec![ty; count + 1].join(", ");
+        let (name, types) = (format!("%t{}", self.names), vec![ty; count].join(", "));
         self.line(format!(
-            "{name}:{} = transform.split_handle {handle} {options} : ({ty}) -> ({types}){marker}",
-            count + 1
+            "{name}:{count} = transform.split_handle {handle} {{{option}}} : ({ty}) -> ({types})"
         ));
         move |index| format!("{name}#{index}")
     }
 
-    /// Picks the ops of each handle from a list of all ops, so the payload needs no tags. The list
-    /// lives in a sequence of its own, or each step would have to keep it up to date.
-    fn rebuild_handles(&mut self, handles: &[(Value, LiveHandle)]) -> Outcome {
+    /// Writes a sequence that rebuilds the handles, and returns the op that calls it.
+    ///
+    /// It picks from a list of all ops, so the payload needs no tags. In the entry point, each step
+    /// would have to keep that list up to date.
+    fn define_handles(&mut self, handles: &[(Value, LiveHandle)]) -> Outcome<String> {
         if handles.is_empty() {
-            return Ok(());
+            return Ok(String::new());
         }
         let positions: FxHashMap<Op, usize> =
             self.writer.payload_ops.iter().copied().zip(0..).collect();
@@ -200,12 +209,17 @@ impl ScriptWriter<'_> {
             handles.iter().map(|(value, _)| value.ty(self.ir).to_string()).collect();
         let (names, types) = (names.join(", "), types.join(", "));
         self.line(format!(
-            "{names} = transform.sequence %root : {ANY_OP} -> {types} failures(propagate) {{"
+            "transform.named_sequence @handles(%scope: {READ_ONLY}) -> ({types}) {{"
         ));
-        self.line(format!("^body(%scope: {ANY_OP}):"));
         let all =
             self.define(format!("transform.structured.match in %scope : ({ANY_OP}) -> {ANY_OP}"));
-        let op_at = self.split(&all, ANY_OP, positions.len(), "");
+        // The ops of this script come last.
+        let op_at = self.split(
+            &all,
+            ANY_OP,
+            positions.len() + 1,
+            &format!("overflow_result = {}", positions.len()),
+        );
 
         let mut rebuilt = Vec::new();
         for (value, handle) in handles {
@@ -222,7 +236,9 @@ impl ScriptWriter<'_> {
             rebuilt.push(self.join(items, handle.payload.kind(), ty));
         }
         self.line(format!("transform.yield {} : {types}\n}}", rebuilt.join(", ")));
-        Ok(())
+        Ok(format!(
+            "{names} = transform.include @handles failures(propagate) (%root) : ({ANY_OP}) -> ({types})"
+        ))
     }
 
     fn rebuild_item(&mut self, item: Item, ty: Type, anchor: Option<(Op, String)>) -> String {
@@ -290,21 +306,29 @@ impl ScriptWriter<'_> {
     }
 
     /// Leaves an attribute `<prefix><handle>_<position>` for each item: on the op, on the op that
-    /// defines the value, or with the param as its value on the outermost module. One at the
-    /// position `capacity` means that there were more items.
+    /// defines the value, or with the param as its value on the outermost module. That module also
+    /// gets the number of items, at the position `capacity`.
     fn write_report(&mut self, index: usize, report: &Report, marker: &str) {
-        let ty = report.value.ty(self.ir);
-        let item_at = self.split(&name_of(report.value), &ty.to_string(), report.capacity, marker);
-        for position in 0..=report.capacity {
-            let (item, name) =
-                (item_at(position), format!("\"{REPORT_PREFIX}{index}_{position}\""));
+        let (handle, ty) = (name_of(report.value), report.value.ty(self.ir));
+        let slot = |position| format!("\"{REPORT_PREFIX}{index}_{position}\"");
+        let count =
+            self.define(format!("transform.num_associations {handle} : ({ty}) -> {COUNT}{marker}"));
+        self.line(format!(
+            "transform.annotate %root {} = {count} : {ANY_OP}, {COUNT}",
+            slot(report.capacity)
+        ));
+        // With `overflow_result` as well, mlir-opt 22 aborts on a handle that is too small.
+        let item_at = self.split(
+            &handle,
+            &ty.to_string(),
+            report.capacity,
+            "fail_on_payload_too_small = false",
+        );
+        for position in 0..report.capacity {
+            let (item, name) = (item_at(position), slot(position));
             match HandleKind::of(ty) {
                 Some(HandleKind::Param) => {
-                    // `annotate` takes one param for one op.
-                    let first = self.split(&item, &ty.to_string(), 1, "")(0);
-                    self.line(format!(
-                        "transform.annotate %root {name} = {first} : {ANY_OP}, {ty}"
-                    ));
+                    self.line(format!("transform.annotate %root {name} = {item} : {ANY_OP}, {ty}"));
                 }
                 Some(HandleKind::Value) => {
                     // The note of the remark says which result or argument it is.

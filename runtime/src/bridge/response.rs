@@ -12,9 +12,6 @@ use super::request::{ANSWER_FOLLOWS, Destination, Plan, Request, read_slot, top_
 use super::writer::is_sent;
 use crate::{HandleKind, Handoff, Item, Outcome, Payload, Tracked, definite};
 
-/// By how much the room for a handle's items grows when it was too small.
-const GROWTH: usize = 16;
-
 /// The reported items, by the index of the handle and the position in it.
 type Slots = BTreeMap<(usize, usize), Item>;
 
@@ -91,11 +88,12 @@ impl<'a> Response<'a> {
         let mut reported = self.take_reports(rw, wrapper, &heirs);
         let mut has_room = true;
         for (index, report) in plan.reports.iter_mut().enumerate() {
-            let overflows = |&slot: &(usize, usize)| slot == (index, report.capacity);
-            if reported.contains_key(&(index, report.capacity))
-                || self.messages.values.iter().any(|value| overflows(&value.slot))
-            {
-                report.capacity = report.capacity.max(1) * GROWTH;
+            let count = reported
+                .remove(&(index, report.capacity))
+                .and_then(|count| count.as_param()?.as_i64());
+            let count = count.and_then(|count| usize::try_from(count).ok()).unwrap_or(0);
+            if count > report.capacity {
+                report.capacity = count;
                 has_room = false;
             }
         }

@@ -4,13 +4,16 @@ use fastrand::Rng;
 use rustc_hash::FxHashSet;
 use transform_ir::def::{Arity, AttrDef, OpBuilder, ValueDef};
 use transform_ir::{
-    Attr, Block, FileId, InsertPoint, Ir, Location, Op, OpName, OpState, Parser, Rewriter, Type,
+    Attr, Block, FileId, InsertPoint, Ir, Location, Op, OpName, OpState, Parser, Rewriter, Trait,
+    Type,
 };
 
 /// How many combinations are tried, and how many valid ones are enough.
 const ATTEMPTS: usize = 600;
 const ENOUGH: usize = 24;
 const HOLDER: &str = "sample.holder";
+
+const DEFAULT_TERMINATOR: &str = "transform.yield";
 
 const TYPES: &[&str] = &[
     "!transform.any_op",
@@ -210,7 +213,10 @@ impl Generator {
                 [&op.operand_types(rw)[..], &[], &[crate::types::any_op()]].map(<[Type]>::to_vec);
             let Some(arguments) = arguments.get(self.pick(&[0, 1, 2, 3])?) else { continue };
             let body = rw.append_block(region, arguments);
-            if let Some(terminator) = def.terminator {
+            let needs_terminator = !self.name.has_trait(Trait::NoTerminator);
+            if let Some(terminator) =
+                def.terminator.or(needs_terminator.then_some(DEFAULT_TERMINATOR))
+            {
                 let yielded = body.arguments(rw).iter().copied().take(op.results(rw).len());
                 let state = OpState::new(terminator, Location::UNKNOWN).operands(yielded);
                 rw.at(InsertPoint::End(body), |rw| rw.create(state));

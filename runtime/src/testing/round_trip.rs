@@ -1,6 +1,8 @@
 //! Printing generated ops and reading them back.
 
-use transform_ir::{Ir, Op, OpName, ParseOptions, PrintOptions, Rewriter, parse_source, print_op};
+use transform_ir::{
+    Attr, Ir, Op, OpName, ParseOptions, PrintOptions, Rewriter, parse_source, print_op,
+};
 
 use crate::reference::samples::{self, Sample};
 
@@ -54,7 +56,12 @@ fn print(ir: &Ir, op: Op, generic: bool) -> String {
     print_op(ir, op, options)
 }
 
-/// All that there is to `op`. An attribute that is left out counts as its default.
+fn is_empty_list(attr: Attr) -> bool {
+    [Attr::array(&[]), Attr::i64_array(&[]), Attr::i32_array(&[]), Attr::bool_array(&[])]
+        .contains(&attr)
+}
+
+/// All that there is to `op`. An attribute that is left out counts as its default, or as an empty list.
 fn contents(ir: &Ir, op: Op) -> impl PartialEq + use<> {
     let (name, def) = (op.name(ir), op.name(ir).def());
     let argument_number = |value: &transform_ir::Value| {
@@ -66,7 +73,8 @@ fn contents(ir: &Ir, op: Op) -> impl PartialEq + use<> {
         .map(|index| name.operand_group(ir, op, index).iter().map(argument_number).collect());
     let results = (0..def.results.len())
         .map(|index| name.result_group(ir, op, index).map(|value| value.ty(ir)).collect());
-    let attributes = (0..def.attributes.len()).map(|index| name.attribute(ir, op, index));
+    let attributes = (0..def.attributes.len())
+        .map(|index| name.attribute(ir, op, index).filter(|&attr| !is_empty_list(attr)));
     let blocks = op.regions(ir).map(|region| {
         let ops: Vec<OpName> = region.ops(ir).map(|op| op.name(ir)).collect();
         (region.arguments(ir).iter().map(|value| value.ty(ir)).collect::<Vec<_>>(), ops)

@@ -1,5 +1,7 @@
 //! Runs the example's ops as `my-opt` does.
 
+mod fallback;
+
 use my_ops as _;
 use transform_runtime::driver::{self, Output, Status};
 

@@ -1,0 +1,269 @@
+//! `--fallback-opt`, with a shell script in the place of `mlir-opt`.
+//!
+//! The script logs its input, renames the steps that are not native to some that are, and hands the
+//! result to our own binary. With `MLIR_OPT` set, it hands it to that program instead, so the same
+//! tests check what we assume of the real one.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Command;
+
+use crate::{Finished, Folder, PROGRAM, script};
+
+const RENAMES: &str = r#"s/"remote-/"/; s/structured\.specialize/get_parent_op/; s/structured\.decompose"/structured.generalize"/"#;
+const VERSION_22: &str = r#"[ "$1" = --version ] && exec echo "LLVM version 22.1.0""#;
+
+const PAYLOAD: &str = r#"func.func @twice(%x: i32) -> i32 {
+  %a = arith.muli %x, %x : i32
+  %b = arith.muli %x, %x : i32
+  %sum = arith.addi %a, %b : i32
+  return %sum : i32
+}
+func.func @other(%x: i32) -> i32 {
+  %a = arith.subi %x, %x : i32 loc("model.py":7:3)
+  %b = arith.xori %a, %x : i32
+  return %b : i32
+}
+"#;
+
+const FUNCTIONS: &str =
+    r#"%functions = transform.structured.match ops{["func.func"]} in %root : (!op) -> !op"#;
+const REMOTE_CSE: &str = r#"transform.apply_registered_pass "remote-cse" to"#;
+
+fn with_mock(body: &str) -> Folder {
+    let folder = Folder::new();
+    // Another process writes it: a descriptor of ours could leak into a concurrent test's child,
+    // and a file that is open for writing cannot be run.
+    let mut writer = Command::new("sh");
+    writer
+        .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$2""#, "sh", body])
+        .arg(folder.path("mock"));
+    assert!(writer.status().unwrap().success());
+    fs::set_permissions(folder.path("mock"), fs::Permissions::from_mode(0o755)).unwrap();
+    folder.write("in.mlir", PAYLOAD);
+    folder
+}
+
+fn with_working_mock() -> Folder {
+    let backend = std::env::var("MLIR_OPT").unwrap_or(PROGRAM.into());
+    with_mock(&format!(
+        "{VERSION_22}\necho >> starts\ntee -a requests | sed '{RENAMES}' | '{backend}' \"$@\""
+    ))
+}
+
+impl Folder {
+    fn delegate(&self, steps: &str, flags: &[&str]) -> Finished {
+        self.write("script.mlir", script(steps));
+        self.run(
+            &[&["--transform=script.mlir", "--fallback-opt=./mock", "in.mlir"], flags].concat(),
+        )
+    }
+
+    fn starts(&self) -> usize {
+        self.read("starts").len()
+    }
+}
+
+/// The line and text of each remark.
+fn remarks(finished: &Finished) -> Vec<String> {
+    let read = |line: &str| {
+        let (place, text) = line.split_once(": remark: ")?;
+        Some(format!("{} {text}", place.rsplit_once(':')?.0))
+    };
+    finished.stderr.lines().filter_map(read).collect()
+}
+
+#[test]
+fn nothing_is_delegated_without_the_flag() {
+    let folder = with_working_mock();
+    let step = "%x = transform.structured.specialize %root : (!op) -> !op";
+    folder.write("script.mlir", script(step));
+    let phrase =
+        "script.mlir:2:6: error: 'transform.structured.specialize' has no native implementation";
+    folder
+        .run(&["--transform=script.mlir", "in.mlir"])
+        .failed(1, phrase)
+        .failed(1, "--fallback-opt");
+    folder.run(&["script.mlir"]).succeeded();
+    assert!(!folder.path("starts").exists());
+}
+
+#[test]
+fn native_steps_never_reach_the_fallback() {
+    let folder = with_working_mock();
+    let steps = format!(
+        r#"{FUNCTIONS}
+        %clean = {REMOTE_CSE} %functions : (!op) -> !op
+        transform.annotate %clean "native_tag" : !op"#
+    );
+    folder.write("in.mlir", format!("{}{PAYLOAD}", script(&steps)));
+    let flags = ["--transform-interpreter", "--fallback-opt=./mock", "--trace", "in.mlir"];
+    let Finished { stdout, stderr, .. } = folder.run(&flags).succeeded();
+    assert_eq!(stdout.matches("arith.muli").count(), 1);
+    assert_eq!(stdout.matches("attributes {native_tag}").count(), 2);
+    assert!(stdout.find("transform.named_sequence") < stdout.find("func.func @twice"));
+    assert!(!stdout.contains("fallback"), "{stdout}");
+
+    let requests = folder.read("requests");
+    assert!(requests.contains("remote-cse"));
+    assert!(
+        !requests.contains("native_tag") && !requests.contains(r#"["func.func"]"#),
+        "{requests}"
+    );
+    let delegated: Vec<&str> =
+        stderr.lines().filter(|line| line.ends_with("by mlir-opt")).collect();
+    assert!(matches!(delegated[..], [line] if line.contains("apply_registered_pass")), "{stderr}");
+}
+
+#[test]
+fn consecutive_steps_share_a_process_and_keep_order_and_repeats() {
+    let folder = with_working_mock();
+    let steps = r#"
+        %products = transform.structured.match ops{["arith.muli"]} in %root : (!op) -> !op
+        %xor = transform.structured.match ops{["arith.xori"]} in %root : (!op) -> !op
+        %sum = transform.structured.match ops{["arith.addi"]} in %root : (!op) -> !op
+        %mixed = transform.merge_handles %xor, %products : !op
+        %parents = transform.structured.specialize %mixed : (!op) -> !op
+        %parent = transform.structured.specialize %sum : (!op) -> !op
+        transform.debug.emit_remark_at %parents, "many" : !op
+        transform.debug.emit_remark_at %parent, "one" : !op"#;
+    let finished = folder.delegate(steps, &[]).succeeded();
+    assert_eq!(
+        remarks(&finished),
+        ["in.mlir:7 many", "in.mlir:1 many", "in.mlir:1 many", "in.mlir:1 one"]
+    );
+    assert_eq!(folder.starts(), 1);
+}
+
+#[test]
+fn older_handles_of_every_kind_and_locations_survive() {
+    let steps = format!(
+        r#"{FUNCTIONS}
+        %twice, %other = transform.split_handle %functions : (!op) -> (!op, !op)
+        %xor = transform.structured.match ops{{["arith.xori"]}} in %other : (!op) -> !op
+        %none = transform.structured.match ops{{["scf.for"]}} in %other : (!op) -> !op
+        %inputs = transform.get_operand %xor[all] : (!op) -> !transform.any_value
+        %count = transform.num_associations %functions : (!op) -> !transform.param<i64>
+        {REMOTE_CSE} %twice : (!op) -> !op
+        transform.annotate %xor "count" = %count : !op, !transform.param<i64>
+        transform.debug.emit_remark_at %none, "none" : !op
+        transform.debug.emit_remark_at %inputs, "input" : !transform.any_value"#
+    );
+    let finished = with_working_mock()
+        .delegate(&steps, &["--mlir-print-debuginfo", "--mlir-print-local-scope"])
+        .succeeded();
+    assert_eq!(remarks(&finished), ["model.py:7 input", "in.mlir:7 input"]);
+    assert!(
+        finished
+            .stdout
+            .contains(r#"arith.xori %0, %arg0 {count = 2 : i64} : i32 loc("in.mlir":9:8)"#),
+        "{}",
+        finished.stdout
+    );
+}
+
+#[test]
+fn what_a_delegated_step_consumes_is_invalid_afterwards() {
+    let steps = format!(
+        r#"{FUNCTIONS}
+        %sum = transform.structured.match ops{{["arith.addi"]}} in %root : (!op) -> !op
+        {REMOTE_CSE} %functions : (!op) -> !op
+        transform.annotate %sum "late" : !op"#
+    );
+    with_working_mock()
+        .delegate(&steps, &[])
+        .failed(1, "script.mlir:5:9: error: op uses a handle invalidated");
+}
+
+#[test]
+fn a_loop_goes_on_over_the_ops_that_came_back() {
+    let folder = with_working_mock();
+    let steps = format!(
+        r#"{FUNCTIONS}
+        %all = transform.foreach %functions : !op -> !op {{ ^bb0(%function: !op):
+          %clean = {REMOTE_CSE} %function : (!op) -> !op
+          %inner = transform.structured.match ops{{["arith.muli", "arith.xori"]}} in %clean : (!op) -> !op
+          transform.yield %inner : !op
+        }}
+        transform.debug.emit_remark_at %all, "left" : !op"#
+    );
+    assert_eq!(
+        remarks(&folder.delegate(&steps, &[]).succeeded()),
+        ["in.mlir:2 left", "in.mlir:9 left"]
+    );
+    assert_eq!(folder.starts(), 2);
+}
+
+#[test]
+fn a_failed_alternative_undoes_a_delegated_step() {
+    let steps = format!(
+        r#"{FUNCTIONS}
+        transform.alternatives %functions : !op {{ ^bb0(%function: !op):
+          %clean = {REMOTE_CSE} %function : (!op) -> !op
+          %only = transform.split_handle %clean : (!op) -> !op
+        }}, {{ ^bb0(%function: !op):
+          transform.annotate %function "second" : !op
+        }}"#
+    );
+    let printed = with_working_mock().delegate(&steps, &[]).succeeded().stdout;
+    assert_eq!(
+        (printed.matches("arith.muli").count(), printed.matches("{second}").count()),
+        (2, 2)
+    );
+}
+
+#[test]
+fn a_silenceable_failure_stays_silenceable_and_keeps_its_place() {
+    let steps = |mode| {
+        format!(
+            r#"transform.sequence %root : !op failures({mode}) {{ ^bb0(%scope: !op):
+              %sum = transform.structured.match ops{{["arith.addi"]}} in %scope : (!op) -> !op
+              %none = transform.structured.decompose %sum : (!op) -> !op
+              transform.annotate %scope "my.went_on" : !op
+            }}"#
+        )
+    };
+    let folder = with_working_mock();
+    let finished = folder.delegate(&steps("suppress"), &[]).succeeded();
+    assert!(finished.stdout.contains("my.went_on") && finished.stderr.is_empty());
+    folder
+        .delegate(&steps("propagate"), &[])
+        .failed(1, "script.mlir:4:23: error: ")
+        .failed(1, "in.mlir:4:10: note: ");
+}
+
+#[test]
+fn a_broken_fallback_is_an_error_at_the_step_and_leaves_nothing() {
+    let steps = format!("{REMOTE_CSE} %root : (!op) -> !op");
+    let cases = [
+        (
+            "echo 'LLVM version 19.1.7'".to_owned(),
+            "must be mlir-opt 22, but './mock' is version 19.1.7",
+        ),
+        ("true".to_owned(), "does not print an LLVM version"),
+        (format!("{VERSION_22}\necho 'Stack dump:' >&2\nkill -KILL $$"), "crashed (signal: 9"),
+        (format!("{VERSION_22}\nexit 1"), "failed without an error"),
+        (format!("{VERSION_22}\necho nonsense"), "without printing an answer"),
+    ];
+    for (body, phrase) in cases {
+        let folder = with_mock(&body);
+        folder.delegate(&steps, &[]).failed(1, phrase).failed(1, "script.mlir:2:1: error: ");
+        assert_eq!(folder.file_names(), ["in.mlir", "mock", "script.mlir"]);
+        folder
+            .delegate(&steps, &["--fallback-opt=./absent"])
+            .failed(1, "cannot run the fallback './absent'");
+    }
+}
+
+#[test]
+fn a_hanging_fallback_is_ended_and_its_input_saved() {
+    let folder = with_mock(&format!("{VERSION_22}\necho $$ > pid\nexec sleep 600"));
+    let flags = ["--fallback-timeout=2", "--fallback-reproducer=saved.mlir"];
+    let finished = folder.delegate(&format!("{REMOTE_CSE} %root : (!op) -> !op"), &flags);
+    finished.failed(1, "gave no answer in 2s").failed(1, "are in 'saved.mlir'");
+    assert!(folder.read("saved.mlir").starts_with("// RUN: mlir-opt --transform-interpreter"));
+    folder.run(&["saved.mlir"]).succeeded();
+    let probe =
+        Command::new("sh").args(["-c", "kill -0 \"$1\"", "sh", folder.read("pid").trim()]).output();
+    assert!(!probe.unwrap().status.success(), "the process is still there");
+}
