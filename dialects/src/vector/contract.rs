@@ -160,14 +160,12 @@ impl Verify for Contract {
             ir,
             "invalid accumulator/result vector shape"
         );
-        let element = self.result(ir).ty(ir).element_type();
-        verify_type(
-            ir,
-            **self,
-            "accumulator and result",
-            self.result(ir),
-            vector_or_scalar(&kept, element),
-        )?;
+        let result = self.result(ir).ty(ir);
+        let element = result.element_type();
+        // As in MLIR, only the sizes count, and not whether they are scalable.
+        let expected = vector_or_scalar(&kept, element);
+        let fits = result.is_vector() == expected.is_vector() && result.shape() == expected.shape();
+        ensure!(fits, self, ir, "invalid accumulator/result vector shape, expected: '{expected}'");
         self.kind(ir).verify_element(ir, **self, element)
     }
 }

@@ -56,10 +56,10 @@ fn verify_contiguous(ir: &Ir, op: Op, base: Value, vector: Value) -> VerifyResul
         ir,
         "most minor memref dim must have unit stride"
     );
+    ensure!(memref.rank() >= ty.rank(), op, ir, "the memref has lower rank than the vector");
     if memref.element_type().is_vector() {
         return verify_type(ir, op, "vector", vector, memref.element_type());
     }
-    ensure!(memref.rank() >= ty.rank(), op, ir, "the memref has lower rank than the vector");
     verify_same_element(ir, op, base, vector)
 }
 

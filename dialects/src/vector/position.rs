@@ -97,6 +97,10 @@ impl Verify for Insert {
         let dest = self.dest(ir).ty(ir);
         let part =
             verify_position(ir, **self, dest, self.static_position(ir), self.dynamic_position(ir))?;
-        verify_type(ir, **self, "the inserted value's", self.value_to_store(ir), part)
+        // As in MLIR, the sizes themselves are not compared.
+        let value = self.value_to_store(ir).ty(ir);
+        let outline = |ty: Type| (ty.is_vector(), ty.rank(), ty.element_type());
+        ensure!(outline(value) == outline(part), self, ir, "expected to insert a value of type '{part}', but got '{value}'");
+        Ok(())
     }
 }

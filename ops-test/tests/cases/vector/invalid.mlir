@@ -16,7 +16,7 @@ func.func @f(%v: vector<2x4xf32>) {
 // -----
 
 func.func @f(%v: vector<2x4xf32>, %s: f32) {
-  // expected-error @below {{type to be 'vector<4xf32>'}}
+  // expected-error @below {{insert a value of type 'vector<4xf32>'}}
   %0 = vector.insert %s, %v[0] : f32 into vector<2x4xf32>
   return
 }
