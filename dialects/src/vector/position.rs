@@ -100,7 +100,12 @@ impl Verify for Insert {
         // As in MLIR, the sizes themselves are not compared.
         let value = self.value_to_store(ir).ty(ir);
         let outline = |ty: Type| (ty.is_vector(), ty.rank(), ty.element_type());
-        ensure!(outline(value) == outline(part), self, ir, "expected to insert a value of type '{part}', but got '{value}'");
+        ensure!(
+            outline(value) == outline(part),
+            self,
+            ir,
+            "expected to insert a value of type '{part}', but got '{value}'"
+        );
         Ok(())
     }
 }

@@ -3,11 +3,23 @@
 use std::cell::OnceCell;
 use std::path::Path;
 use std::rc::Rc;
+use std::string::FromUtf8Error;
 use std::{fs, io};
 
 use rustc_hash::FxHashMap;
 
 use crate::FileId;
+
+const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+
+fn explain_not_text(error: &FromUtf8Error) -> String {
+    if error.as_bytes().starts_with(BYTECODE_MAGIC) {
+        return "it is MLIR bytecode; convert it to text with `mlir-opt --mlir-print-op-generic`"
+            .into();
+    }
+    let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+    format!("line {} is not valid UTF-8", memchr::memchr_iter(b'\n', valid).count() + 1)
+}
 
 /// The text of one file.
 #[derive(Debug)]
@@ -57,7 +69,17 @@ impl SourceMap {
 
     /// Reads and records a file.
     pub fn read(&mut self, path: &Path) -> io::Result<Rc<Source>> {
-        Ok(self.add(&path.to_string_lossy(), fs::read_to_string(path)?))
+        self.read_from(&path.to_string_lossy(), &mut fs::File::open(path)?)
+    }
+
+    /// Reads a stream to its end and records it under `name`.
+    pub fn read_from(&mut self, name: &str, stream: &mut dyn io::Read) -> io::Result<Rc<Source>> {
+        let mut bytes = Vec::new();
+        stream.read_to_end(&mut bytes)?;
+        let text = String::from_utf8(bytes).map_err(|error| {
+            io::Error::new(io::ErrorKind::InvalidData, explain_not_text(&error))
+        })?;
+        Ok(self.add(name, text))
     }
 
     /// The recorded text of `file`.

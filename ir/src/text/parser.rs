@@ -138,7 +138,15 @@ impl<'s> Parser<'s> {
     /// An error at the next token.
     #[cold]
     pub fn error(&self, message: impl Display) -> Diagnostic {
-        self.error_at(self.position(), message)
+        self.stray_character().unwrap_or_else(|| self.error_at(self.position(), message))
+    }
+
+    /// An error that names the next character, if no token starts with it. It may well be invisible.
+    fn stray_character(&self) -> Option<Diagnostic> {
+        let next = self.text.get(self.offset..)?.chars().next()?;
+        let message = format_args!("unexpected character U+{:04X}", u32::from(next));
+        (!next.is_ascii_graphic() && !next.is_ascii_whitespace())
+            .then(|| self.error_at(self.position(), message))
     }
 
     /// An error at a position. The end of the text counts as part of its last line.
@@ -158,7 +166,7 @@ impl<'s> Parser<'s> {
             before = rest[..code_end].trim_end_matches([' ', '\t']);
         }
         let offset = if before.is_empty() { self.offset } else { before.len() };
-        self.error_at(Pos(offset), message)
+        self.stray_character().unwrap_or_else(|| self.error_at(Pos(offset), message))
     }
 
     /// Whether all the text has been read.

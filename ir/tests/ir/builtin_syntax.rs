@@ -87,6 +87,7 @@ fn elements_are_read_in_every_form() {
             "dense<[\"a\", \"b\"]> : tensor<2x!zoo.name>",
         ),
         ("sparse<[[0, 1]], [5]> : tensor<2x2xi32>", "sparse<[[0, 1]], 5> : tensor<2x2xi32>"),
+        ("sparse<[1, 1], [5, 6]> : tensor<2xi8>", "sparse<[1, 1], [5, 6]> : tensor<2xi8>"),
         ("sparse<> : tensor<2xi32>", "sparse<> : tensor<2xi32>"),
         ("array<i16: -1, 0x10>", "array<i16: -1, 16>"),
         ("array<i64>", "array<i64>"),
@@ -205,6 +206,7 @@ fn mistakes_are_located() {
         "\"\\q\"",
         "{a, b, a}",
         "[1, // comment\n 2 // another\n 3]",
+        "[1,\u{A0}2]",
         "#missing",
         "!builtin.cage",
         "#zoo.box<(]>",
@@ -230,7 +232,9 @@ fn mistakes_are_located() {
         <string>:1:2: error: unknown escape in string literal
         <string>:1:8: error: duplicate key 'a' in dictionary attribute
         <string>:2:3: error: expected ',' or ']'
+        <string>:1:4: error: unexpected character U+00A0
         <string>:1:1: error: undefined symbol alias id 'missing'
+        <string>:1:1: error: unknown type `cage` in dialect `builtin`
         <string>:1:9: error: unbalanced brackets in a dialect's syntax: expected ')'
         <string>:1:8: error: vector types must have positive constant sizes
         <string>:1:10: error: invalid tensor element type 'none'
@@ -251,4 +255,30 @@ fn threads_intern_the_same_values() {
         || (0..5000).map(|size| Type::tensor(&[size, 77], Type::f16())).collect::<Vec<_>>();
     let other = std::thread::spawn(intern);
     assert_eq!(intern(), other.join().unwrap());
+}
+
+#[test]
+fn simplifying_collects_terms_and_cancels_factors() {
+    for (written, simplified) in [
+        ("d1 + d0 * 2 - d1 + s0", "d0 * 2 + s0"),
+        ("(d0 * 4 + d1 * 2) ceildiv 6", "(d0 * 2 + d1) ceildiv 3"),
+        ("d0 mod 8 + d0 floordiv 8 * 8", "d0"),
+        ("(d0 * s0 + s0) floordiv s0", "d0 + 1"),
+        ("d0 * s0 + d1 - d0 * s0", "d1"),
+    ] {
+        let map: AffineMap = format!("(d0, d1)[s0] -> ({written})").parse().unwrap();
+        assert_eq!(map.simplify().results()[0].to_string(), simplified);
+    }
+}
+
+#[test]
+fn strides_are_found_in_affine_layouts() {
+    let strides = |result: &str| {
+        let ty: Type =
+            format!("memref<4x4xf32, affine_map<(i, j)[n] -> ({result})>>").parse().unwrap();
+        ty.strides_and_offset()
+    };
+    assert_eq!(strides("(i * 4 + j + 1) * 2"), Some((vec![8, 2], 2)));
+    assert_eq!(strides("i * n + j + n"), Some((vec![DYNAMIC, 1], DYNAMIC)));
+    assert_eq!(strides("i floordiv 2 + j"), None);
 }

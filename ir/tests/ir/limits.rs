@@ -110,3 +110,22 @@ fn every_truncation_of_a_file_is_an_error() {
         assert!(read(&text[..end]).is_err(), "{}", &text[..end]);
     }
 }
+
+#[test]
+fn simplifying_nested_remainders_does_not_explode() {
+    let step =
+        |inner: AffineExpr, level: i64| (inner + AffineExpr::dim(1) + level).modulo(1000 - level);
+    let nested = (0..60).fold(AffineExpr::dim(0), step);
+    let simplified = nested.simplify(2, 0);
+    assert!(simplified.size() < 100 * nested.size());
+    assert_eq!(simplified.evaluate(&[5, 77], &[]), nested.evaluate(&[5, 77], &[]));
+}
+
+#[test]
+fn bytes_that_are_not_text_are_explained() {
+    let read = |mut bytes: &[u8]| {
+        SourceMap::default().read_from("input", &mut bytes).unwrap_err().to_string()
+    };
+    assert_eq!(read(b"// plain\n// caf\xE9\n"), "line 2 is not valid UTF-8");
+    assert!(read(b"ML\xEFR\x0D").contains("bytecode; convert it to text with `mlir-opt"));
+}

@@ -210,7 +210,7 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
 
 fn read(sources: &mut SourceMap, path: &Path, stdin: &mut dyn Read) -> Result<Rc<Source>, Stop> {
     let source = if is_standard_stream(path) {
-        io::read_to_string(stdin).map(|text| sources.add("<stdin>", text))
+        sources.read_from("<stdin>", stdin)
     } else {
         sources.read(path)
     };

@@ -82,6 +82,7 @@ impl AffineExprKind {
 struct ExprData {
     kind: AffineExprKind,
     depth: u32,
+    size: u32,
     has_dims: bool,
     is_pure: bool,
     divisor: i64,
@@ -95,7 +96,7 @@ impl ExprData {
                 _ => 1,
             };
             let has_dims = matches!(kind, AffineExprKind::Dim(_));
-            return Self { kind, depth: 1, has_dims, is_pure: true, divisor };
+            return Self { kind, depth: 1, size: 1, has_dims, is_pure: true, divisor };
         };
         let (left, right) = (lhs.0, rhs.0);
         let divisor = match operator {
@@ -110,6 +111,7 @@ impl ExprData {
         Self {
             kind,
             depth: left.depth.max(right.depth).saturating_add(1),
+            size: left.size.saturating_add(right.size).saturating_add(1),
             has_dims: left.has_dims || right.has_dims,
             is_pure: left.is_pure && right.is_pure && is_linear,
             divisor,
@@ -205,6 +207,11 @@ impl AffineExpr {
     /// The height of the tree, which is 1 for a leaf.
     pub fn depth(self) -> usize {
         self.0.depth as usize
+    }
+
+    /// The number of nodes in the tree, with a repeated subexpression counted each time.
+    pub fn size(self) -> usize {
+        self.0.size as usize
     }
 
     /// Whether no dimension appears.

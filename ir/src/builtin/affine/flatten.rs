@@ -9,6 +9,9 @@ use super::expr::gcd;
 use super::{AffineExpr, AffineExprKind, AffineOperator};
 use crate::limits::with_stack;
 
+/// How many times larger simplifying may make an expression. Each nested `mod` can double it.
+const MAX_GROWTH: usize = 64;
+
 /// What a coefficient multiplies. Terms are written out in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Variable {
@@ -129,7 +132,7 @@ impl Flattener {
         const LAST: (usize, u8, i64) = (usize::MAX, 0, 0);
         let place = |variable| match variable {
             Variable::Dim(position) => (position, 0, 0),
-            Variable::Symbol(position) => (position, 4, 0),
+            Variable::Symbol(position) => (position, 3, 0),
             Variable::One => LAST,
             Variable::Local(index) => {
                 match self.locals[index].as_binary().map(|(_, lhs, rhs)| (lhs.kind(), rhs.kind())) {
@@ -137,7 +140,7 @@ impl Flattener {
                     Some((Dim(position), Dim(other) | Symbol(other))) => {
                         (position, 2, other as i64)
                     }
-                    Some((Symbol(position), Dim(_) | Symbol(_) | Constant(_))) => (position, 3, 0),
+                    Some((Symbol(position), Dim(_) | Symbol(_) | Constant(_))) => (position, 4, 0),
                     _ => LAST,
                 }
             }
@@ -186,11 +189,9 @@ impl AffineExpr {
         let mut flattener = Flattener::default();
         let Some(sum) = flattener.flatten(expr) else { return expr };
         let rebuilt = flattener.rebuild(&sum);
-        if expr.is_pure_affine() || rebuilt == expr {
-            rebuilt
-        } else {
-            flattener.rebuild_semi_affine(&sum)
-        }
+        let is_final = expr.is_pure_affine() || rebuilt == expr;
+        let simplified = if is_final { rebuilt } else { flattener.rebuild_semi_affine(&sum) };
+        if simplified.size() / MAX_GROWTH > expr.size() { expr } else { simplified }
     }
 
     /// The coefficient of each dimension, then of each symbol, then the constant term,

@@ -141,7 +141,7 @@ impl<'s> Parser<'s> {
         if is_blob {
             let blob = decode_hex(&literal.as_bytes()[1..literal.len() - 1]).unwrap_or_default();
             let alignment = blob.first_chunk().map(|&bytes| u32::from_le_bytes(bytes));
-            if !alignment.is_some_and(|alignment| alignment.count_ones() <= 1) {
+            if alignment.is_none_or(|alignment| alignment.count_ones() > 1) {
                 let message =
                     "expected a hex string whose first 4 bytes are a power-of-two alignment";
                 return Err(self.error_at(start, message));

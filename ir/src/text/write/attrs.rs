@@ -141,13 +141,13 @@ impl Printer {
                 self.print_dense_array(element, values.map(|bytes| Scalar::read(element, bytes)));
             }
             AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } => {
-                self.print_in_angles("dense", |p| p.print_elements(attr, true));
+                self.print_in_angles("dense", |p| p.print_elements(attr));
             }
             AttrKind::Sparse { indices, values, .. } => self.print_in_angles("sparse", |p| {
                 if indices.ty().and_then(Type::num_elements) != Some(0) {
-                    p.print_elements(indices, false);
+                    p.print_sparse_indices(indices);
                     p.write(", ");
-                    p.print_elements(values, true);
+                    p.print_elements(values);
                 }
             }),
             AttrKind::DenseResource { key, .. } => {

@@ -22,7 +22,7 @@ impl Printer {
     }
 
     /// Prints what stands between the angle brackets of a dense attribute.
-    pub(super) fn print_elements(&mut self, dense: Attr, allow_hex: bool) {
+    pub(super) fn print_elements(&mut self, dense: Attr) {
         match *dense.kind() {
             AttrKind::DenseStrings { ty, elements } => {
                 self.print_nested(ty, elements.iter().copied(), Self::print_attribute_without_type);
@@ -30,7 +30,7 @@ impl Printer {
             AttrKind::Dense { ty, data } => {
                 let element = ty.element_type();
                 let elements = data.chunks_exact(storage_size(element).unwrap_or(1));
-                if allow_hex && elements.len() > MAX_LISTED_ELEMENTS {
+                if elements.len() > MAX_LISTED_ELEMENTS {
                     self.print_hex_elements(element, data);
                 } else {
                     self.print_nested(ty, elements, |p, bytes| p.print_element(element, bytes));
@@ -38,6 +38,17 @@ impl Printer {
             }
             _ => self.print_attribute_without_type(dense),
         }
+    }
+
+    /// Prints the indices of a sparse attribute. A splat would be read back as a single index.
+    pub(super) fn print_sparse_indices(&mut self, indices: Attr) {
+        let (Some(ty), Some(mut coordinates)) = (indices.ty(), indices.dense_elements()) else {
+            return;
+        };
+        if indices.as_splat().is_some() && ty.shape().is_some_and(|shape| shape.starts_with(&[1])) {
+            coordinates.truncate(1);
+        }
+        self.print_nested(ty, coordinates.into_iter(), Self::print_attribute_without_type);
     }
 
     fn print_element(&mut self, element: Type, bytes: &[u8]) {
