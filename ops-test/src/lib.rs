@@ -2,3 +2,7 @@
 mod rewriting;
 
 mod interpreter;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/macro-reference.md")]
+struct MacroReference;

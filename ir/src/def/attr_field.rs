@@ -102,6 +102,16 @@ impl AttrCodec {
         }
     }
 
+    /// Whether bounds on a value can apply to it, as far as is known.
+    pub const fn may_hold_numbers(&self) -> bool {
+        !self.is_unit && matches!(self.first_byte, 0 | b'*' | b'0' | b'[')
+    }
+
+    /// Whether bounds on a length can apply to it, as far as is known.
+    pub const fn may_have_length(&self) -> bool {
+        !self.is_unit && matches!(self.first_byte, 0 | b'*' | b'"' | b'[')
+    }
+
     /// Whether the text of `other` could be taken for the start of this attribute.
     pub const fn starts_like(&self, other: &AttrCodec) -> bool {
         self.first_byte == b'*' || (self.first_byte != 0 && self.first_byte == other.first_byte)

@@ -161,7 +161,7 @@ macro_rules! integers {
     ($($ty:ty: $width:literal, $description:literal;)*) => {$(
         values! {
             $ty: $description,
-            |attr| integer_of(attr, Type::integer($width)).map(|value| value as $ty),
+            |attr| integer_of(attr, Type::integer($width))?.try_into().ok(),
             |value| Attr::integer(Type::integer($width), *value as i64),
             { untyped_syntax!(Type::integer($width), b'0'); }
         }
@@ -181,15 +181,12 @@ integers! {
     i16: 16, "16-bit signless integer attribute";
     i32: 32, "32-bit signless integer attribute";
     i64: 64, "64-bit signless integer attribute";
-    u32: 32, "32-bit signless integer attribute";
-    u64: 64, "64-bit signless integer attribute";
+    u32: 32, "32-bit signless integer attribute whose value is non-negative";
+    u64: 64, "64-bit signless integer attribute whose value is non-negative";
+    usize: 64, "64-bit signless integer attribute whose value is non-negative";
 }
 
 values! {
-    usize: "64-bit signless integer attribute whose value is non-negative",
-    |attr| i64::from_attr(attr)?.try_into().ok(), |value| Attr::i64(*value as i64),
-    { untyped_syntax!(Type::i64(), b'0'); }
-
     Index64: "index attribute",
     |attr| integer_of(attr, Type::index()).map(Index64), |value| Attr::index(value.0),
     { untyped_syntax!(Type::index(), b'0'); }

@@ -185,6 +185,8 @@ fn verify_attributes(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
     Ok(())
 }
 
+const NON_NEGATIVE: &str = " whose value is non-negative";
+
 impl AttrDef {
     /// Whether `value` is of the right kind and within bounds.
     pub fn accepts(&self, value: Attr) -> bool {
@@ -197,9 +199,12 @@ impl AttrDef {
     /// What the attribute may hold, in words.
     pub fn describe(&self) -> String {
         let mut text = (self.codec.describe)();
+        if self.range.min >= 0 {
+            text = text.replace(NON_NEGATIVE, "");
+        }
         text += &match (self.range.min, self.range.max) {
             (i64::MIN, i64::MAX) => String::new(),
-            (0, i64::MAX) => " whose value is non-negative".to_owned(),
+            (0, i64::MAX) => NON_NEGATIVE.to_owned(),
             (1, i64::MAX) => " whose value is positive".to_owned(),
             (min, i64::MAX) => format!(" whose minimum value is {min}"),
             (i64::MIN, max) => format!(" whose maximum value is {max}"),
@@ -237,6 +242,9 @@ fn is_within(value: Attr, range: Bounds) -> bool {
         elements.iter().all(|&element| range.contains(element))
     } else if let Some(elements) = value.as_i32_array() {
         elements.iter().all(|&element| range.contains(element.into()))
+    } else if let Some(number) = value.as_f64() {
+        let (min, max) = (range.min as f64, range.max as f64);
+        (range.min == i64::MIN || number >= min) && (range.max == i64::MAX || number <= max)
     } else {
         value.as_i64().is_none_or(|value| range.contains(value))
     }

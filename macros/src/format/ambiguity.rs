@@ -57,6 +57,15 @@ fn is_literal(element: &Element, text: &str) -> bool {
     matches!(&element.syntax, Syntax::Literal(literal) if literal == text)
 }
 
+/// What the text of `element` is made of, if that is operands or types.
+fn list_item(element: &Element) -> Option<(&'static str, Part)> {
+    match element.plain() {
+        Syntax::Part(part) if part.kind == Kind::Operand => Some(("operand", *part)),
+        Syntax::Type(part) => Some(("type", *part)),
+        _ => None,
+    }
+}
+
 struct Checker<'a, 'r> {
     op: &'a Declaration,
     reporter: &'a mut Reporter<'r>,
@@ -97,10 +106,7 @@ impl<'a> Checker<'a, '_> {
                     }
                 }
                 Syntax::AttrDict { keyword: false } => self.attr_dict_before_region(element, &next),
-                Syntax::Part(part) if part.kind == Kind::Operand => {
-                    self.list_before_comma(element, *part, &next)
-                }
-                _ => {}
+                _ => self.list_before_its_kind(element, &next),
             }
             if let Some(field) = self.attribute(element) {
                 self.attribute_before_colon(element, field, &next);
@@ -116,11 +122,11 @@ impl<'a> Checker<'a, '_> {
     fn same_opening(&mut self, first: &Element, is_optional: TokenStream, next: &[Next]) {
         for Next { element, .. } in next {
             if let Syntax::Literal(keyword) = &first.syntax
-                && is_keyword(keyword)
+                && keyword != ","
                 && is_literal(element, keyword)
             {
                 let message = format!(
-                    "an optional part just before this also starts with `{keyword}`; give them different keywords"
+                    "an optional part just before this also starts with `{keyword}`; start them differently"
                 );
                 self.reporter.at(&element.at, message);
             } else if let (Some(earlier), Some(later)) =
@@ -164,22 +170,26 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    fn list_before_comma(&mut self, element: &Element, part: Part, next: &[Next]) {
-        let Some(field) = part.field.map(|position| &self.op.fields[position]) else { return };
-        let is_operand = |next: &Next| {
-            matches!(next.element.syntax, Syntax::Part(Part { kind: Kind::Operand, .. }))
-        };
-        if next
+    /// A list of operands or types, or an optional one, takes whatever of its kind comes next.
+    fn list_before_its_kind(&mut self, element: &Element, next: &[Next]) {
+        let Some((noun, Part { field: Some(position), .. })) = list_item(element) else { return };
+        let field = &self.op.fields[position];
+        let is_alike = |next: &Next| list_item(next.element).is_some_and(|item| item.0 == noun);
+        let (entry, written) = (field.entry(), &self.reporter.text[element.at.clone()]);
+        let (condition, taken) = if next.iter().any(is_alike) && !element.is_anchor {
+            (quote!(!#entry.arity.is_single()), "")
+        } else if next
             .iter()
-            .any(|next| is_literal(next.element, ",") && starts(&next.rest).iter().any(is_operand))
+            .any(|next| is_literal(next.element, ",") && starts(&next.rest).iter().any(is_alike))
         {
-            let entry = field.entry();
-            let message = format!(
-                "the list `${}` would take the comma and the operand after it; put it in brackets, or last",
-                field.name
-            );
-            self.reporter.when(quote!(#entry.arity.is_variadic()), &element.at, message);
-        }
+            (quote!(#entry.arity.is_variadic()), "the comma and ")
+        } else {
+            return;
+        };
+        let message = format!(
+            "`{written}` would take {taken}the {noun} after it; put it in brackets, or last"
+        );
+        self.reporter.when(condition, &element.at, message);
     }
 
     fn keywords_of_optional_attributes(&mut self, top_level: &[Element]) {

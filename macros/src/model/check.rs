@@ -16,6 +16,7 @@ pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
     lists_of_regions_and_successors_come_last(op, mistakes);
     for field in &op.fields {
         default_is_within_bounds(field, mistakes);
+        bounds_suit_the_attribute(field, mistakes);
         fixed_result_has_one_type(field, mistakes);
     }
 }
@@ -147,6 +148,24 @@ fn default_is_within_bounds(field: &Field, mistakes: &mut Mistakes) {
             span,
             message("len"),
         );
+    }
+}
+
+fn bounds_suit_the_attribute(field: &Field, mistakes: &mut Mistakes) {
+    let rules = [
+        (
+            &field.options.range,
+            quote!(may_hold_numbers),
+            "`range` is for numbers and lists of them",
+        ),
+        (&field.options.len, quote!(may_have_length), "`len` is for lists and strings"),
+    ];
+    for (bounds, suits, rule) in rules {
+        if let Some(bounds) = bounds {
+            let (entry, message) =
+                (field.entry(), format!("{rule}, so it would have no effect here"));
+            mistakes.when(quote!(!#entry.codec.#suits()), bounds.0.span(), message);
+        }
     }
 }
 

@@ -25,6 +25,13 @@ struct DefaultOutOfRange {
     order: DenseI64,
 }
 
+/// Bounds that would never apply.
+#[transform_op(name = "ui.idle_bounds", payload = reads, upstream_only)]
+struct IdleBounds {
+    #[attr(range = 1..)]
+    label: String,
+}
+
 /// Misspelt markers and options.
 #[transform_op(name = "ui.misspelt", payload = reads, upstream_only)]
 struct Misspelt {

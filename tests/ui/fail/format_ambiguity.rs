@@ -40,6 +40,20 @@ struct ListBeforeComma {
     target: OpHandle,
 }
 
+/// Mistake 13, with types.
+#[transform_op(
+    name = "ui.types_before_comma",
+    payload = reads,
+    upstream_only,
+    format = "$target `[` $others `]` attr-dict `:` type($others) `,` type($target)"
+)]
+struct TypesBeforeComma {
+    #[reads]
+    target: OpHandle,
+    #[reads]
+    others: Vec<OpHandle>,
+}
+
 /// Mistake 15.
 #[transform_op(
     name = "ui.adjacent_attributes",

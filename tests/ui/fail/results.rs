@@ -25,7 +25,7 @@ struct NoResult {
 }
 
 impl Apply for NoResult {
-    fn apply(&self, _: &Ir) -> Outcome<Self::Results> {
+    fn apply(&self, _: &Ir) -> Outcome {
         Ok(())
     }
 }
@@ -40,7 +40,7 @@ struct ParamsForOps {
 }
 
 impl Apply for ParamsForOps {
-    fn apply(&self, _: &Ir) -> Outcome<Self::Results> {
+    fn apply(&self, _: &Ir) -> Outcome<Vec<Attr>> {
         Ok(vec![Attr::i64(1)])
     }
 }
@@ -55,7 +55,7 @@ struct ParamForOp {
 }
 
 impl ApplyToEach for ParamForOp {
-    fn apply_to_one(&self, _: Op, _: &Ir) -> Outcome<Self::Items> {
+    fn apply_to_one(&self, _: Op, _: &Ir) -> Outcome<Attr> {
         Ok(Attr::i64(1))
     }
 }
@@ -70,7 +70,7 @@ struct TwoResults {
 }
 
 impl ApplyToEach for TwoResults {
-    fn apply_to_one(&self, op: Op, _: &Ir) -> Outcome<Self::Items> {
+    fn apply_to_one(&self, op: Op, _: &Ir) -> Outcome<(Op, Op)> {
         Ok((op, op))
     }
 }
@@ -85,7 +85,7 @@ struct MaybeNothing {
 }
 
 impl ApplyToEach for MaybeNothing {
-    fn apply_to_one(&self, op: Op, ir: &Ir) -> Outcome<Self::Items> {
+    fn apply_to_one(&self, op: Op, ir: &Ir) -> Outcome<Option<Op>> {
         Ok(op.parent_op(ir))
     }
 }

@@ -114,7 +114,7 @@ pub(super) struct Options {
     axis: Option<Axis>,
     #[attr]
     callee: Option<Symbol>,
-    #[attr]
+    #[attr(range = 0..=1)]
     scale: Option<f32>,
     #[attr]
     fast: bool,
@@ -170,7 +170,7 @@ pub(super) struct Call {
     #[operand]
     rest: Vec<AnyType>,
     #[attr]
-    depth: Option<i32>,
+    depth: Option<u32>,
     #[result]
     status: I1,
     #[result]

@@ -64,6 +64,8 @@ fn types_are_checked() {
 
 #[test]
 fn attributes_are_checked() {
+    assert_rejected("decl.options scale 1.5 slow", "whose maximum value is 1");
+    assert_rejected("%0 = decl.call(%arg0) <{depth = -1 : i32}> : (i32) -> i1", "non-negative");
     assert_rejected(r#"%0 = "decl.constant"() : () -> i32"#, "requires attribute 'value'");
     assert_rejected(
         "decl.copy %arg0[] to[], 0",
