@@ -1,8 +1,9 @@
 //! `#[op]`: a payload op, seen through a typed view.
 
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use crate::mistakes::Mistakes;
 use crate::model::{self, Arguments, Declaration, Field, Flavor, Kind};
@@ -77,15 +78,15 @@ fn accessors(field: &Field) -> TokenStream {
     let (as_trait, shape) = (field.as_trait(), field.shape());
     let (output, body) = match field.kind {
         Kind::Operand => (
-            quote!(#shape::Of<'_, __ir::Value>),
+            quote_spanned!(ty.span()=> #shape::Of<'_, __ir::Value>),
             quote!(#shape::from_slice(__NAME.operand_group(ir, self.0, #index))),
         ),
         Kind::Result => (
-            quote!(#shape::Results),
+            quote_spanned!(ty.span()=> #shape::Results),
             quote!(#shape::from_results(__NAME.result_group(ir, self.0, #index))),
         ),
         Kind::Successor => (
-            quote!(#shape::Of<'_, __ir::Block>),
+            quote_spanned!(ty.span()=> #shape::Of<'_, __ir::Block>),
             quote!(#shape::from_slice(__NAME.successor_group(ir, self.0, #index))),
         ),
         Kind::Attribute => (quote!(#ty), quote!(#as_trait::field(__NAME, ir, self.0, #index))),
@@ -119,19 +120,24 @@ fn constructor(op: &Declaration) -> TokenStream {
     let [rw, builder] = ["rw", "builder"].map(|name| Ident::new(name, Span::mixed_site()));
     let results = op.results_to_give();
     let parameter = |field: &Field| {
-        let Field { ident, ty, index, .. } = field;
+        let (Field { ty, index, .. }, ident) = (field, field.parameter());
         let shape = field.shape();
         let items = quote!(#shape::as_slice(&#ident));
         let is_optional = field.options.default.is_some()
             || matches!(field.spelling().as_str(), "Option" | "bool");
         let (ty, call) = match field.kind {
-            Kind::Operand => {
-                (quote!(#shape::Of<'_, __ir::Value>), quote!(operands(#index, #items)))
-            }
-            Kind::Successor => (quote!(#shape::Of<'_, __ir::Block>), quote!(successors(#items))),
-            Kind::Result if results.iter().any(|given| given.index == *index) => {
-                (quote!(#shape::Of<'_, __ir::Type>), quote!(results(#index, #items)))
-            }
+            Kind::Operand => (
+                quote_spanned!(ty.span()=> #shape::Of<'_, __ir::Value>),
+                quote!(operands(#index, #items)),
+            ),
+            Kind::Successor => (
+                quote_spanned!(ty.span()=> #shape::Of<'_, __ir::Block>),
+                quote!(successors(#items)),
+            ),
+            Kind::Result if results.iter().any(|given| given.index == *index) => (
+                quote_spanned!(ty.span()=> #shape::Of<'_, __ir::Type>),
+                quote!(results(#index, #items)),
+            ),
             Kind::Attribute if !is_optional => {
                 (quote!(impl __ir::IntoAttr<#ty>), quote!(attribute(#index, #ident.into_attr())))
             }

@@ -24,7 +24,7 @@ use transform_runtime::prelude::*;
     format = "$pass_name (`with` `options` `=` custom<Options>($options, $dynamic_options)^)?
               `to` $target attr-dict `:` functional-type(operands, results)"
 )]
-struct ApplyRegisteredPass {
+pub struct ApplyRegisteredPass {
     /// The ops to run the pass on.
     #[consumes]
     target: OpHandle,

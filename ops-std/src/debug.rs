@@ -5,7 +5,7 @@ use transform_runtime::prelude::*;
 
 /// Prints payload ops to standard output, under a heading.
 #[transform_op(name = "print", payload = reads, format = "$target attr-dict (`:` type($target)^)?")]
-struct Print {
+pub struct Print {
     /// The ops to print. Without it, the payload root.
     #[reads]
     target: Option<OpHandle>,
@@ -43,7 +43,7 @@ impl Interpret for Print {
 
 /// Runs the verifier on each target. An invalid op is a definite failure.
 #[transform_op(name = "verify", payload = reads, format = "$target attr-dict `:` type($target)")]
-struct VerifyPayload {
+pub struct VerifyPayload {
     /// The ops to verify, with all that they hold.
     #[reads]
     target: OpHandle,
@@ -69,7 +69,7 @@ type_constraint!(OpOrValueHandle, "any transform handle", |ty| {
     payload = reads,
     format = "$at `,` $message attr-dict `:` type($at)"
 )]
-struct EmitRemarkAt {
+pub struct EmitRemarkAt {
     /// Where.
     #[reads(constraint = OpOrValueHandle)]
     at: AnyHandle,
@@ -106,7 +106,7 @@ impl Apply for EmitRemarkAt {
     payload = reads,
     format = "$param (`,` $message^)? (`at` $anchor^)? attr-dict `:` type($param) (`,` type($anchor)^)?"
 )]
-struct EmitParamAsRemark {
+pub struct EmitParamAsRemark {
     /// What to list.
     #[reads]
     param: Param,

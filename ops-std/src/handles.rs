@@ -11,7 +11,7 @@ use crate::control::same_kind;
     payload = reads,
     format = "$input attr-dict `:` type($input) `to` type($output)"
 )]
-struct Cast {
+pub struct Cast {
     /// Any ops.
     #[reads]
     input: OpHandle,
@@ -34,7 +34,7 @@ impl Apply for Cast {
     traits(SameOperandsAndResultType),
     format = "(`deduplicate` $deduplicate^)? $handles attr-dict `:` type($result)"
 )]
-struct MergeHandles {
+pub struct MergeHandles {
     /// The lists to join.
     #[reads]
     handles: Vec<AnyHandle>,
@@ -65,7 +65,7 @@ impl Apply for MergeHandles {
     payload = reads,
     format = "$handle attr-dict `:` functional-type(operands, results)"
 )]
-struct SplitHandle {
+pub struct SplitHandle {
     /// The list to split.
     #[reads]
     handle: AnyHandle,
@@ -131,7 +131,7 @@ impl Apply for SplitHandle {
     same_type(handles, replicated),
     format = "`num` `(` $pattern `)` $handles attr-dict `:` type($pattern) `,` type($handles)"
 )]
-struct Replicate {
+pub struct Replicate {
     /// Its length is the number of repeats.
     #[reads]
     pattern: OpHandle,

@@ -13,7 +13,7 @@ use crate::positions::Positions;
     payload = reads,
     format = "$target attr-dict `:` functional-type(operands, results)"
 )]
-struct GetParentOp {
+pub struct GetParentOp {
     /// Where to start.
     #[reads]
     target: OpHandle,
@@ -73,7 +73,7 @@ impl Apply for GetParentOp {
     payload = reads,
     format = "$target attr-dict `:` functional-type(operands, results)"
 )]
-struct GetDefiningOp {
+pub struct GetDefiningOp {
     /// The values.
     #[reads]
     target: ValueHandle,
@@ -102,7 +102,7 @@ impl Apply for GetDefiningOp {
     payload = reads,
     format = "$target `[` $operand_number `]` attr-dict `:` functional-type(operands, results)"
 )]
-struct GetProducerOfOperand {
+pub struct GetProducerOfOperand {
     /// The users.
     #[reads]
     target: OpHandle,
@@ -141,7 +141,7 @@ impl Apply for GetProducerOfOperand {
     payload = reads,
     format = "$target `[` $result_number `]` attr-dict `:` functional-type(operands, results)"
 )]
-struct GetConsumersOfResult {
+pub struct GetConsumersOfResult {
     /// At most one op.
     #[reads]
     target: OpHandle,
@@ -178,7 +178,7 @@ macro_rules! values_at_positions {
             format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]`
                       attr-dict `:` functional-type(operands, results)"
         )]
-        struct $op {
+        pub struct $op {
             /// The ops.
             #[reads]
             target: OpHandle,

@@ -6,7 +6,7 @@ use transform_runtime::prelude::*;
 
 /// Makes a param that holds one attribute.
 #[transform_op(name = "param.constant", payload = reads, format = "$value attr-dict `->` type($param)")]
-struct Constant {
+pub struct Constant {
     /// The attribute.
     #[attr]
     value: Attr,
@@ -27,7 +27,7 @@ impl Apply for Constant {
     payload = reads,
     format = "$handle attr-dict `:` functional-type(operands, results)"
 )]
-struct NumAssociations {
+pub struct NumAssociations {
     /// The list.
     #[reads]
     handle: AnyHandle,
@@ -55,7 +55,7 @@ impl Apply for NumAssociations {
     payload = reads,
     format = "(`elemental` $elemental^)? $value attr-dict `:` functional-type(operands, results)"
 )]
-struct GetType {
+pub struct GetType {
     /// The values.
     #[reads]
     value: ValueHandle,
@@ -77,12 +77,18 @@ impl Apply for GetType {
 /// How two signed integers compare.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(storage = "i32")]
-enum Predicate {
+pub enum Predicate {
+    /// `==`.
     Eq,
+    /// `!=`.
     Ne,
+    /// `<`.
     Lt,
+    /// `<=`.
     Le,
+    /// `>`.
     Gt,
+    /// `>=`.
     Ge,
 }
 
@@ -106,7 +112,7 @@ impl Predicate {
     traits(SameTypeOperands),
     format = "$predicate $param `,` $reference attr-dict `:` type($param)"
 )]
-struct CompareIntegers {
+pub struct CompareIntegers {
     /// The left sides.
     #[reads]
     param: Param,

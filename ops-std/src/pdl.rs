@@ -19,7 +19,7 @@ struct PatternScope(Op);
     default_dialect = "transform",
     format = "($root^ `:` type($root))? attr-dict-with-keyword $body"
 )]
-struct WithPdlPatterns {
+pub struct WithPdlPatterns {
     /// What the body's argument holds; the payload root if there is none.
     #[reads]
     root: Option<OpHandle>,
@@ -87,7 +87,7 @@ impl Interpret for WithPdlPatterns {
     payload = reads,
     format = "$pattern_name `in` $root attr-dict `:` functional-type(operands, results)"
 )]
-struct PdlMatch {
+pub struct PdlMatch {
     /// Where to search.
     #[reads]
     root: OpHandle,

@@ -10,7 +10,7 @@ use transform_runtime::prelude::*;
     payload = reads,
     format = "$op_name `in` $target attr-dict `:` functional-type(operands, results)"
 )]
-struct Select {
+pub struct Select {
     /// The ops to pick from.
     #[reads]
     target: OpHandle,
@@ -40,7 +40,7 @@ impl Apply for Select {
     payload = reads,
     format = "$operand_handle $op_names attr-dict `:` type($operand_handle)"
 )]
-struct MatchOperationName {
+pub struct MatchOperationName {
     /// Exactly one op.
     #[reads]
     operand_handle: OpHandle,
@@ -72,7 +72,7 @@ impl Match for MatchOperationName {
     payload = reads,
     format = "$operand_handle attr-dict `:` type($operand_handle)"
 )]
-struct MatchOperationEmpty {
+pub struct MatchOperationEmpty {
     /// At most one op.
     #[reads]
     operand_handle: OpHandle,
@@ -93,11 +93,14 @@ impl Apply for MatchOperationEmpty {
 /// An interface that payload ops can be matched by.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(storage = "i32")]
-enum MatchedInterface {
+pub enum MatchedInterface {
+    /// Structured ops.
     #[attr_enum(name = "LinalgOp")]
     Linalg,
+    /// Ops that can be tiled.
     #[attr_enum(name = "TilingInterface")]
     Tiling,
+    /// Loops.
     #[attr_enum(name = "LoopLikeInterface")]
     LoopLike,
 }
@@ -134,7 +137,7 @@ impl MatchedInterface {
               (`filter_operand_types` `=` $filter_operand_types^)?
               `in` $target attr-dict `:` functional-type($target, results)"
 )]
-struct StructuredMatch {
+pub struct StructuredMatch {
     /// The op to search.
     #[reads]
     target: OpHandle,

@@ -14,7 +14,7 @@ use crate::control::{body, terminator};
     payload = reads,
     format = "`<` $name `>` (`=` $selected^ `from`)? `options` `=` $options attr-dict `->` type(results)"
 )]
-struct Knob {
+pub struct Knob {
     /// What the tuner calls the choice.
     #[attr]
     name: Name,
@@ -66,7 +66,7 @@ fn unresolved(name: Name, means: &str) -> Failure {
               (`selected_region` `=` custom<SelectedRegion>($selected_region_attr, $selected_region_param)^)?
               attr-dict-with-keyword (`:` type($selected_region_param)^)? (`->` type($results)^)? $alternatives"
 )]
-struct Alternatives {
+pub struct Alternatives {
     /// What the tuner calls the choice.
     #[attr]
     name: Name,

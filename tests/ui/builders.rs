@@ -1,6 +1,6 @@
 //! Scripts built in Rust.
 
-use transform_ops_std::{build_body, build_script};
+use transform_ops_std::{build_body, build_script, ops};
 use transform_runtime::prelude::*;
 
 #[transform_op(name = "ui.measure", payload = reads, upstream_only)]
@@ -54,4 +54,26 @@ fn builders_fill_in_types_sizes_and_regions() {
         transform.yield %size : !param<i64>
         }
         transform.yield"#]].assert_eq(&text.lines().skip(2).take(5).map(str::trim).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_built_script_tiles_a_kernel() {
+    let rw = &mut Rewriter::new();
+    let script = build_script(rw, |rw, root| {
+        let copies = ops::StructuredMatch::builder(root).ops(["linalg.copy"]).create(rw);
+        let tile = ops::structured::TileUsingFor::builder(copies).sizes([4]);
+        let (_, loops) = tile.loops(&[types::any_op()]).create(rw);
+        ops::Annotate::builder(loops[0], "tiles").create(rw);
+    });
+    verify(rw, script).unwrap();
+
+    let kernel = "func.func @copy(%from: memref<8xf32>, %to: memref<8xf32>) {
+        linalg.copy ins(%from : memref<8xf32>) outs(%to : memref<8xf32>)
+        return
+    }";
+    let payload = parse_source(rw, kernel, "kernel.mlir", Default::default()).unwrap();
+    let entry_point = find_entry_point(rw, script, None).unwrap();
+    Interpreter::new().run(rw, entry_point, payload).unwrap();
+    let text = print_op(rw, payload, Default::default());
+    assert!(text.contains("step %c4 {") && text.contains("} {tiles}"), "{text}");
 }

@@ -4,9 +4,10 @@ use darling::FromMeta;
 use darling::ast::NestedMeta;
 use darling::util::{Flag, Override};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::parse::ParseStream;
+use syn::spanned::Spanned;
 use syn::{Attribute, Ident, LitStr, Meta, Token, Type, parse_quote};
 
 use super::{Range, Written};
@@ -145,22 +146,29 @@ impl Field {
     /// Its type as the trait for fields of its kind. All uses of the type go through this one path,
     /// so the compiler reports a wrong type only once.
     pub fn as_trait(&self) -> TokenStream {
-        let ty = &self.ty;
+        let (ty, span) = (&self.ty, self.ty.span());
         match self.kind {
             Kind::Operand | Kind::Result if matches!(self.role, Role::Operand | Role::Result) => {
-                quote!(<#ty as __ir::ValueField>)
+                quote_spanned!(span=> <#ty as __ir::ValueField>)
             }
-            Kind::Operand | Kind::Result => quote!(<#ty as __rt::HandleField>),
-            Kind::Attribute => quote!(<#ty as __ir::AttrField>),
-            Kind::Region => quote!(<#ty as __ir::RegionField>),
-            Kind::Successor => quote!(<#ty as __ir::SuccessorField>),
+            Kind::Operand | Kind::Result => quote_spanned!(span=> <#ty as __rt::HandleField>),
+            Kind::Attribute => quote_spanned!(span=> <#ty as __ir::AttrField>),
+            Kind::Region => quote_spanned!(span=> <#ty as __ir::RegionField>),
+            Kind::Successor => quote_spanned!(span=> <#ty as __ir::SuccessorField>),
         }
     }
 
     /// The `Shape` of an operand, result or successor field.
     pub fn shape(&self) -> TokenStream {
         let field = self.as_trait();
-        quote!(<#field::Shape as __ir::Shape>)
+        quote_spanned!(self.ty.span()=> <#field::Shape as __ir::Shape>)
+    }
+
+    /// Its name as a parameter. It stands at the type, where a complaint about the parameter belongs.
+    pub fn parameter(&self) -> Ident {
+        let mut parameter = self.ident.clone();
+        parameter.set_span(self.ty.span());
+        parameter
     }
 
     /// Its `Slot`, if it has a type.

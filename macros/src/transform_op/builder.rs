@@ -1,30 +1,31 @@
 //! The builder with which Rust code puts a transform op into a script.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{quote, quote_spanned};
 use syn::Ident;
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 
 use super::TransformOp;
 use crate::model::{Field, Kind};
 
 /// One thing that a builder can be told: a parameter, and the statement that records it in `__builder`.
-struct Input<'a> {
-    ident: &'a Ident,
+struct Input {
+    ident: Ident,
     ty: TokenStream,
     record: TokenStream,
     is_required: bool,
 }
 
 fn script_values(field: &Field) -> TokenStream {
-    let field = field.as_trait();
-    quote!(#field::Each<__rt::ScriptValue<<#field::Handle as __rt::Handle>::Kind>>)
+    let (span, field) = (field.ty.span(), field.as_trait());
+    quote_spanned!(span=> #field::Each<__rt::ScriptValue<<#field::Handle as __rt::Handle>::Kind>>)
 }
 
 impl TransformOp<'_> {
-    fn inputs(&self) -> Vec<Input<'_>> {
+    fn inputs(&self) -> Vec<Input> {
         let plain = self.plain_fields().filter_map(|field| {
-            let Field { ident, index, ty, .. } = field;
+            let (Field { index, ty, .. }, ident) = (field, field.parameter());
             let (as_trait, shape) = (field.as_trait(), field.shape());
             let is_list = field.spelling() == "Vec";
             let is_spared =
@@ -36,7 +37,7 @@ impl TransformOp<'_> {
                     !is_spared && !is_list,
                 ),
                 Kind::Result => (
-                    quote!(#shape::Of<'_, __rt::Type>),
+                    quote_spanned!(ty.span()=> #shape::Of<'_, __rt::Type>),
                     quote!(__builder.results(#index, #shape::as_slice(&#ident))),
                     false,
                 ),
@@ -57,7 +58,7 @@ impl TransformOp<'_> {
         let mixed = self.mixed.iter().map(|mixed| {
             let (ident, (operands, constants)) = (&mixed.ident, mixed.indices(self.declaration));
             Input {
-                ident,
+ ident: ident.clone(),
                 ty: quote!(impl ::core::iter::IntoIterator<Item = impl ::core::convert::Into<__rt::ScriptSize>>),
                 record: quote!(__rt::set_sizes(&mut __builder, (#operands, #constants), #ident)),
                 is_required: false,

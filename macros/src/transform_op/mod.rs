@@ -129,8 +129,8 @@ impl TransformOp<'_> {
         let (element, store) = (format_ident!("{element}"), format_ident!("{store}"));
         let results = self.handles(Kind::Result);
         let types = results.iter().map(|field| {
-            let field = field.as_trait();
-            quote!(#field::Each<<#field::Handle as __rt::Handle>::#element>)
+            let (span, field) = (field.ty.span(), field.as_trait());
+            quote_spanned!(span=> #field::Each<<#field::Handle as __rt::Handle>::#element>)
         });
         let names: Vec<_> =
             (0..results.len()).map(|index| format_ident!("__result{index}")).collect();
@@ -187,11 +187,12 @@ impl TransformOp<'_> {
                 quote!(const { &__rt::Vec::new() }),
             ),
         };
-        let ident = &self.declaration.ident;
+        let (ident, operand) =
+            (&self.declaration.ident, quote_spanned!(field.span()=> #field::Handle));
         let (items, pattern, stores) = self.returned("Item", "store_items");
         quote! {
             impl __rt::PerTarget for #ident {
-                type Operand = #field::Handle;
+                type Operand = #operand;
                 type Items = #items;
 
                 fn targets(&self) -> &[Self::Operand] {

@@ -31,7 +31,7 @@ use super::{body, op_lists, verify_yielded_types};
     terminator = "transform.yield",
     format = "($scope^ `:` type($scope))? (`->` type($results)^)? attr-dict-with-keyword $alternatives"
 )]
-struct Alternatives {
+pub struct Alternatives {
     /// The ops that the regions work on, each isolated from above. Without it, the payload root.
     #[consumes]
     scope: Option<OpHandle>,

@@ -28,7 +28,7 @@ use super::{body, collectors, current, same_kind, terminator};
     format = "$targets oilist(`with_zip_shortest` $with_zip_shortest) `:` type($targets)
               (`->` type($results)^)? $body attr-dict"
 )]
-struct Foreach {
+pub struct Foreach {
     /// The lists to go through.
     #[reads]
     targets: Vec<AnyHandle>,

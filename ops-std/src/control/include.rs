@@ -29,7 +29,7 @@ use super::{payloads, same_kind};
     format = "$target `failures` `(` $failure_propagation_mode `)` `(` $operands `)` attr-dict
               `:` functional-type($operands, $results)"
 )]
-pub(crate) struct Include {
+pub struct Include {
     /// The sequence to call.
     #[attr]
     target: SymbolPath,

@@ -26,7 +26,7 @@ fn mismatch(left: &[Type], right: &[Type]) -> Option<usize> {
     payload = reads,
     format = "$matcher `in` $root attr-dict `:` functional-type($root, $results)"
 )]
-struct CollectMatching {
+pub struct CollectMatching {
     /// Where to look. The roots themselves are tried too.
     #[reads]
     root: OpHandle,
@@ -103,7 +103,7 @@ impl Interpret for CollectMatching {
               `in` $root (`,` $forwarded_inputs^)? custom<MatchActionPairs>($matchers, $actions)
               attr-dict `:` functional-type(operands, results)"
 )]
-struct ForeachMatch {
+pub struct ForeachMatch {
     /// Where to look.
     #[consumes]
     root: OpHandle,

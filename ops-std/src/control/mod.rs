@@ -1,11 +1,11 @@
 //! The ops that give a script its structure.
 
-mod alternatives;
-mod foreach;
-mod include;
-mod matching;
+pub(crate) mod alternatives;
+pub(crate) mod foreach;
+pub(crate) mod include;
+pub(crate) mod matching;
 pub(crate) mod named_sequence;
-mod sequence;
+pub(crate) mod sequence;
 
 pub(crate) use include::Include;
 use transform_runtime::prelude::*;

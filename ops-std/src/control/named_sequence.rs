@@ -27,7 +27,7 @@ use super::Yield;
     custom_syntax,
     traits(FunctionLike, Symbol, IsolatedFromAbove)
 )]
-pub(crate) struct NamedSequence {
+pub struct NamedSequence {
     /// The name.
     #[attr]
     sym_name: SymbolName,

@@ -26,7 +26,7 @@ use super::{body, op_lists, payloads, terminator, verify_yielded_types};
               (`->` type($results)^)? `failures` `(` $failure_propagation_mode `)`
               attr-dict-with-keyword $body"
 )]
-struct Sequence {
+pub struct Sequence {
     /// Whether a silenceable failure stops the sequence or is ignored.
     #[attr]
     failure_propagation_mode: FailureMode,

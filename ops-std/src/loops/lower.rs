@@ -29,7 +29,7 @@ macro_rules! lowering_ops {
     ($($(#[$doc:meta])* $op:ident = $name:tt;)*) => {$(
         $(#[$doc])*
         #[transform_op(name = $name, payload = modifies, format = "$target attr-dict `:` functional-type(operands, results)")]
-        struct $op {
+        pub struct $op {
             /// Exactly one loop.
             #[consumes] target: OpHandle,
             /// What it became.
@@ -92,7 +92,7 @@ impl Apply for ParallelForToNestedFors {
 /// Replaces each `scf.for`, `scf.forall` or `affine.for` that is known to run once with its body.
 /// Other loops stay as they are.
 #[transform_op(name = "loop.promote_if_one_iteration", payload = modifies, format = "$target attr-dict `:` type($target)")]
-struct PromoteIfOneIteration {
+pub struct PromoteIfOneIteration {
     /// The loops.
     #[consumes]
     target: OpHandle<Implementing<dyn LoopLike>>,
@@ -114,7 +114,7 @@ impl ApplyToEach for PromoteIfOneIteration {
     payload = modifies,
     format = "$target (`take_else_branch` $take_else_branch^)? attr-dict `:` functional-type(operands, results)"
 )]
-struct TakeAssumedBranch {
+pub struct TakeAssumedBranch {
     /// The branches.
     #[reads]
     target: OpHandle<scf::If>,

@@ -1,7 +1,7 @@
 //! The `transform.loop.*` and `transform.scf.*` ops, over the functions of [`transform_dialects::loops`].
 
-mod lower;
-mod restructure;
+pub(crate) mod lower;
+pub(crate) mod restructure;
 
 use transform_dialects::loops;
 use transform_runtime::prelude::*;
@@ -18,7 +18,7 @@ fn refused(action: &str) -> impl Fn(Diagnostic) -> Failure {
 ///
 /// After tiling by a size that divides the range, this turns the size of a tile into a constant.
 #[transform_op(name = "apply_patterns.scf.for_loop_canonicalization", describes = Patterns)]
-struct ForLoopCanonicalization;
+pub struct ForLoopCanonicalization;
 
 impl Patterns for ForLoopCanonicalization {
     fn populate(&self, patterns: &mut PatternSet) {

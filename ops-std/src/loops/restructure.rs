@@ -10,7 +10,7 @@ macro_rules! unrolling_ops {
     ($($(#[$doc:meta])* $op:ident = $name:tt, $function:path, $action:literal;)*) => {$(
         $(#[$doc])*
         #[transform_op(name = $name, payload = modifies, format = "$target attr-dict `:` type($target)")]
-        struct $op {
+        pub struct $op {
             /// The `scf.for` or `affine.for` loops.
             #[consumes] target: OpHandle,
             /// How many iterations become one. Must be positive.
@@ -61,7 +61,7 @@ unrolling_ops! {
 /// Peeling the last iteration also simplifies the `affine.min` and `affine.max` ops that only served to
 /// cut it short. Fails silenceably if there is known to be nothing to peel.
 #[transform_op(name = "loop.peel", payload = modifies, format = "$target attr-dict `:` functional-type(operands, results)")]
-struct Peel {
+pub struct Peel {
     /// The loops.
     #[consumes(constraint = OpType<scf::For>)]
     target: OpHandle<scf::For>,
@@ -95,7 +95,7 @@ impl ApplyToEach for Peel {
 /// Every run of two or more loops is merged whose bounds are known before its first loop, and which
 /// pass their loop-carried values down and up again. Fails silenceably if there is no such run.
 #[transform_op(name = "loop.coalesce", payload = modifies, format = "$target attr-dict `:` functional-type($target, $transformed)")]
-struct Coalesce {
+pub struct Coalesce {
     /// The outermost `scf.for` or `affine.for` of each nest.
     #[consumes]
     target: OpHandle,
@@ -115,7 +115,7 @@ impl ApplyToEach for Coalesce {
 /// A target need not be a loop. Fails silenceably, before any is moved, unless each has exactly one
 /// region and is inside a function.
 #[transform_op(name = "loop.outline", payload = modifies, format = "$target attr-dict `:` functional-type(operands, results)")]
-struct Outline {
+pub struct Outline {
     /// The ops to move.
     #[consumes]
     target: OpHandle,
@@ -156,7 +156,7 @@ impl Apply for Outline {
 /// silenceably if either loop needs the other's results, or if two accesses to the same memory may
 /// change places. Distinct memref arguments of a function are taken not to alias.
 #[transform_op(name = "loop.fuse_sibling", payload = modifies, format = "$target `into` $source attr-dict `:` functional-type(operands, results)")]
-struct FuseSibling {
+pub struct FuseSibling {
     /// The one loop that moves.
     #[consumes]
     target: OpHandle,
@@ -186,7 +186,7 @@ impl Apply for FuseSibling {
 ///
 /// Nothing else in the loop may touch that part. Handles to the loop and to the moved ops stay valid.
 #[transform_op(name = "loop.hoist_loop_invariant_subsets", payload = modifies, format = "$target attr-dict `:` type($target)")]
-struct HoistLoopInvariantSubsets {
+pub struct HoistLoopInvariantSubsets {
     /// The loops.
     #[reads]
     target: OpHandle<Implementing<dyn LoopLike>>,

@@ -7,7 +7,7 @@ use super::{structured, verify_predicate};
 
 /// Checks what the body of the structured op computes, by exactly one of the attributes.
 #[transform_op(name = "match.structured.body", payload = reads, format = "$target attr-dict `:` type($target)")]
-struct MatchStructuredBody {
+pub struct MatchStructuredBody {
     /// The op being matched.
     #[reads]
     target: OpHandle,

@@ -12,7 +12,7 @@ use crate::positions::Positions;
     payload = reads,
     format = "$target attr-dict `:` custom<SemiFunctionType>(type($target), type($rank), \"false\")"
 )]
-pub(super) struct MatchStructuredRank {
+pub struct MatchStructuredRank {
     /// The op being matched.
     #[reads]
     target: OpHandle,
@@ -38,7 +38,7 @@ impl Match for MatchStructuredRank {
     format = "$target `[` custom<TransformMatchDims>($raw_dim_list, $is_inverted, $is_all) `]` \
               attr-dict `:` custom<SemiFunctionType>(type($target), type($sizes))"
 )]
-pub(super) struct MatchStructuredDim {
+pub struct MatchStructuredDim {
     /// The op being matched.
     #[reads]
     target: OpHandle,
@@ -115,7 +115,7 @@ fn list(dims: Vec<usize>) -> List {
 /// Sorts the loops of an op with two inputs and one init by their part in
 /// `C[batch, m, n] += A[batch, m, k] * B[batch, k, n]`. The body is not looked at.
 #[transform_op(name = "match.structured.classify_contraction_dims", payload = reads)]
-pub(super) struct MatchStructuredClassifyContractionDims {
+pub struct MatchStructuredClassifyContractionDims {
     /// The op being matched.
     #[reads]
     target: OpHandle,
@@ -145,7 +145,7 @@ impl Match for MatchStructuredClassifyContractionDims {
 /// Sorts the loops of an op with an image, a filter and one init by their part in a convolution.
 /// The body is not looked at.
 #[transform_op(name = "match.structured.classify_convolution_dims", payload = reads)]
-pub(super) struct MatchStructuredClassifyConvolutionDims {
+pub struct MatchStructuredClassifyConvolutionDims {
     /// The op being matched.
     #[reads]
     target: OpHandle,

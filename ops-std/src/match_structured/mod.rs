@@ -1,8 +1,8 @@
 //! `transform.match.structured` and the predicates that stand in its body.
 
-mod body;
-mod loops;
-mod operands;
+pub(crate) mod body;
+pub(crate) mod loops;
+pub(crate) mod operands;
 
 use transform_dialects::linalg::{Structured, StructuredOp};
 use transform_runtime::prelude::*;
@@ -35,7 +35,7 @@ fn structured(ir: &Ir, op: Op) -> Outcome<Structured> {
     format = "(`failures` `(` $failure_propagation_mode^ `)`)? $current `:` \
               custom<SemiFunctionType>(type($current), type($outputs)) attr-dict-with-keyword regions"
 )]
-struct MatchStructured {
+pub struct MatchStructured {
     /// Exactly one op.
     #[reads]
     current: OpHandle,
@@ -108,7 +108,7 @@ impl VerifyRegions for MatchStructured {
     traits(Terminator),
     format = "$handles attr-dict (`:` type($handles)^)?"
 )]
-struct MatchStructuredYield {
+pub struct MatchStructuredYield {
     /// One for each result.
     #[reads]
     handles: Vec<AnyHandle>,

@@ -104,7 +104,7 @@ macro_rules! operand_predicates {
             format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]` \
                       attr-dict `:` custom<SemiFunctionType>(type($target), type($captured))"
         )]
-        pub(super) struct $check {
+        pub struct $check {
             /// The op being matched.
             #[reads] target: OpHandle,
             /// The listed positions.
@@ -149,7 +149,7 @@ let target = structured(ir, op)?;
 
         #[doc = $count_doc]
         #[transform_op(name = $count_name, payload = reads)]
-        pub(super) struct $count {
+        pub struct $count {
             /// The op being matched.
             #[reads] target: OpHandle,
             /// The number.
@@ -192,7 +192,7 @@ operand_predicates! {
     payload = reads,
     format = "$target `[` $position `]` (`any` $any^)? (`single` $single^)? attr-dict `:` functional-type(operands, results)"
 )]
-pub(super) struct MatchStructuredResult {
+pub struct MatchStructuredResult {
     /// The op being matched.
     #[reads]
     target: OpHandle,
@@ -247,7 +247,7 @@ impl Verify for MatchStructuredResult {
 
 /// The number of bits in an integer or float, or in each element of a shaped value of them.
 #[transform_op(name = "match.structured.elemental_bitwidth", payload = reads)]
-pub(super) struct MatchStructuredElementalBitwidth {
+pub struct MatchStructuredElementalBitwidth {
     /// Exactly one value.
     #[reads]
     value: ValueHandle,

@@ -8,7 +8,7 @@ use super::ensure_outside_script;
 ///
 /// Handles to a replaced op move to the one that stays. A target that holds the script is a definite failure.
 #[transform_op(name = "apply_cse", payload = modifies, reports_tracking, format = "`to` $target attr-dict `:` type($target)")]
-struct ApplyCse {
+pub struct ApplyCse {
     /// The ops whose regions are cleaned up.
     #[reads]
     target: OpHandle,
@@ -26,7 +26,7 @@ impl ApplyToEach for ApplyCse {
 ///
 /// Erased ops leave their handles. A target that holds the script is a definite failure.
 #[transform_op(name = "apply_dce", payload = modifies, reports_tracking, format = "`to` $target attr-dict `:` type($target)")]
-struct ApplyDce {
+pub struct ApplyDce {
     /// The ops whose regions are cleaned up.
     #[reads]
     target: OpHandle,
@@ -45,7 +45,7 @@ impl ApplyToEach for ApplyDce {
 ///
 /// The loops are taken in the order of the handle, so list inner ones first to hoist through several.
 #[transform_op(name = "apply_licm", payload = modifies, reports_tracking, format = "`to` $target attr-dict `:` type($target)")]
-struct ApplyLicm {
+pub struct ApplyLicm {
     /// The loops.
     #[reads]
     target: OpHandle<Implementing<dyn LoopLike>>,

@@ -42,7 +42,7 @@ pub trait TypeConverterBuilder {
     traits(NoTerminator, SingleBlock, GraphRegions),
     format = "`to` $target $patterns (`with` `type_converter` $default_type_converter_region^)? attr-dict `:` type($target)"
 )]
-pub(super) struct ApplyConversionPatterns {
+pub struct ApplyConversionPatterns {
     /// The ops to convert. The handle is consumed unless `preserve_handles` is set.
     #[reads]
     target: OpHandle,

@@ -18,7 +18,7 @@ const CONVERTIBLE: &[&str] = &[
     upstream_only,
     format = "$dialect_name attr-dict"
 )]
-struct DialectToLlvm {
+pub struct DialectToLlvm {
     /// The dialect.
     #[attr]
     dialect_name: Name,
@@ -55,7 +55,7 @@ impl Verify for DialectToLlvm {
     upstream_only,
     format = "attr-dict"
 )]
-struct LlvmTypeConverter {
+pub struct LlvmTypeConverter {
     /// Allocates with `aligned_alloc` instead of `malloc`.
     #[attr(default = Bool(false))]
     use_aligned_alloc: Bool,

@@ -1,10 +1,10 @@
 //! The ops that run patterns, conversions and clean-ups on the payload.
 
-mod cleanups;
-mod conversion;
-mod llvm;
-mod patterns;
-mod scf;
+pub(crate) mod cleanups;
+pub(crate) mod conversion;
+pub(crate) mod llvm;
+pub(crate) mod patterns;
+pub(crate) mod scf;
 
 use transform_runtime::prelude::*;
 

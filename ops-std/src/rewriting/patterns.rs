@@ -45,7 +45,7 @@ pub trait Patterns {
     traits(NoTerminator, SingleBlock, GraphRegions),
     format = "`to` $target $patterns attr-dict `:` type($target)"
 )]
-struct ApplyPatterns {
+pub struct ApplyPatterns {
     /// The ops whose regions are rewritten.
     #[reads]
     target: OpHandle,
@@ -102,7 +102,7 @@ impl ApplyToEach for ApplyPatterns {
 
 /// The canonicalizations of all registered ops.
 #[transform_op(name = "apply_patterns.canonicalization", describes = Patterns)]
-struct Canonicalization;
+pub struct Canonicalization;
 
 impl Patterns for Canonicalization {
     fn populate(&self, patterns: &mut PatternSet) {

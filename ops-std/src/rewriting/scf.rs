@@ -11,7 +11,7 @@ use super::ConversionPatterns;
 /// Converts the types of the values that `scf.for`, `scf.if`, `scf.while` and `scf.index_switch` carry,
 /// and makes those ops legal once their types are.
 #[transform_op(name = "apply_conversion_patterns.scf.structural_conversions", describes = ConversionPatterns)]
-struct StructuralConversions;
+pub struct StructuralConversions;
 
 impl ConversionPatterns for StructuralConversions {
     fn populate(&self, converter: &Rc<TypeConverter>, patterns: &mut ConversionPatternSet) {
@@ -25,7 +25,7 @@ impl ConversionPatterns for StructuralConversions {
 
 /// Lowers `scf` ops to branches. The ops of `cf` and `arith` have to be legal.
 #[transform_op(name = "apply_conversion_patterns.scf.scf_to_control_flow", describes = ConversionPatterns)]
-struct ScfToControlFlow;
+pub struct ScfToControlFlow;
 
 impl ConversionPatterns for ScfToControlFlow {
     fn populate(&self, _: &Rc<TypeConverter>, patterns: &mut ConversionPatternSet) {

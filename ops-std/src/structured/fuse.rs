@@ -19,7 +19,7 @@ use super::tile::{count_tiled, verify_sizes, with_loop_count};
                 `interchange` custom<DynamicIndexList>($tile_interchange, $static_tile_interchange)) \
               attr-dict `:` functional-type(operands, results)"
 )]
-struct Fuse {
+pub struct Fuse {
     /// The ops to tile.
     #[consumes]
     target: OpHandle,
@@ -84,7 +84,7 @@ impl ApplyToEach for Fuse {
     repeated_handles,
     format = "$producers `into` $container attr-dict `:` functional-type(operands, results)"
 )]
-struct FuseIntoContainingOp {
+pub struct FuseIntoContainingOp {
     /// The ops to fuse, in any order.
     #[consumes]
     producers: OpHandle,

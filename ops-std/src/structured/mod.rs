@@ -2,10 +2,10 @@
 //!
 //! The algorithms are in [`transform_dialects::tiling`].
 
-mod fuse;
-mod rewrite;
-mod split;
-mod tile;
+pub(crate) mod fuse;
+pub(crate) mod rewrite;
+pub(crate) mod split;
+pub(crate) mod tile;
 
 use transform_dialects::tiling::{self, Refusal};
 use transform_runtime::prelude::*;
@@ -14,7 +14,7 @@ use crate::Patterns;
 
 /// Canonicalizes structured ops, and the slices, index arithmetic and loops around their tiles.
 #[transform_op(name = "apply_patterns.linalg.tiling_canonicalization", describes = Patterns)]
-struct TilingCanonicalization;
+pub struct TilingCanonicalization;
 
 impl Patterns for TilingCanonicalization {
     fn populate(&self, patterns: &mut PatternSet) {

@@ -19,7 +19,7 @@ pub(super) fn structured(ir: &Ir, target: Op) -> Outcome<Structured> {
     reports_tracking,
     format = "$target attr-dict `:` custom<SemiFunctionType>(type($target), type($generic), \"false\")"
 )]
-struct Generalize {
+pub struct Generalize {
     /// The structured ops. A `linalg.generic` stays as it is.
     #[consumes]
     target: OpHandle<Implementing<dyn StructuredOp>>,
@@ -47,7 +47,7 @@ impl ApplyToEach for Generalize {
     format = "$target (`iterator_interchange` `=` $iterator_interchange^)? attr-dict `:` \
               custom<SemiFunctionType>(type($target), type($reordered), \"false\")"
 )]
-struct Interchange {
+pub struct Interchange {
     /// The ops whose loops to reorder.
     #[consumes]
     target: OpHandle<Generic>,
@@ -100,7 +100,7 @@ impl ApplyToEach for Interchange {
     reports_tracking,
     format = "$target attr-dict `:` custom<SemiFunctionType>(type($target), type($tiled), \"false\")"
 )]
-struct Scalarize {
+pub struct Scalarize {
     /// The structured ops.
     #[consumes]
     target: OpHandle<Implementing<dyn StructuredOp>>,
@@ -127,7 +127,7 @@ impl ApplyToEach for Scalarize {
     reports_tracking,
     format = "$target attr-dict `:` functional-type(operands, results)"
 )]
-struct ConvertToLoops {
+pub struct ConvertToLoops {
     /// The ops to lower.
     #[consumes]
     target: OpHandle,

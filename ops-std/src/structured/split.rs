@@ -13,7 +13,7 @@ use super::rewrite::structured;
 /// `multiway`, there is one target, and each item is the size of the next part to cut from it.
 /// A target that is known to end before the split point stays whole.
 #[transform_op(name = "structured.split", payload = modifies, reports_tracking, custom_syntax)]
-struct Split {
+pub struct Split {
     /// The ops to cut.
     #[consumes]
     target: OpHandle,
@@ -189,7 +189,7 @@ impl Apply for Split {
 /// result, and tile the parts by the first and the second. With a param type, the results are
 /// numbers and the loop must have a static size; with a handle type, they are ops that compute them.
 #[transform_op(name = "structured.multitile_sizes", payload = derived, reports_tracking, custom_syntax)]
-struct MultitileSizes {
+pub struct MultitileSizes {
     /// The structured ops.
     #[reads]
     target: OpHandle<Implementing<dyn StructuredOp>>,

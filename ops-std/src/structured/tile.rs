@@ -20,7 +20,7 @@ use super::refused;
               custom<DynamicIndexList>($dynamic_sizes, $static_sizes, $scalable_sizes) \
               (`interchange` `=` $interchange^)? attr-dict `:` functional-type(operands, results)"
 )]
-struct TileUsingFor {
+pub struct TileUsingFor {
     /// The ops to tile.
     #[consumes]
     target: OpHandle,
@@ -128,7 +128,7 @@ impl ApplyToEach for TileUsingFor {
                 custom<PackedOrDynamicIndexList>($packed_tile_sizes, $tile_sizes, $static_tile_sizes)) \
               (`(` `mapping` `=` $mapping^ `)`)? attr-dict `:` functional-type(operands, results)"
 )]
-struct TileUsingForall {
+pub struct TileUsingForall {
     /// The ops to tile.
     #[consumes]
     target: OpHandle,

@@ -14,4 +14,11 @@ struct DurationAttribute {
     limit: std::time::Duration,
 }
 
+/// A type in place of a constraint.
+#[op(name = "ui.typed_operand")]
+struct TypedOperand {
+    #[operand]
+    input: Type,
+}
+
 fn main() {}
