@@ -243,6 +243,34 @@ fn replace_regrouping(rw: &mut Rewriter, op: Op, merged: Option<Value>) -> bool 
     value.map(|value| replace_with_cast(rw, op, &[value])).is_some()
 }
 
+impl ExpandShape {
+    /// The same expansion, with the sizes that are constant made static, of a source that was cast.
+    fn with_constant_sizes(self, rw: &mut Rewriter) -> Option<Value> {
+        let (source, old) = (more_static_source(rw, self.src(rw))?, self.sizes(rw));
+        let fix = |size: OpFoldResult| {
+            size.constant_int(rw).filter(|&size| size >= 0).map_or(size, OpFoldResult::index)
+        };
+        let (sizes, groups) = (old.iter().copied().map(fix).collect::<Vec<_>>(), self.groups(rw));
+        let needed = collapsed_shape(&split_mixed_list(&sizes).0, &groups);
+        let agrees = |(&needed, &known): (&i64, &i64)| {
+            needed == known || needed == DYNAMIC || known == DYNAMIC
+        };
+        (sizes != old && needed.iter().zip(shape_of(rw, source)).all(agrees))
+            .then(|| Self::build(rw, source, &groups, &sizes).expanded(rw))
+    }
+}
+
+/// The grouping that does in one collapse what expanding by `split` and then collapsing by `merged` does.
+fn net_collapse(split: &[Vec<usize>], merged: &[Vec<usize>]) -> Option<Reassociation> {
+    let mut ends = split.iter().map(|group| group.last()).enumerate();
+    let mut next = 0;
+    let group_for = |group: &Vec<usize>| {
+        let (last, _) = ends.find(|&(_, end)| end == group.last())?;
+        Some((std::mem::replace(&mut next, last + 1)..=last).collect())
+    };
+    (merged.len() < split.len()).then(|| merged.iter().map(group_for).collect())?
+}
+
 impl Canonicalize for ExpandShape {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let merged = self.src(rw).defined_by::<ExpandShape>(rw).map(|first| {
@@ -250,6 +278,7 @@ impl Canonicalize for ExpandShape {
             let (source, sizes) = (first.src(rw), self.sizes(rw));
             ExpandShape::build(rw, source, &groups, &sizes).expanded(rw)
         });
+        let merged = merged.or_else(|| self.with_constant_sizes(rw));
         replace_regrouping(rw, **self, merged)
     }
 }
@@ -261,7 +290,12 @@ impl Canonicalize for CollapseShape {
             Some(first) => {
                 Some((first.src(rw), compose_reassociations(&first.groups(rw), &groups)))
             }
-            None => more_static_source(rw, source).map(|source| (source, groups)),
+            None => match source.defined_by::<ExpandShape>(rw) {
+                Some(first) => {
+                    net_collapse(&first.groups(rw), &groups).map(|groups| (first.src(rw), groups))
+                }
+                None => more_static_source(rw, source).map(|source| (source, groups)),
+            },
         };
         let merged = shortcut
             .map(|(source, groups)| CollapseShape::build(rw, source, &groups).collapsed(rw));

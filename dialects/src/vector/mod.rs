@@ -10,6 +10,7 @@ mod rearrange;
 mod reduce;
 mod slice;
 mod transfer;
+mod transfer_folds;
 mod types;
 
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};

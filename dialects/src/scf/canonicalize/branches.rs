@@ -63,13 +63,45 @@ impl Fold for If {
     }
 }
 
+/// Erases the terminator of a region of at most one block, and returns its operands.
+fn take_yielded(rw: &mut Rewriter, region: Region) -> Vec<Value> {
+    let Some(end) = region.entry(rw).and_then(|block| block.last_op(rw)) else { return Vec::new() };
+    let yielded = end.operands(rw).to_vec();
+    rw.erase_op(end);
+    yielded
+}
+
+/// Gives `to` one block with the ops of `first`, then those of `second`. Only the shorter list is moved
+/// op by op, so that joining a long run of branches stays cheap.
+fn concatenate(rw: &mut Rewriter, first: Region, second: Region, to: Region) -> Block {
+    let shorter = first.ops(rw).zip(second.ops(rw)).count();
+    let keeps_first = first.ops(rw).nth(shorter).is_some();
+    let (kept, moved) = if keeps_first { (first, second) } else { (second, first) };
+    rw.move_blocks(kept, to);
+    let block = to.entry(rw).unwrap_or_else(|| rw.append_block(to, &[]));
+    if let Some(moved) = moved.entry(rw) {
+        let point = if keeps_first { InsertPoint::End(block) } else { InsertPoint::Start(block) };
+        rw.inline_block(moved, point, &[]);
+    }
+    block
+}
+
+/// Searches the uses or the region, whichever is smaller: many branches may test one value.
+fn uses_inside(ir: &Ir, value: Value, region: Region) -> Vec<Use> {
+    let smaller = value.uses(ir).zip(region.walk(ir)).count();
+    if value.uses(ir).nth(smaller).is_none() {
+        return value.uses(ir).filter(|slot| region.contains(ir, slot.owner(ir))).collect();
+    }
+    let slots = |op: Op| (0..op.operands(ir).len()).map(move |index| op.operand_use(ir, index));
+    region.walk(ir).flat_map(slots).filter(|slot| slot.value(ir) == value).collect()
+}
+
 impl If {
     /// Inside each branch the condition is a constant.
     fn propagate_condition(self, rw: &mut Rewriter) -> bool {
         let (condition, mut changed) = (self.condition(rw), false);
         for (region, truth) in self.regions(rw).zip([true, false]) {
-            let inside: Vec<Use> =
-                condition.uses(rw).filter(|slot| region.contains(rw, slot.owner(rw))).collect();
+            let inside = uses_inside(rw, condition, region);
             if !inside.is_empty() {
                 let constant = arith::constant(rw, Attr::bool(truth));
                 inside.into_iter().for_each(|slot| rw.set_use(slot, constant));
@@ -110,24 +142,18 @@ impl If {
         }
         let has_else = is_opposite || previous.else_block(rw).or(self.else_block(rw)).is_some();
         let types = [previous.result_types(rw), self.result_types(rw)].concat();
-        let joined = If::build(rw, first, &types, has_else);
+        let joined = If::create(rw, first, &types);
         for index in 0..=usize::from(has_else) {
-            let block = flow::entry_block(*joined, rw, index);
-            let end = *rw.at(InsertPoint::End(block), |rw| Yield::create(rw, &[]));
-            let inline = |rw: &mut Rewriter, region: Region| {
-                region
-                    .entry(rw)
-                    .map(|block| flow::inline_body(rw, block, end, &[]))
-                    .unwrap_or_default()
-            };
             let (earlier, later) =
                 (previous.region(rw, index), self.region(rw, index ^ usize::from(is_opposite)));
-            let mut yielded = inline(rw, earlier);
+            let mut yielded = take_yielded(rw, earlier);
             for (result, &value) in previous.results(rw).zip(&yielded) {
                 rw.replace_uses_if(result, value, |ir, slot| later.contains(ir, slot.owner(ir)));
             }
-            yielded.extend(inline(rw, later));
-            rw.set_operands(end, &yielded);
+            yielded.extend(take_yielded(rw, later));
+            let region = joined.region(rw, index);
+            let block = concatenate(rw, earlier, later, region);
+            rw.at(InsertPoint::End(block), |rw| Yield::create(rw, &yielded));
         }
         let results = joined.results(rw).to_vec();
         let (earlier, later) = results.split_at(previous.results(rw).len());
@@ -169,7 +195,9 @@ impl Canonicalize for If {
             flow::replace_with_region(rw, **self, usize::from(!holds));
             return true;
         }
+        let next = self.next(rw).and_then(|op| op.cast::<If>(rw));
         self.join_previous(rw)
+            || next.is_some_and(|next| next.join_previous(rw))
             || self.join_nested(rw)
             || self.propagate_condition(rw)
             || simplify_results(rw, **self)

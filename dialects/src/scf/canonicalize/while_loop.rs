@@ -58,10 +58,35 @@ impl While {
         drop_results(rw, *self, &unused);
         true
     }
+
+    /// Replaces each comparison in the body that repeats or negates the one which let the loop go on.
+    fn reuse_comparison(self, rw: &mut Rewriter) -> bool {
+        let (condition, after) = (self.condition(rw), self.after(rw));
+        let Some(test) = condition.condition(rw).defined_by::<arith::CmpI>(rw) else {
+            return false;
+        };
+        let mut known = Vec::new();
+        for (&forwarded, &argument) in condition.forwarded(rw).iter().zip(after.arguments(rw)) {
+            let in_body = |value: Value| if value == forwarded { argument } else { value };
+            let operands = [test.lhs(rw), test.rhs(rw)].map(in_body);
+            let comparisons = argument.users(rw).filter_map(|user| user.cast::<arith::CmpI>(rw));
+            known.extend(comparisons.filter(|it| it.operands(rw) == operands).filter_map(|it| {
+                let holds = it.predicate(rw) == test.predicate(rw);
+                (holds || it.predicate(rw) == test.predicate(rw).inverted()).then_some((it, holds))
+            }));
+        }
+        for &(comparison, holds) in &known {
+            if !comparison.is_erased(rw) {
+                let value = arith::constant(rw, Attr::bool(holds));
+                rw.replace_op(comparison, &[value]);
+            }
+        }
+        !known.is_empty()
+    }
 }
 
 impl Canonicalize for While {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.simplify_inits(rw) || self.simplify_forwarded(rw)
+        self.simplify_inits(rw) || self.simplify_forwarded(rw) || self.reuse_comparison(rw)
     }
 }
