@@ -23,7 +23,7 @@ impl Casts {
     }
 
     /// `value` as a `ty`: a value that it was cast from, or else a cast, which later requests share.
-    pub fn to_target(
+    pub fn convert(
         &mut self,
         rw: &mut Rewriter,
         value: Value,

@@ -42,7 +42,7 @@ impl ConversionRewriter<'_, '_> {
     pub fn convert_value(&mut self, value: Value) -> Option<Value> {
         let Some(converter) = &self.converter else { return Some(value) };
         let ty = converter.convert(value.ty(self.rw))?;
-        Some(self.legalizer.casts.to_target(self.rw, value, ty, converter))
+        Some(self.legalizer.casts.convert(self.rw, value, ty, converter))
     }
 
     /// Replaces the results of `op` by `values`, of any types, and erases it.

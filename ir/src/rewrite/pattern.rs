@@ -115,13 +115,6 @@ impl PatternSet {
         self.add_named(T::op_name(), |op, rw| op.name(rw).canonicalize(rw, op))
     }
 
-    /// Adds the canonicalizations of every op of `dialect`.
-    pub fn add_dialect_canonicalizations(&mut self, dialect: &'static str) -> &mut Self {
-        self.add_for_any_op(move |op, rw| {
-            op.name(rw).dialect() == dialect && op.name(rw).canonicalize(rw, op)
-        })
-    }
-
     /// Adds the canonicalizations of every op. They are tried after the other patterns.
     pub fn add_all_canonicalizations(&mut self) -> &mut Self {
         self.canonicalizes_all = true;

@@ -191,3 +191,12 @@ fn a_recursively_legal_op_shields_its_body() {
     target.set_recursive("new.shield");
     assert!(apply_full_conversion(&mut rw, module, &target, &patterns).is_ok());
 }
+
+#[test]
+fn the_rule_for_other_ops_yields_to_specific_ones() {
+    let (mut rw, module) = parse(CHAIN);
+    let mut target = target();
+    target.set_other_ops(Legality::Legal);
+    apply_full_conversion(&mut rw, module, &target, &widening_patterns(true)).unwrap();
+    assert_eq!(find(&rw, module, "new.step").result_types(&rw), [Type::i64()]);
+}
