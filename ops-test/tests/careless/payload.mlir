@@ -1,0 +1,77 @@
+func.func private @external(index) -> index
+
+func.func @loops(%buffer: memref<?x8xf32>, %n: index, %flag: i1) -> index {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c3 = arith.constant 3 : index
+  %c8 = arith.constant 8 : index
+  %one = arith.constant 1.0 : f32
+  %sum = scf.for %i = %c0 to %n step %c3 iter_args(%outer = %c0) -> index {
+    %row = scf.for %j = %c0 to %c8 step %c1 iter_args(%inner = %outer) -> index {
+      %invariant = arith.muli %n, %c3 : index
+      %next = arith.addi %inner, %invariant : index
+      memref.store %one, %buffer[%i, %j] : memref<?x8xf32>
+      scf.yield %next : index
+    }
+    scf.yield %row : index
+  }
+  scf.for %i = %c0 to %c1 step %c1 {
+    scf.if %flag {
+      %ignored = func.call @external(%i) : (index) -> index
+    }
+  }
+  scf.for %i = %c8 to %c3 step %c1 {
+  }
+  affine.for %i = 0 to 5 {
+    affine.for %j = 0 to %n step 2 {
+      affine.store %one, %buffer[%j, %i] : memref<?x8xf32>
+    }
+  }
+  scf.forall (%i, %j) in (%n, 8) {
+    memref.store %one, %buffer[%i, %j] : memref<?x8xf32>
+  }
+  scf.parallel (%i) = (%c0) to (%c8) step (%c3) {
+    memref.store %one, %buffer[%c0, %i] : memref<?x8xf32>
+  }
+  %last = scf.while (%x = %sum) : (index) -> index {
+    scf.condition(%flag) %x : index
+  } do {
+  ^bb0(%y: index):
+    scf.yield %y : index
+  }
+  linalg.fill ins(%one : f32) outs(%buffer : memref<?x8xf32>)
+  return %last : index
+}
+
+func.func @layer(%a: tensor<?x6xf32>, %b: tensor<6x7xf32>) -> (tensor<?xf32>, tensor<2x2x4x4xf32>, tensor<6x7xf32>) {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0.0 : f32
+  %rows = tensor.dim %a, %c0 : tensor<?x6xf32>
+  %empty = tensor.empty(%rows) : tensor<?x7xf32>
+  %init = linalg.fill ins(%zero : f32) outs(%empty : tensor<?x7xf32>) -> tensor<?x7xf32>
+  %product = linalg.matmul ins(%a, %b : tensor<?x6xf32>, tensor<6x7xf32>) outs(%init : tensor<?x7xf32>) -> tensor<?x7xf32>
+  %soft = linalg.softmax dimension(1) ins(%product : tensor<?x7xf32>) outs(%empty : tensor<?x7xf32>) -> tensor<?x7xf32>
+  %column = tensor.empty(%rows) : tensor<?xf32>
+  %sums = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>],
+    iterator_types = ["parallel", "reduction"]
+  } ins(%soft : tensor<?x7xf32>) outs(%column : tensor<?xf32>) {
+  ^bb0(%x: f32, %total: f32):
+    %next = arith.addf %x, %total : f32
+    linalg.yield %next : f32
+  } -> tensor<?xf32>
+  %padded = tensor.pad %b low[1, 0] high[1, 1] {
+  ^bb0(%i: index, %j: index):
+    tensor.yield %zero : f32
+  } : tensor<6x7xf32> to tensor<8x8xf32>
+  %tiles = tensor.empty() : tensor<2x2x4x4xf32>
+  %packed = linalg.pack %padded inner_dims_pos = [0, 1] inner_tiles = [4, 4] into %tiles : tensor<8x8xf32> -> tensor<2x2x4x4xf32>
+  %unpacked = linalg.unpack %packed inner_dims_pos = [0, 1] inner_tiles = [4, 4] into %b : tensor<2x2x4x4xf32> -> tensor<6x7xf32>
+  %copy = scf.forall (%i) in (6) shared_outs(%out = %b) -> tensor<6x7xf32> {
+    %row = tensor.extract_slice %unpacked[%i, 0] [1, 7] [1, 1] : tensor<6x7xf32> to tensor<7xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %row into %out[%i, 0] [1, 7] [1, 1] : tensor<7xf32> into tensor<6x7xf32>
+    }
+  }
+  return %sums, %packed, %copy : tensor<?xf32>, tensor<2x2x4x4xf32>, tensor<6x7xf32>
+}
