@@ -122,9 +122,10 @@ impl AsmNames for Constant {
         let ty = result.ty(ir);
         if let Some(truth) = value.as_bool() {
             name(result, if truth { "true" } else { "false" });
+        } else if let Some(index) = value.as_i64().filter(|_| ty.is_index()) {
+            name(result, &format!("c{index}"));
         } else if let Some(integer) = value.as_big_integer() {
-            let suffix = if ty.is_index() { String::new() } else { format!("_{ty}") };
-            name(result, &format!("c{integer}{suffix}"));
+            name(result, &format!("c{integer}_{ty}"));
         } else {
             name(result, "cst");
         }

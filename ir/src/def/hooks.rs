@@ -90,6 +90,8 @@ pub trait VerifySymbolUses {
 )]
 pub trait InferTypes {
     /// The types of all results, or why there are none. The operands have not been verified yet.
+    ///
+    /// The answer may depend on the operands' types, the inherent attributes and the regions only.
     fn infer_types(ir: &Ir, state: &OpState) -> Result<Vec<Type>, String>;
 
     /// Whether the verifier accepts a result of type `actual` where `inferred` was computed.

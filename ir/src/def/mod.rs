@@ -16,6 +16,7 @@ mod interface;
 mod name;
 mod registry;
 mod segments;
+mod signatures;
 mod table;
 mod traits;
 mod verify;
@@ -39,6 +40,7 @@ pub use hooks::{
 };
 pub use interface::Interface;
 pub use name::OpName;
+pub(crate) use signatures::ValidSignatures;
 pub use table::{AttrDef, Bounds, OpDef, RegionDef, Relation, Slot, SuccessorDef, ValueDef};
 pub use traits::{Trait, TraitSet};
 pub use transform_macros::{AttrEnum, attach, attr_flags, op, op_interface};

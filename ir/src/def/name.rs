@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::interface::Maker;
 use super::segments::Side;
+use super::signatures::ValidSignatures;
 use super::{Effect, FoldResult, OpDef, Trait, format, registry, verify};
 use crate::{
     Attr, Block, Dictionary, Ir, Name, Op, OpParser, OpPrinter, OpState, ParseResult, Region,
@@ -156,7 +157,17 @@ impl OpName {
 
     /// Checks all that the declaration says, then the [`Verify`](crate::Verify) hook.
     pub fn verify(self, ir: &Ir, op: Op) -> VerifyResult {
-        if self.is_registered() { verify::verify(self.0, ir, op) } else { Ok(()) }
+        self.verify_knowing(ir, op, &mut ValidSignatures::default())
+    }
+
+    #[inline]
+    pub(crate) fn verify_knowing(
+        self,
+        ir: &Ir,
+        op: Op,
+        valid: &mut ValidSignatures,
+    ) -> VerifyResult {
+        if self.is_registered() { verify::verify(self.0, ir, op, valid) } else { Ok(()) }
     }
 
     /// Runs the [`VerifyRegions`](crate::VerifyRegions) hook.

@@ -13,12 +13,28 @@ pub(super) enum Side {
     Results,
 }
 
+/// The fields whose place is known without counting, which are most.
+#[derive(Clone, Copy)]
+pub(super) struct PlainFields {
+    /// How many single values come first.
+    leading: usize,
+    rest_is_one_list: bool,
+}
+
 impl Side {
     pub const BOTH: [Side; 2] = [Side::Operands, Side::Results];
 
     #[inline]
     pub fn fields(self, def: &OpDef) -> &'static [ValueDef] {
         [def.operands, def.results][self as usize]
+    }
+
+    pub fn plain_fields(self, def: &OpDef) -> PlainFields {
+        if self.needs_sizes(def) {
+            return PlainFields { leading: 0, rest_is_one_list: false };
+        }
+        let leading = self.fields(def).iter().take_while(|field| field.arity.is_single()).count();
+        PlainFields { leading, rest_is_one_list: leading + 1 == self.fields(def).len() }
     }
 
     pub fn noun(self) -> &'static str {
@@ -55,8 +71,12 @@ impl Side {
         total: usize,
         index: usize,
     ) -> Range<usize> {
-        if self.variable_fields(def) == 0 {
-            return index.min(total)..(index + 1).min(total);
+        match def.resolved().plain_fields[self as usize] {
+            PlainFields { leading, .. } if index < leading => {
+                return index.min(total)..(index + 1).min(total);
+            }
+            PlainFields { leading, rest_is_one_list: true } => return leading.min(total)..total,
+            _ => {}
         }
         self.range_among(def, op.properties(ir).entries(), total, index)
     }

@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 use super::format::{FormatPlan, Step};
 use super::hooks::Hooks;
 use super::interface;
-use super::segments::Side;
+use super::segments::{PlainFields, Side};
 use super::{Arity, AttrCodec, Constraint, Effect, TraitSet};
 use crate::{Attr, Dictionary, Name, Type};
 
@@ -295,6 +295,7 @@ pub(super) struct Resolved {
     pub default_properties: Dictionary,
     /// The names of the attributes that hold operand and result segment sizes, where they are needed.
     pub segment_names: [Option<Name>; 2],
+    pub plain_fields: [PlainFields; 2],
     pub format: FormatPlan,
     pub interfaces: Vec<&'static (dyn Any + Sync)>,
     pub declares_effects: bool,
@@ -316,6 +317,7 @@ impl Resolved {
             attributes,
             segment_names: Side::BOTH
                 .map(|side| side.needs_sizes(def).then(|| Name::new(side.sizes_name()))),
+            plain_fields: Side::BOTH.map(|side| side.plain_fields(def)),
             format: FormatPlan::new(def),
             interfaces: interface::attached_to(def),
             declares_effects: !def.effects.is_empty()

@@ -3,10 +3,35 @@
 use smallvec::SmallVec;
 
 use super::segments::{self, Side};
+use super::signatures::{Signature, ValidSignatures};
 use super::{Arity, AttrDef, Bounds, OpDef, OpName, Relation, Slot, inference, verify_traits};
 use crate::{Attr, Ir, Op, OpState, Type, VerifyResult, ensure};
 
-pub(super) fn verify(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
+pub(super) fn verify(
+    def: &'static OpDef,
+    ir: &Ir,
+    op: Op,
+    valid: &mut ValidSignatures,
+) -> VerifyResult {
+    let signature = Signature::of(ir, op);
+    let is_known = signature.as_ref().is_some_and(|signature| valid.contains(signature));
+    if !is_known {
+        verify_signature(def, ir, op)?;
+    }
+    verify_block_counts(def, ir, op)?;
+    verify_traits::verify_structure(def, ir, op)?;
+    if let Some(verify) = def.hooks.verify {
+        verify(ir, op)?;
+    }
+    super::format::verify(def, ir, op)?;
+    if !is_known || !def.regions.is_empty() {
+        verify_inferred_types(def, ir, op)?;
+        signature.into_iter().for_each(|signature| valid.insert(signature));
+    }
+    Ok(())
+}
+
+fn verify_signature(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
     verify_region_and_successor_counts(def, ir, op)?;
     let (operands, results) = (op.operands(ir), op.results(ir));
     verify_count(def, ir, op, Side::Operands, operands.len())?;
@@ -15,13 +40,7 @@ pub(super) fn verify(def: &'static OpDef, ir: &Ir, op: Op) -> VerifyResult {
     verify_types(def, ir, op, Side::Operands, operands.iter().map(|value| value.ty(ir)))?;
     verify_types(def, ir, op, Side::Results, results.map(|value| value.ty(ir)))?;
     def.relations.iter().try_for_each(|relation| verify_relation(def, ir, op, relation))?;
-    verify_block_counts(def, ir, op)?;
-    verify_traits::verify(def, ir, op)?;
-    if let Some(verify) = def.hooks.verify {
-        verify(ir, op)?;
-    }
-    super::format::verify(def, ir, op)?;
-    verify_inferred_types(def, ir, op)
+    verify_traits::verify_types(def, ir, op)
 }
 
 fn verify_fixed_or_more(
@@ -47,14 +66,14 @@ fn verify_fixed_or_more(
 fn verify_region_and_successor_counts(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
     let more = def.regions.last().is_some_and(|region| region.arity.is_variadic());
     if let Some(wanted) = ["zero regions", "one region"].get(def.regions.len()).filter(|_| !more) {
-        let found = op.regions(ir).len();
+        let found = op.region_slice(ir).len();
         ensure!(found == def.regions.len(), op, ir, "requires {wanted}, but found {found}");
     }
     verify_fixed_or_more(
         ir,
         op,
         "region",
-        op.regions(ir).len(),
+        op.region_slice(ir).len(),
         def.regions.len() - usize::from(more),
         more,
     )?;
@@ -310,7 +329,7 @@ fn verify_relation(def: &'static OpDef, ir: &Ir, op: Op, relation: &Relation) ->
 
 fn verify_block_counts(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
     let Some(last) = def.regions.last() else { return Ok(()) };
-    for (index, region) in op.regions(ir).enumerate() {
+    for (index, region) in op.region_slice(ir).iter().enumerate() {
         let field = def.regions.get(index).unwrap_or(last);
         if field.blocks == Bounds::ANY || (field.arity == Arity::Optional && region.is_empty(ir)) {
             continue;

@@ -5,12 +5,15 @@ use crate::{DYNAMIC, Ir, Op, Type, VerifyResult, ensure};
 
 type Rule = fn(&Ir, Op) -> VerifyResult;
 
-const RULES: [(Trait, Rule); 10] = [
+const TYPE_RULES: &[(Trait, Rule)] = &[
     (Trait::SameOperandsAndResultType, same_operands_and_result_type),
     (Trait::SameTypeOperands, same_type_operands),
     (Trait::SameOperandsAndResultShape, same_shape),
     (Trait::SameOperandsAndResultElementType, same_element_type),
     (Trait::Elementwise, elementwise),
+];
+
+const STRUCTURE_RULES: &[(Trait, Rule)] = &[
     (Trait::SingleBlock, single_block),
     (Trait::NoRegionArguments, no_region_arguments),
     (Trait::SymbolTable, symbol_table),
@@ -18,13 +21,26 @@ const RULES: [(Trait, Rule); 10] = [
     (Trait::FunctionLike, function_like),
 ];
 
-pub(super) fn verify(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
-    parent(def, ir, op)?;
-    for (owner, rule) in RULES {
+#[inline(always)]
+fn apply(rules: &[(Trait, Rule)], def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
+    for &(owner, rule) in rules {
         if def.traits.contains(owner) {
             rule(ir, op)?;
         }
     }
+    Ok(())
+}
+
+pub(super) fn verify_types(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
+    apply(TYPE_RULES, def, ir, op)
+}
+
+#[inline]
+pub(super) fn verify_structure(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
+    if !def.parents.is_empty() {
+        parent(def, ir, op)?;
+    }
+    apply(STRUCTURE_RULES, def, ir, op)?;
     def.terminator.map_or(Ok(()), |terminator| implicit_terminator(terminator, ir, op))
 }
 

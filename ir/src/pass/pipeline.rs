@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::{Pass, PassContext, PassDef, scan};
-use crate::{Diagnostic, Op, Rewriter, Trait, verify};
+use crate::verifier::verify_if_changed;
+use crate::{Diagnostic, Op, Rewriter, Trait};
 
 /// The anchor that stands for every op that passes can run on.
 const ANY_OP: &str = "any";
@@ -111,7 +112,8 @@ impl Step {
                 for target in targets {
                     pass.run(target, rw, cx)?;
                     if cx.verify_each && !target.is_erased(rw) {
-                        verify(rw, target).map_err(|error| pass.explain(rw, cx, error))?;
+                        verify_if_changed(&mut rw.ir, target)
+                            .map_err(|error| pass.explain(rw, cx, error))?;
                     }
                 }
             }

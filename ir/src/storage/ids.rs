@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+#[inline]
 pub(super) fn narrow(index: usize) -> u32 {
     u32::try_from(index).expect("the IR holds at most 2^32 - 1 objects of each kind")
 }

@@ -31,6 +31,7 @@ pub(crate) enum Change {
 impl Ir {
     #[inline]
     pub(super) fn record(&mut self, change: Change) {
+        self.revision += 1;
         if let Some(journal) = &mut self.journal {
             journal.push(change);
         }
@@ -42,6 +43,7 @@ impl Ir {
         let Some(mut journal) = self.journal.take() else { return };
         for change in journal.drain(kept..).rev() {
             self.undo(change);
+            self.revision += 1;
         }
         self.journal = Some(journal);
     }

@@ -40,6 +40,10 @@ pub struct Ir {
     pub(crate) successor_lists: Vec<Block>,
     /// The changes since the outermost open checkpoint, if there is one.
     pub(crate) journal: Option<Vec<Change>>,
+    /// Counts the changes, undoing ones included.
+    pub(crate) revision: u64,
+    /// The op that was last found valid by the parser or after a pass, and the revision then.
+    pub(crate) verified: Option<(Op, u64)>,
     pub(crate) resources: Resources,
     symbols: symbols::SymbolCache,
     diagnostics: Mutex<Vec<Diagnostic>>,
@@ -53,6 +57,7 @@ pub(crate) struct Span {
 }
 
 impl Span {
+    #[inline]
     pub fn new(start: usize, len: usize) -> Self {
         let end = ids::narrow(start + len);
         Span { start: end - len as u32, len: len as u32 }

@@ -11,7 +11,12 @@ pub struct Regions(smallvec::IntoIter<[Region; 4]>);
 impl Regions {
     #[inline]
     pub(crate) fn new(regions: &[Region]) -> Self {
-        Regions(SmallVec::from_slice(regions).into_iter())
+        let list = match *regions {
+            [] => SmallVec::new(),
+            [only] => SmallVec::from_buf_and_len([only; 4], 1),
+            _ => SmallVec::from_slice(regions),
+        };
+        Regions(list.into_iter())
     }
 
     /// The region at `index`.

@@ -6,6 +6,7 @@ mod symbols;
 
 pub use attributes::AttributeVerifier;
 
+use crate::def::ValidSignatures;
 use crate::{
     Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, parallel, unknown_op,
 };
@@ -20,12 +21,22 @@ pub fn verify(ir: &Ir, op: impl Into<Op>) -> VerifyResult {
     verifier.finish()
 }
 
+/// Like [`verify`], but does nothing if `op` was the last to pass and nothing has changed since.
+pub(crate) fn verify_if_changed(ir: &mut Ir, op: Op) -> VerifyResult {
+    if ir.verified != Some((op, ir.revision)) {
+        verify(ir, op)?;
+        ir.verified = Some((op, ir.revision));
+    }
+    Ok(())
+}
+
 struct Verifier<'ir> {
     ir: &'ir Ir,
     dominance: Dominance,
     /// Held back, because a structural error is often the cause and says more.
     dominance_error: Option<Diagnostic>,
     symbol_users: Vec<Op>,
+    valid_signatures: ValidSignatures,
 }
 
 impl<'ir> Verifier<'ir> {
@@ -35,6 +46,7 @@ impl<'ir> Verifier<'ir> {
             dominance: Dominance::new(),
             dominance_error: None,
             symbol_users: Vec::new(),
+            valid_signatures: ValidSignatures::default(),
         }
     }
 
@@ -60,7 +72,7 @@ impl<'ir> Verifier<'ir> {
                 format!("unregistered operation '{name}' found in dialect ('{dialect}'); {advice}");
             return Err(Diagnostic::error(op.location(ir), message));
         }
-        name.verify(ir, op)?;
+        name.verify_knowing(ir, op, &mut self.valid_signatures)?;
         if name.has_trait(Trait::Terminator) {
             ensure!(
                 op.next(ir).is_none(),

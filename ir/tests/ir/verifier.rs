@@ -112,3 +112,19 @@ fn the_first_error_of_a_large_module_is_reported() {
     assert_eq!(line_of_error(&late), 16_005);
     assert_eq!(line_of_error(&late.replace("-> i1\n", &early)), 5);
 }
+
+#[test]
+fn an_op_is_checked_even_after_many_valid_ones_like_it() {
+    let valid =
+        "\"builtin.module\"() <{sym_visibility = \"private\"}> ({^bb0:}) : () -> ()\n".repeat(200);
+    for wrong in [
+        "<{sym_visibility = 1}> ({^bb0:}) : () -> ()",
+        "<{sym_visibility = \"private\"}> ({^bb0:}) : () -> i1",
+    ] {
+        let text = format!("{valid}\"builtin.module\"() {wrong}");
+        let error =
+            parse_source(&mut Rewriter::new(), &text, "input.mlir", ParseOptions::default())
+                .unwrap_err();
+        assert_eq!(error.location().position().unwrap().1, 201);
+    }
+}

@@ -37,7 +37,11 @@ pub fn script(seed: u64) -> String {
     let mut generator = Generator {
         random: TestRng::from_seed(RngAlgorithm::ChaCha, &bytes),
         templates: templates(),
-        in_scope: ["%top", "%value", "%two"].into_iter().zip("ovp".chars()).map(|(name, kind)| (kind, name.into())).collect(),
+        in_scope: ["%top", "%value", "%two"]
+            .into_iter()
+            .zip("ovp".chars())
+            .map(|(name, kind)| (kind, name.into()))
+            .collect(),
         names_made: 0,
         depth: 0,
     };
@@ -119,13 +123,21 @@ impl Generator {
             serial: self.names_made,
             ..Step::default()
         };
-        let template = ["%a", "%b", "%c"].iter().fold(template.replace("$tileable", TILEABLE), |text, name| {
-            text.replace(name, &format!("{name}{}", step.serial))
-        });
+        let template = ["%a", "%b", "%c"]
+            .iter()
+            .fold(template.replace("$tileable", TILEABLE), |text, name| {
+                text.replace(name, &format!("{name}{}", step.serial))
+            });
         let text = self.expand(&template, &mut step);
-        let results: Vec<(char, String)> = step.result_kinds.chars().map(|kind| (kind, self.new_name())).collect();
+        let results: Vec<(char, String)> =
+            step.result_kinds.chars().map(|kind| (kind, self.new_name())).collect();
         let names: Vec<&str> = results.iter().map(|(_, name)| name.as_str()).collect();
-        let line = format!("{}{}{}transform.{text}\n", step.before, names.join(", "), if names.is_empty() { "" } else { " = " });
+        let line = format!(
+            "{}{}{}transform.{text}\n",
+            step.before,
+            names.join(", "),
+            if names.is_empty() { "" } else { " = " }
+        );
         self.in_scope.extend(results);
         line
     }
@@ -133,7 +145,8 @@ impl Generator {
     fn expand(&mut self, template: &str, step: &mut Step) -> String {
         let (mut text, mut rest) = (String::new(), template);
         while let Some((plain, marked)) = rest.split_once('$') {
-            let word_end = marked.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(marked.len());
+            let word_end =
+                marked.find(|letter: char| !letter.is_ascii_alphabetic()).unwrap_or(marked.len());
             let word = &marked[..word_end];
             rest = &marked[word_end..];
             let expansion = match word {
@@ -151,7 +164,10 @@ impl Generator {
                 "n" => self.number().to_string(),
                 "ns" => join(&self.numbers()),
                 "sizes" => step.sizes.clone(),
-                "results" => format!("({})", join(&step.result_kinds.chars().map(type_of).collect::<Vec<_>>())),
+                "results" => format!(
+                    "({})",
+                    join(&step.result_kinds.chars().map(type_of).collect::<Vec<_>>())
+                ),
                 "body" => self.nested_body(template.contains("^bb0").then_some(step.serial)),
                 _ => panic!("unknown placeholder ${word}"),
             };
@@ -182,7 +198,9 @@ impl Generator {
         let mut handle = self.any_in_scope('o');
         if self.below(4) > 0 {
             let (all, bare) = (self.new_name(), op_name.trim_start_matches('*'));
-            step.before += &format!("{all} = transform.structured.match ops{{[\"{bare}\"]}} in %top : ({OP}) -> {OP}\n");
+            step.before += &format!(
+                "{all} = transform.structured.match ops{{[\"{bare}\"]}} in %top : ({OP}) -> {OP}\n"
+            );
             handle = all;
             if bare != op_name {
                 let (parts, types) = (self.new_name(), join(&[OP; 5]));
@@ -207,7 +225,8 @@ impl Generator {
             return String::new();
         }
         let outer = self.in_scope.len();
-        self.in_scope.extend(argument.into_iter().flat_map(|serial| vec![('o', format!("%a{serial}")); 3]));
+        self.in_scope
+            .extend(argument.into_iter().flat_map(|serial| vec![('o', format!("%a{serial}")); 3]));
         self.depth += 1;
         let body = self.body(2);
         self.depth -= 1;

@@ -22,18 +22,31 @@ enum Ending {
 
 fn run(script: &str) -> Ending {
     let run = testing::apply(script, PAYLOAD);
-    let errors: Vec<_> = run.diagnostics().iter().filter(|it| it.severity() == Severity::Error).collect();
+    let errors: Vec<_> =
+        run.diagnostics().iter().filter(|it| it.severity() == Severity::Error).collect();
     for error in &errors {
-        let in_script = |it: &Diagnostic| it.location().position().is_some_and(|(file, ..)| file.name() == "script.mlir");
-        let says = |text| std::iter::once(*error).chain(error.notes()).any(|it| it.message().contains(text));
+        let in_script = |it: &Diagnostic| {
+            it.location().position().is_some_and(|(file, ..)| file.name() == "script.mlir")
+        };
+        let says = |text| {
+            std::iter::once(*error).chain(error.notes()).any(|it| it.message().contains(text))
+        };
         let is_caught_panic = says("' stopped: ");
         let is_invalid_payload = says("last changed") || says("failed to verify payload op");
         // `annotate` sets whatever attribute it is told to.
-        let breaks_payload_itself = ["sym_name", "callee", "value", "operandSegmentSizes"].iter().any(|name| script.contains(&format!("\"{name}\"")));
-        if is_caught_panic || (is_invalid_payload && !breaks_payload_itself) || error.location().position().is_none() {
+        let breaks_payload_itself = ["sym_name", "callee", "value", "operandSegmentSizes"]
+            .iter()
+            .any(|name| script.contains(&format!("\"{name}\"")));
+        if is_caught_panic
+            || (is_invalid_payload && !breaks_payload_itself)
+            || error.location().position().is_none()
+        {
             return Ending::Fault(error.message().to_owned());
         }
-        if in_script(error) && parse_source(&mut Rewriter::new(), script, "script.mlir", Default::default()).is_err() {
+        if in_script(error)
+            && parse_source(&mut Rewriter::new(), script, "script.mlir", Default::default())
+                .is_err()
+        {
             return Ending::RejectedScript;
         }
     }
@@ -57,7 +70,8 @@ fn each_run_ends_in_verified_ir_or_a_located_error() {
         if std::env::var_os("CARELESS_SHOW").is_some() {
             println!("// seed {seed}\n{script}");
         }
-        let ending = std::panic::catch_unwind(|| run(&script)).unwrap_or_else(|_| Ending::Fault("a panic".into()));
+        let ending = std::panic::catch_unwind(|| run(&script))
+            .unwrap_or_else(|_| Ending::Fault("a panic".into()));
         endings.entry(ending).or_default().push(seed);
     }
     for (ending, seeds) in &endings {
@@ -72,7 +86,8 @@ fn each_run_ends_in_verified_ir_or_a_located_error() {
 fn every_native_op_is_in_a_template() {
     let text = generator::script(0) + include_str!("steps.txt");
     let is_missing = |name: &&str| !text.contains(name.rsplit('.').next().unwrap());
-    let native = TransformOpDef::all().filter(|def| !def.is_upstream_only() && def.kind() == OpKind::Step);
+    let native =
+        TransformOpDef::all().filter(|def| !def.is_upstream_only() && def.kind() == OpKind::Step);
     let missing: Vec<&str> = native.map(|def| def.name().as_str()).filter(is_missing).collect();
     assert_eq!(missing, [""; 0]);
 }

@@ -45,7 +45,7 @@ pub fn parse_source(
     let module = OpParser::new(parser, rewriter)
         .parse_file(Location::file_line_col(file, 0, 0), options.excerpt)?;
     if options.verify {
-        crate::verify(rewriter, module)?;
+        crate::verifier::verify_if_changed(&mut rewriter.ir, module)?;
     }
     Ok(module)
 }
