@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 use transform_runtime::library::{CONSUMED, READONLY};
 use transform_runtime::prelude::*;
 
+use super::matcher::Matcher;
 use super::named_sequence::NamedSequence;
 use super::{collectors, current, same_kind};
 
@@ -64,15 +65,11 @@ impl VerifySymbolUses for CollectMatching {
 
 impl Interpret for CollectMatching {
     fn interpret(&self, state: &mut TransformState) -> Outcome<Vec<Payload>> {
-        let matcher = body_of(state, self.op(), self.matcher)?;
+        let matcher = Matcher::new(state, body_of(state, self.op(), self.matcher)?);
         let candidates: Vec<Op> = self.root.iter().flat_map(|root| root.walk_post(state)).collect();
         let results = collectors(state, &self.results);
         for op in candidates {
-            // A matcher can still change the payload through a sequence that it includes.
-            if op.is_erased(state) {
-                continue;
-            }
-            let Some(yielded) = state.try_match(matcher, [Payload::Ops(vec![op])])? else {
+            let Some(yielded) = matcher.run(state, op, &[])? else {
                 continue;
             };
             for (number, (&all, one)) in results.iter().zip(&yielded).enumerate() {
@@ -285,11 +282,8 @@ impl Interpret for ForeachMatch {
     fn interpret(&self, state: &mut TransformState) -> Outcome<(Vec<Op>, Vec<Payload>)> {
         let mut pairs = Vec::new();
         for (&matcher, &action) in self.matchers.iter().zip(&self.actions) {
-            pairs.push((
-                body_of(state, self.op(), matcher)?,
-                body_of(state, self.op(), action)?,
-                action,
-            ));
+            let matcher = Matcher::new(state, body_of(state, self.op(), matcher)?);
+            pairs.push((matcher, body_of(state, self.op(), action)?, action));
         }
         let roots = state.track(self.root.to_vec());
         let worklist = state.track(self.worklist(state));
@@ -302,10 +296,8 @@ impl Interpret for ForeachMatch {
         let mut failed: Option<Failure> = None;
         while let Some(Item::Op(op)) = state.pop_tracked(worklist) {
             let location = op.location(state);
-            let mut arguments = vec![Payload::Ops(vec![op])];
-            arguments.extend(current(state, &inputs));
-            for &(matcher, action, name) in &pairs {
-                let Some(matched) = state.try_match(matcher, &arguments)? else { continue };
+            for &(ref matcher, action, name) in &pairs {
+                let Some(matched) = matcher.run(state, op, &inputs)? else { continue };
                 let mut failures = Vec::new();
                 let yielded = state.run_block_collecting(action, matched, &mut failures)?;
                 for failure in failures {

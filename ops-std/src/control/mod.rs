@@ -3,6 +3,7 @@
 pub(crate) mod alternatives;
 pub(crate) mod foreach;
 pub(crate) mod include;
+mod matcher;
 pub(crate) mod matching;
 pub(crate) mod named_sequence;
 pub(crate) mod sequence;

@@ -9,13 +9,13 @@ thread_local! {
 }
 
 /// Stops Rust from printing the panics that [`catch`] reports. Others print as before, and all do
-/// when `RUST_BACKTRACE` asks for a trace.
+/// when `TRANSFORM_SHOW_PANICS` is set.
 pub(super) fn install_hook() {
     static INSTALLED: Once = Once::new();
     INSTALLED.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let wants_trace = std::env::var_os("RUST_BACKTRACE").is_some_and(|value| value != "0");
+            let wants_trace = std::env::var_os("TRANSFORM_SHOW_PANICS").is_some();
             if wants_trace || !CATCHING.get() {
                 previous(info);
             }
