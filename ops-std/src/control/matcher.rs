@@ -22,6 +22,10 @@ impl Matcher {
         Self { body, names }
     }
 
+    pub fn may_match(&self, name: OpName) -> bool {
+        self.names.as_ref().is_none_or(|names| names.contains(&name))
+    }
+
     /// What the matcher yields for `op` and `inputs`, if it matches.
     pub fn run(
         &self,
@@ -30,9 +34,7 @@ impl Matcher {
         inputs: &[Tracked],
     ) -> Outcome<Option<Vec<Payload>>> {
         // A matcher can still erase ops through a sequence that it includes.
-        if op.is_erased(state)
-            || self.names.as_ref().is_some_and(|names| !names.contains(&op.name(state)))
-        {
+        if op.is_erased(state) || !self.may_match(op.name(state)) {
             return Ok(None);
         }
         let inputs = inputs.iter().map(|&input| state.tracked(input));

@@ -269,10 +269,11 @@ impl ForeachMatch {
     }
 
     /// The ops to try, last first.
-    fn worklist(&self, ir: &Ir) -> Vec<Op> {
+    fn worklist(&self, ir: &Ir, may_match: impl Fn(OpName) -> bool) -> Vec<Op> {
         let inside =
             |&root: &Op| root.walk_post(ir).filter(move |&op| self.restrict_root || op != root);
-        let mut ops: Vec<Op> = self.root.iter().flat_map(inside).collect();
+        let mut ops: Vec<Op> =
+            self.root.iter().flat_map(inside).filter(|op| may_match(op.name(ir))).collect();
         ops.reverse();
         ops
     }
@@ -286,7 +287,8 @@ impl Interpret for ForeachMatch {
             pairs.push((matcher, body_of(state, self.op(), action)?, action));
         }
         let roots = state.track(self.root.to_vec());
-        let worklist = state.track(self.worklist(state));
+        let may_match = |name| pairs.iter().any(|(matcher, ..)| matcher.may_match(name));
+        let worklist = state.track(self.worklist(state, may_match));
         let inputs: Vec<Tracked> = self
             .forwarded_inputs
             .iter()
