@@ -6,3 +6,4 @@ mod interpreter;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/macro-reference.md")]
 struct MacroReference;
+mod tiling;

@@ -122,7 +122,7 @@ pub(crate) fn absorb_result_cast(rw: &mut Rewriter, cast: tensor::Cast) -> Optio
     {
         return None;
     }
-    let op = Structured::of(rw, op)?;
+    let op = Structured::of(rw, op).filter(|_| !awaits_static_slices(rw, op))?;
     let position = op.num_inputs() + number;
     let mut operands = op.operands(rw).to_vec();
     let extents = known_extents(rw, &op, &operands)?;

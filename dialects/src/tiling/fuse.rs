@@ -9,6 +9,7 @@ use super::interface::{destinations, require_tileable};
 use super::{Refusal, Tile, Tiled, TiledOp, Tiling, cleanup, index, tile};
 use crate::destination_style::tied_init;
 use crate::linalg::Structured;
+use crate::scf;
 use crate::slice::{Slice, SubsetInsertion};
 use crate::tensor::{self, ExtractSlice};
 
@@ -66,6 +67,15 @@ pub(super) fn compute_slice(
     })
 }
 
+/// Whether all that happens to `updated` is that an `scf.for` yields it in the place of `carried`.
+fn is_next_value_of(ir: &Ir, updated: Value, carried: Value) -> bool {
+    let owner = carried.block(ir).and_then(|body| body.parent_op(ir)?.cast::<scf::For>(ir));
+    let is_yielded = |it: scf::For| {
+        it.iter_args(ir).iter().zip(it.yielded(ir)).any(|pair| pair == (&carried, &updated))
+    };
+    updated.has_one_use(ir) && owner.is_some_and(is_yielded)
+}
+
 /// A tensor that nested loops carry, followed from the inside out.
 pub(super) struct Carried {
     /// The loops, outermost first.
@@ -85,7 +95,9 @@ impl Carried {
         while let Some(outer) = loop_init(ir, init.value(ir)).filter(|_| !is_last(init)) {
             let only_passes_on =
                 init.value(ir).users(ir).all(|user| user == loops[0] || user.is::<tensor::Dim>(ir));
-            if loops[0].parent_op(ir) != Some(outer.owner(ir)) || !only_passes_on {
+            let from_end = loops[0].operands(ir).len() - init.operand_index(ir);
+            let updated = loops[0].result(ir, loops[0].results(ir).len() - from_end);
+            if !only_passes_on || !is_next_value_of(ir, updated, init.value(ir)) {
                 break;
             }
             init = outer;
@@ -96,7 +108,6 @@ impl Carried {
 
     /// Whether each iteration writes the `slice` of the tensor, and touches no other part of it.
     pub(super) fn only_updates(&self, ir: &Ir, slice: &Slice) -> bool {
-        let innermost_loop = self.loops.last().copied();
         let mut is_written = false;
         let all_match = self.innermost.uses(ir).all(|use_| {
             let user = use_.owner(ir);
@@ -106,12 +117,7 @@ impl Carried {
             let Some(insertion) = user.interface::<dyn SubsetInsertion>(ir) else {
                 return user.is::<tensor::Dim>(ir);
             };
-            is_written |= user.results(ir).all(|updated| {
-                let is_yielded = |it: Op| {
-                    it.has_trait(ir, Trait::Terminator) && it.parent_op(ir) == innermost_loop
-                };
-                updated.has_one_use(ir) && updated.users(ir).all(is_yielded)
-            });
+            is_written |= user.results(ir).all(|it| is_next_value_of(ir, it, self.innermost));
             insertion.container(ir) == use_ && same_slice(ir, &insertion.subset(ir), slice)
         });
         all_match && is_written
