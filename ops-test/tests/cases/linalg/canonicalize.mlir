@@ -1,0 +1,40 @@
+// RUN: --canonicalize
+
+func.func @static_sizes_spread(%a: tensor<4x?xf32>, %b: tensor<6x8xf32>, %c: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %0 = linalg.matmul ins(%a, %b : tensor<4x?xf32>, tensor<6x8xf32>) outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
+  return %0 : tensor<?x?xf32>
+}
+
+func.func @transposes_cancel(%t: tensor<2x3xf32>, %u: tensor<3x2xf32>, %v: tensor<2x3xf32>) -> tensor<2x3xf32> {
+  %0 = linalg.transpose ins(%t : tensor<2x3xf32>) outs(%u : tensor<3x2xf32>) permutation = [1, 0]
+  %1 = linalg.transpose ins(%0 : tensor<3x2xf32>) outs(%v : tensor<2x3xf32>) permutation = [1, 0]
+  return %1 : tensor<2x3xf32>
+}
+
+func.func @transpose_before_broadcast(%t: tensor<2x3xf32>, %u: tensor<2x5x3xf32>, %v: tensor<3x2x5xf32>) -> tensor<3x2x5xf32> {
+  %0 = linalg.broadcast ins(%t : tensor<2x3xf32>) outs(%u : tensor<2x5x3xf32>) dimensions = [1]
+  %1 = linalg.transpose ins(%0 : tensor<2x5x3xf32>) outs(%v : tensor<3x2x5xf32>) permutation = [2, 0, 1]
+  return %1 : tensor<3x2x5xf32>
+}
+
+func.func @padded_fill(%t: tensor<4xf32>, %x: f32) -> tensor<6xf32> {
+  %0 = linalg.fill ins(%x : f32) outs(%t : tensor<4xf32>) -> tensor<4xf32>
+  %1 = tensor.pad %0 low[1] high[1] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<4xf32> to tensor<6xf32>
+  return %1 : tensor<6xf32>
+}
+
+func.func @unpack_undoes_pack(%t: tensor<8xf32>, %p: tensor<2x4xf32>, %u: tensor<8xf32>, %x: f32) -> tensor<8xf32> {
+  %0 = linalg.pack %t padding_value(%x : f32) inner_dims_pos = [0] inner_tiles = [4] into %p : tensor<8xf32> -> tensor<2x4xf32>
+  %1 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [4] into %u : tensor<2x4xf32> -> tensor<8xf32>
+  return %1 : tensor<8xf32>
+}
+
+func.func @only_idle_ops_go(%m: memref<4xf32>, %n: memref<4xf32>, %none: memref<0xf32>) {
+  linalg.copy ins(%m : memref<4xf32>) outs(%m : memref<4xf32>)
+  linalg.exp ins(%none : memref<0xf32>) outs(%none : memref<0xf32>)
+  linalg.copy ins(%m : memref<4xf32>) outs(%n : memref<4xf32>)
+  return
+}
