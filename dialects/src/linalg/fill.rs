@@ -3,7 +3,8 @@
 use transform_ir::prelude::*;
 
 use super::{CopyOp, Fill, Pack, Transpose};
-use crate::tensor;
+use crate::slice::Slice;
+use crate::{affine, tensor};
 
 /// The scalar that `tensor` is filled with, if a `linalg.fill` makes it.
 pub(crate) fn filled_with(ir: &Ir, tensor: Value) -> Option<Value> {
@@ -28,6 +29,47 @@ pub(crate) fn fill_reshaped_init(rw: &mut Rewriter, reshape: Op) -> Option<Value
     let init = rw.clone_op(reshape, &mut mapping).result(rw, 0);
     fill(rw, scalar, init)
 }
+
+/// Joins the inits of fills with one scalar that `concat` joins, and fills that instead.
+pub(crate) fn fill_joined_inits(rw: &mut Rewriter, concat: tensor::Concat) -> Option<Value> {
+    let scalar = filled_with(rw, concat.operand(rw, 0))?;
+    let init =
+        |&input: &Value| before_fill(rw, input).filter(|_| filled_with(rw, input) == Some(scalar));
+    let inits: Vec<Value> = concat.inputs(rw).iter().map(init).collect::<Option<_>>()?;
+    let (dim, ty) = (concat.dim(rw), concat.joined(rw).ty(rw));
+    let joined = tensor::Concat::create(rw, dim, &inits, ty).joined(rw);
+    fill(rw, scalar, joined)
+}
+
+/// Inserts just the source of a padded tensor where the destination already holds the padding.
+pub(crate) fn insert_without_padding(rw: &mut Rewriter, insert: tensor::InsertSlice) -> Option<()> {
+    let pad = insert.source(rw).defined_by::<tensor::Pad>(rw)?;
+    let (slice, dest, source) = (insert.slice(rw), insert.dest(rw), pad.source(rw));
+    let low = pad.low_padding(rw);
+    let before_elsewhere = |&dest: &Value| {
+        let earlier = dest.defined_by::<tensor::InsertSlice>(rw)?;
+        earlier.slice(rw).is_disjoint_from(rw, &slice).then(|| earlier.dest(rw))
+    };
+    let filled =
+        std::iter::successors(Some(dest), before_elsewhere).take(MAX_INSERTIONS_SKIPPED).last()?;
+    let crops =
+        pad.static_low(rw).iter().chain(pad.static_high(rw)).any(|&it| it < 0 && it != DYNAMIC);
+    let is_plain = low.len() == slice.rank() && slice.has_unit_strides(rw) && !crops;
+    if !is_plain || pad.uniform_element(rw)? != filled_with(rw, filled)? {
+        return None;
+    }
+    let sum = AffineMap::new(2, 0, &[AffineExpr::dim(0) + AffineExpr::dim(1)]);
+    let shift = |(low, offset)| affine::apply_folded(rw, sum, &[low, offset]);
+    let offsets = low.into_iter().zip(slice.offsets).map(shift).collect();
+    let slice = Slice::contiguous(offsets, tensor::sizes(rw, source));
+    let source = tensor::cast_to(rw, source, source.ty(rw).with_shape(&slice.shape()));
+    let unpadded = tensor::InsertSlice::build(rw, source, dest, &slice);
+    rw.replace_op_with(*insert, *unpadded);
+    Some(())
+}
+
+/// Keeps the search along a long chain of insertions from taking quadratic time.
+const MAX_INSERTIONS_SKIPPED: usize = 64;
 
 /// Replaces padding of a filled tensor, by the same scalar, with one larger fill.
 pub(crate) fn absorb_pad_into_fill(rw: &mut Rewriter, pad: tensor::Pad) -> Option<()> {

@@ -24,7 +24,10 @@ mod winograd;
 pub use attributes::{ElementwiseKind, IteratorType, TypeFn, WinogradSize};
 pub(crate) use canonicalize::absorb_result_cast;
 pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Matmul};
-pub(crate) use fill::{absorb_pad_into_fill, fill_reshaped_init, filled_with};
+pub(crate) use fill::{
+    absorb_pad_into_fill, fill_joined_inits, fill_reshaped_init, filled_with,
+    insert_without_padding,
+};
 pub use generic::{Generic, Index, Yield, generalize, interchange};
 pub use layout::{Broadcast, Transpose};
 pub use mapping::{Elementwise, Map, Reduce};

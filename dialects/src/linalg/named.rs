@@ -32,7 +32,10 @@ macro_rules! named_op {
             }
 
             fn access_maps(&self, ir: &Ir) -> Vec<AffineMap> {
-                $maps(ir, **self)
+                let mut maps = $maps(ir, **self);
+                // The verifier then notices a wrong number of operands.
+                maps.resize_with($body.num_operands(), || AffineMap::identity(0));
+                maps
             }
 
             fn family(&self) -> Family {

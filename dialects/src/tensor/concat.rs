@@ -77,6 +77,10 @@ impl Canonicalize for Concat {
             replace_with_cast(rw, **self, &inputs);
             return true;
         }
+        if let Some(filled) = crate::linalg::fill_joined_inits(rw, *self) {
+            rw.replace_op(**self, &[filled]);
+            return true;
+        }
         let Ok(inferred) = self.inferred_shape(rw) else { return false };
         let mut shape = inferred.clone();
         for input in &mut inputs {

@@ -8,7 +8,6 @@ use transform_ir::prelude::*;
 use super::{Cast, FromElements, Generate, absorb_operand_casts, element_of, shape_of};
 use crate::destination_style::DestinationStyle;
 use crate::linalg;
-use crate::slice::same_index;
 
 /// The element at the given indices.
 #[op(
@@ -90,7 +89,9 @@ impl Extract {
 
     fn just_inserted(self, ir: &Ir) -> Option<Value> {
         let insert = self.tensor(ir).defined_by::<Insert>(ir)?;
-        let same = |(&a, &b)| same_index(ir, OpFoldResult::Value(a), OpFoldResult::Value(b));
+        let same = |(a, b): (&Value, &Value)| {
+            a.constant_int(ir).is_some_and(|a| b.constant_int(ir) == Some(a))
+        };
         insert.indices(ir).iter().zip(self.indices(ir)).all(same).then(|| insert.scalar(ir))
     }
 

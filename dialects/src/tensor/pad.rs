@@ -145,8 +145,16 @@ impl Pad {
     /// Takes in what constants and neighbouring casts say about the sizes.
     fn make_more_static(self, rw: &mut Rewriter) -> bool {
         let (mut low, mut high) = (self.low_padding(rw), self.high_padding(rw));
-        let folded = fold_mixed_list(rw, &mut low, |amount| amount >= 0)
-            | fold_mixed_list(rw, &mut high, |amount| amount >= 0);
+        fold_mixed_list(rw, &mut low, |amount| amount >= 0);
+        fold_mixed_list(rw, &mut high, |amount| amount >= 0);
+        let implied =
+            padded_shape(shape_of(rw, self.source(rw)), &static_list(&low), &static_list(&high));
+        let mut sizes = implied.iter().zip(shape_of(rw, self.padded(rw)));
+        let folded = sizes.any(|(&implied, &declared)| implied != DYNAMIC && declared == DYNAMIC);
+        if !folded {
+            // As upstream, constants stay operands unless they make the result more static.
+            (low, high) = (self.low_padding(rw), self.high_padding(rw));
+        }
         let precise_source = more_static_source(rw, self.source(rw));
         let (result, declared) = (self.padded(rw), self.padded(rw).ty(rw));
         let only_user = result.users(rw).next().filter(|_| result.has_one_use(rw));

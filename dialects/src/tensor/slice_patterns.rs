@@ -101,7 +101,9 @@ fn make_insertion_more_static(rw: &mut Rewriter, op: Op) -> Option<()> {
 
 impl Canonicalize for InsertSlice {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        make_insertion_more_static(rw, **self).is_some()
+        make_insertion_more_static(rw, **self)
+            .or_else(|| crate::linalg::insert_without_padding(rw, *self))
+            .is_some()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use transform_ir::prelude::*;
 
 use super::coverage::{Coverage, coverage, loop_init};
-use super::interface::{destinations, require_tileable};
+use super::interface::{destinations, require_sliceable};
 use super::{Refusal, Tile, Tiled, TiledOp, Tiling, cleanup, index, tile};
 use crate::destination_style::tied_init;
 use crate::linalg::Structured;
@@ -35,7 +35,7 @@ pub(super) fn compute_slice(
     let ValueOwner::Result(producer, number) = produced.owner(rw) else {
         return Err("the sliced tensor is a block argument".to_owned());
     };
-    let (tileable, slice) = (require_tileable(rw, producer)?, extract.slice(rw));
+    let (tileable, slice) = (require_sliceable(rw, producer)?, extract.slice(rw));
     if !slice.has_unit_strides(rw) || !is_recomputable(rw, producer) {
         return Err("the slice is strided, or its producer has side effects".to_owned());
     }
@@ -175,7 +175,7 @@ fn fuse_producer(rw: &mut Rewriter, extract: ExtractSlice, outermost: Op) -> Opt
     let carried = Carried::trace(rw, source, |init| init.owner(rw) == outermost)?;
     let producer =
         carried.init.value(rw).defining_op(rw).filter(|_| carried.loops[0] == outermost)?;
-    require_tileable(rw, producer).ok()?;
+    require_sliceable(rw, producer).ok()?;
     carried.is_partitioned_by(rw, &extract.slice(rw)).then_some(())?;
     Some((producer, fuse_initializer(rw, extract, &carried).ok()?))
 }

@@ -110,6 +110,16 @@ pub(super) fn require_tileable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Ref
     tileable(ir, op).ok_or_else(|| "only ops implementing TilingInterface are supported".to_owned())
 }
 
+/// As [`require_tileable`], for a caller that will slice the op's operands and results.
+pub(super) fn require_sliceable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Refusal> {
+    let tileable = require_tileable(ir, op)?;
+    let mut values = op.operands(ir).iter().copied().chain(op.results(ir));
+    if values.any(|value| tensor::shape_of(ir, value).contains(&0)) {
+        return Err("cannot take a slice of a dimension of size zero".to_owned());
+    }
+    Ok(tileable)
+}
+
 /// A tensor for each result of `op` to start from: its init, or a new empty tensor.
 pub(super) fn destinations(rw: &mut Rewriter, op: Op) -> Result<Vec<Value>, Refusal> {
     if let Some(inits) = destination_style::inits(rw, op) {

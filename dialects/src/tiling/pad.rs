@@ -49,6 +49,7 @@ impl PaddedTile {
         }
         start = min(rw, start, extent);
         let (available, wanted) = (sub(rw, extent, start), sub(rw, size, before));
+        self.is_all_padding |= available.constant_int(rw) == Some(0);
         let mut length = min(rw, available, wanted);
         if has_low {
             length = max(rw, length, zero);

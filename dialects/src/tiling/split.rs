@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::index::{self, d, s};
-use super::interface::{destinations, insert_parts, require_tileable};
+use super::interface::{destinations, insert_parts, require_sliceable, require_tileable};
 use super::tile::check_size;
 use super::{MAX_TILE_SIZE, Refusal, Tile};
 use crate::{affine, arith, cf, scf};
@@ -24,7 +24,7 @@ pub fn split(
     dim: usize,
     point: OpFoldResult,
 ) -> Result<(Op, Option<Op>), Refusal> {
-    let tileable = require_tileable(rw, op)?;
+    let tileable = require_sliceable(rw, op)?;
     check_size(rw, op, point)?;
     rw.try_or_rollback(|rw| {
         rw.position_before(op);

@@ -2,7 +2,7 @@
 
 use transform_ir::prelude::*;
 
-use super::interface::{destinations, require_tileable};
+use super::interface::{destinations, require_sliceable};
 use super::loops::{self, Axis};
 use super::{Refusal, Tile, Tileable};
 use crate::linalg::{IteratorType, Structured};
@@ -153,7 +153,7 @@ pub struct Tiled {
 /// # Errors
 /// If the op is not [`Tileable`], the arguments do not suit it, or its tiles would not add up to it.
 pub fn tile(rw: &mut Rewriter, op: Op, tiling: &Tiling) -> Result<Tiled, Refusal> {
-    let tileable = require_tileable(rw, op)?;
+    let tileable = require_sliceable(rw, op)?;
     let kinds = tileable.loop_kinds(rw);
     let dims = tiling.tiled_dims(rw, kinds.len())?;
     tiling.sizes.iter().try_for_each(|&size| check_size(rw, op, size))?;

@@ -38,3 +38,15 @@ func.func @only_idle_ops_go(%m: memref<4xf32>, %n: memref<4xf32>, %none: memref<
   linalg.copy ins(%m : memref<4xf32>) outs(%n : memref<4xf32>)
   return
 }
+
+func.func @padding_is_already_there(%t: tensor<2xf32>, %u: tensor<4xf32>, %v: tensor<6xf32>, %x: f32) -> tensor<10xf32> {
+  %left = linalg.fill ins(%x : f32) outs(%u : tensor<4xf32>) -> tensor<4xf32>
+  %right = linalg.fill ins(%x : f32) outs(%v : tensor<6xf32>) -> tensor<6xf32>
+  %both = tensor.concat dim(0) %left, %right : (tensor<4xf32>, tensor<6xf32>) -> tensor<10xf32>
+  %padded = tensor.pad %t low[1] high[2] {
+  ^bb0(%i: index):
+    tensor.yield %x : f32
+  } : tensor<2xf32> to tensor<5xf32>
+  %0 = tensor.insert_slice %padded into %both[3] [5] [1] : tensor<5xf32> into tensor<10xf32>
+  return %0 : tensor<10xf32>
+}

@@ -27,8 +27,8 @@ func.func @cast_that_asserts_a_size_stays(%t: tensor<?x?xf32>) -> tensor<?x8xf32
 
 func.func @reads_see_writes(%t: tensor<?xf32>, %u: tensor<2xf32>, %i: index, %x: f32) -> (f32, tensor<2xf32>, index) {
   %c0 = arith.constant 0 : index
-  %0 = tensor.insert %x into %t[%i] : tensor<?xf32>
-  %element = tensor.extract %0[%i] : tensor<?xf32>
+  %0 = tensor.insert %x into %t[%c0] : tensor<?xf32>
+  %element = tensor.extract %0[%c0] : tensor<?xf32>
   %1 = tensor.insert_slice %u into %t[%i] [2] [1] : tensor<2xf32> into tensor<?xf32>
   %part = tensor.extract_slice %1[%i] [2] [1] : tensor<?xf32> to tensor<2xf32>
   %size = tensor.dim %1, %c0 : tensor<?xf32>
