@@ -143,7 +143,7 @@ impl FunctionSyntax {
     fn function(&self, ir: &Ir, body: Block) -> Option<Op> {
         let (function, end) = (body.first_op(ir)?, body.last_op(ir)?);
         let is_all = function.next(ir) == Some(end)
-            && function.regions(ir).len() == 0
+            && function.regions(ir).is_empty()
             && function.name(ir).is_registered()
             && end.operands(ir).len() == 1
             && function.results(ir).eq(end.operands(ir).iter().copied())

@@ -118,7 +118,7 @@ pub(super) fn equal(ir: &Ir, a: OpFoldResult, b: OpFoldResult) -> bool {
             a.name(ir) == b.name(ir)
                 && a.results(ir).len() == 1
                 && a.is_pure(ir)
-                && a.regions(ir).len() == 0
+                && a.regions(ir).is_empty()
                 && a.properties(ir) == b.properties(ir)
                 && a.operands(ir) == b.operands(ir)
         })

@@ -136,11 +136,11 @@ impl Tileable for Unpack {
         let (mut read, mut wanted, mut unpacked_sizes) =
             (tile.clone(), Tile::whole(tile.sizes.clone()), tile.sizes.clone());
         let mut has_surplus = false;
-        for dim in 0..tile.sizes.len() {
+        for (dim, unpacked_size) in unpacked_sizes.iter_mut().enumerate() {
             let Covering { first, count, surplus } = covering_tiles(rw, &packing, tile, dim);
             (read.offsets[dim], read.sizes[dim]) = (first, count);
             if let Some(surplus) = surplus {
-                (wanted.offsets[dim], unpacked_sizes[dim]) = surplus;
+                (wanted.offsets[dim], *unpacked_size) = surplus;
                 has_surplus = true;
             }
         }

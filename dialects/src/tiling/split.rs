@@ -144,7 +144,8 @@ pub fn multi_sizes(
 /// If the op has results, or no scalar form.
 pub fn lower_to_loops(rw: &mut Rewriter, op: Op) -> Result<Vec<Op>, Refusal> {
     let tileable = require_tileable(rw, op)?;
-    if op.results(rw).len() > 0 || op.operands(rw).iter().any(|operand| operand.ty(rw).is_tensor())
+    if !op.results(rw).is_empty()
+        || op.operands(rw).iter().any(|operand| operand.ty(rw).is_tensor())
     {
         return Err("only ops on buffers can be lowered to loops".to_owned());
     }

@@ -61,7 +61,7 @@ pub struct Interchange {
 
 impl Interchange {
     fn order(&self) -> &[i64] {
-        self.iterator_interchange.as_deref().unwrap_or(&[])
+        self.iterator_interchange.unwrap_or(&[])
     }
 }
 
