@@ -87,7 +87,7 @@ pub(crate) fn generate(
     }
 }
 
-fn option(value: Option<impl ToTokens>) -> TokenStream {
+pub(crate) fn option(value: Option<impl ToTokens>) -> TokenStream {
     value.map_or_else(|| quote!(__ir::None), |value| quote!(__ir::Some(#value)))
 }
 

@@ -15,13 +15,13 @@ use crate::control::named_sequence::NamedSequence;
 ///
 /// let rw = &mut Rewriter::new();
 /// let script = build_script(rw, |rw, root| {
-///     ops::Annotate::builder(root, "seen").create(rw);
+///     ops::Annotate::builder(root, "my.seen").create(rw);
 /// });
 ///
 /// let payload = parse_source(rw, "module {}", "payload.mlir", Default::default())?;
 /// let entry_point = find_entry_point(rw, script, None)?;
 /// Interpreter::new().run(rw, entry_point, payload)?;
-/// assert!(payload.attr(rw, "seen").is_some());
+/// assert!(payload.attr(rw, "my.seen").is_some());
 /// # Ok::<(), Diagnostic>(())
 /// ```
 pub fn build_script(

@@ -18,7 +18,7 @@ struct Measure {
     payload = modifies,
     upstream_only,
     terminator = "transform.yield",
-    format = "$target `as` $label custom<DynamicIndexList>($dynamic, $static) attr-dict
+    format = "$target `as` $label custom<DynamicIndexList>($dynamic, $static, $scalable) attr-dict
               `:` functional-type(operands, results) $body"
 )]
 struct Split {
@@ -28,7 +28,7 @@ struct Split {
     label: String,
     #[attr]
     tags: Option<Vec<Name>>,
-    #[mixed(operands = "dynamic", constants = "static")]
+    #[mixed(operands = "dynamic", constants = "static", scalable = "scalable")]
     sizes: Sizes,
     #[produces]
     parts: Vec<OpHandle>,
@@ -41,8 +41,9 @@ fn builders_fill_in_types_sizes_and_regions() {
     let rw = &mut Rewriter::new();
     let script = build_script(rw, |rw, root| {
         let (size, owner) = Measure::builder(root).create(rw);
-        let split =
-            Split::builder(owner, "halves").sizes([ScriptSize::from(2), size.into()]).tags(["hot"]);
+        let split = Split::builder(owner, "halves")
+            .sizes([ScriptSize::Scalable(2), size.into()])
+            .tags(["hot"]);
         let split = split.parts(&[types::any_op(); 2]).create_op(rw);
         build_body(rw, split.region(rw, 0), &[], |_, _| vec![size.any()]);
     });
@@ -50,7 +51,7 @@ fn builders_fill_in_types_sizes_and_regions() {
     let text = print_op(rw, script, Default::default()).replace("!transform.", "!");
     expect_test::expect![[r#"
         %size, %owner = transform.ui.measure %arg0 : (!any_op) -> (!param<i64>, !op<"builtin.module">)
-        %0:2 = transform.ui.split %owner as "halves" [2, %size] {tags = ["hot"]} : (!op<"builtin.module">, !param<i64>) -> (!any_op, !any_op) {
+        %0:2 = transform.ui.split %owner as "halves" [[2], %size] {tags = ["hot"]} : (!op<"builtin.module">, !param<i64>) -> (!any_op, !any_op) {
         transform.yield %size : !param<i64>
         }
         transform.yield"#]].assert_eq(&text.lines().skip(2).take(5).map(str::trim).collect::<Vec<_>>().join("\n"));

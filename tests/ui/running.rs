@@ -220,7 +220,7 @@ fn mistake_61_an_invalid_payload_is_traced_to_its_step() {
            %0 = transform.ui.blunder call_nothing %ops : {SIGNATURE}
            transform.annotate %root {:?} : !transform.any_op
          }} {PAYLOAD}",
-        "later"
+        "ui.later"
     );
     let rw = &mut Rewriter::new();
     let module = parse_source(rw, &text, "input.mlir", Default::default()).unwrap();

@@ -56,11 +56,12 @@ impl TransformOp<'_> {
             Some(Input { ident, ty, record, is_required })
         });
         let mixed = self.mixed.iter().map(|mixed| {
-            let (ident, (operands, constants)) = (&mixed.ident, mixed.indices(self.declaration));
+            let (ident, parts) = (&mixed.ident, mixed.parts(self.declaration));
+            let size = quote!(impl ::core::convert::Into<__rt::ScriptSize>);
             Input {
- ident: ident.clone(),
-                ty: quote!(impl ::core::iter::IntoIterator<Item = impl ::core::convert::Into<__rt::ScriptSize>>),
-                record: quote!(__rt::set_sizes(&mut __builder, (#operands, #constants), #ident)),
+                ident: ident.clone(),
+                ty: quote!(impl ::core::iter::IntoIterator<Item = #size>),
+                record: quote!(__rt::set_sizes(&mut __builder, #parts, #ident)),
                 is_required: false,
             }
         });

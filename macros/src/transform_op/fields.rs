@@ -9,6 +9,7 @@ use syn::{Attribute, Field, Fields, Ident, ItemStruct, LitStr, Type, parse_quote
 
 use crate::mistakes::Mistakes;
 use crate::model::Declaration;
+use crate::table::option;
 
 /// A `Sizes` field, and the names of the operands and the attribute behind it.
 pub(super) struct Mixed {
@@ -21,27 +22,26 @@ pub(super) struct Mixed {
 struct Names {
     operands: LitStr,
     constants: LitStr,
+    scalable: Option<LitStr>,
     packed: Option<LitStr>,
 }
 
 impl Mixed {
-    /// The indices of its operand field and of its attribute.
-    pub fn indices(&self, op: &Declaration) -> (usize, usize) {
-        (index_of(op, &self.names.operands), index_of(op, &self.names.constants))
+    /// Its `SizeFields`.
+    pub fn parts(&self, op: &Declaration) -> TokenStream {
+        let Names { operands, constants, scalable, packed } = &self.names;
+        let [operands, constants] = [operands, constants].map(|name| index_of(op, name));
+        let [scalable, packed] =
+            [scalable, packed].map(|name| option(name.as_ref().map(|name| index_of(op, name))));
+        quote! {
+            __rt::SizeFields { operands: #operands, constants: #constants, scalable: #scalable, packed: #packed }
+        }
     }
 
     /// The field's part of a struct expression.
     pub fn initializer(&self, op: &Declaration) -> TokenStream {
-        let group = |name: &LitStr| {
-            let index = index_of(op, name);
-            quote!(__NAME.operand_group(__ir, __op, #index))
-        };
-        let (ident, constants, operands) =
-            (&self.ident, index_of(op, &self.names.constants), group(&self.names.operands));
-        let packed = self.names.packed.as_ref().map_or_else(|| quote!(&[]), group);
-        quote_spanned! {self.ty.span()=>
-            #ident: __rt::Sizes::declared(__op, __NAME.attribute(__ir, __op, #constants), #operands, #packed)
-        }
+        let (ident, parts) = (&self.ident, self.parts(op));
+        quote_spanned!(self.ty.span()=> #ident: __rt::Sizes::declared(__ir, __op, #parts))
     }
 }
 
@@ -69,7 +69,7 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
             part.ty = ty;
             part
         };
-        let Names { operands, constants, packed } = &names;
+        let Names { operands, constants, scalable, packed } = &names;
         let list = parse_quote!(__rt::Vec<__rt::AnyHandle>);
         fields.push(part(
             "operands",
@@ -78,6 +78,10 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
         ));
         let marker = parse_quote!(#[attr(name = #constants, default, optional)]);
         fields.push(part("constants", marker, parse_quote!(__ir::DenseI64)));
+        fields.extend(scalable.iter().map(|scalable| {
+            let marker = parse_quote!(#[attr(name = #scalable, default, optional)]);
+            part("scalable", marker, parse_quote!(__ir::DenseBool))
+        }));
         packed_fields.extend(packed.iter().map(|packed| {
             let one = parse_quote!(::core::option::Option<__rt::AnyHandle>);
             part(

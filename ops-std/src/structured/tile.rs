@@ -25,14 +25,11 @@ pub struct TileUsingFor {
     #[consumes]
     target: OpHandle,
     /// The size of a tile along each loop.
-    #[mixed(operands = "dynamic_sizes", constants = "static_sizes")]
+    #[mixed(operands = "dynamic_sizes", constants = "static_sizes", scalable = "scalable_sizes")]
     sizes: Sizes,
     /// The target's loops in the order that the new loops take, outermost first.
     #[attr]
     interchange: Option<DenseI64>,
-    /// Which of the sizes are scalable.
-    #[attr]
-    scalable_sizes: Option<DenseBool>,
     /// The ops that compute one tile.
     #[produces]
     tiled_linalg_op: OpHandle,
@@ -72,8 +69,7 @@ pub(super) fn with_loop_count(
 impl Verify for TileUsingFor {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         verify_sizes(ir, self.op(), &self.sizes)?;
-        let (sizes, flags) =
-            (self.sizes.constants().len(), self.scalable_sizes.map_or(0, |it| it.len()));
+        let (sizes, flags) = (self.sizes.constants().len(), self.sizes.scalable().len());
         ensure!(
             sizes == flags,
             self,
@@ -103,7 +99,7 @@ impl ApplyToEach for TileUsingFor {
                     self.sizes.len()
                 ));
             }
-            options.scalable = self.scalable_sizes.map_or(Vec::new(), |flags| flags.to_vec());
+            options.scalable = self.sizes.scalable().to_vec();
             tiling::tile(rw, target, &options)
         })
     }

@@ -31,6 +31,7 @@ pub mod expansion {
     pub use super::registry::{Descriptor, derived_effects};
     pub use super::run::{Behaviours, NoBehaviours};
     pub use super::script::{ScriptSize, ScriptValue, set_sizes};
+    pub use super::sizes::SizeFields;
     pub use super::verify::{verify_derived_step, verify_top_level_step};
     pub use crate::{
         AnyHandle, OpHandle, OpKind, Outcome, PayloadEffect, PerTarget, Sizes, TransformOp,

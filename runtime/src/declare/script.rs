@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use transform_ir::def::OpBuilder;
 use transform_ir::{Attr, DYNAMIC, Ir, TypeConstraint, Value};
 
+use super::sizes::SizeFields;
 use crate::{AnyHandle, OpHandle, Param, ValueHandle};
 
 /// A value of a script that is being built. `H` is [`OpHandle`], [`ValueHandle`], [`Param`] or
@@ -81,9 +82,12 @@ impl<H> fmt::Debug for ScriptValue<H> {
 
 /// One entry of a [`Sizes`](crate::Sizes) field, as a builder takes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum ScriptSize {
     /// A number.
     Constant(i64),
+    /// A number that is multiplied by the length of the machine's vectors, written `[4]`.
+    Scalable(i64),
     /// A param or handle.
     Dynamic(Value),
 }
@@ -106,21 +110,27 @@ macro_rules! dynamic_sizes {
 
 dynamic_sizes!(OpHandle, ValueHandle, Param);
 
-/// Sets the operand field and the attribute behind a `Sizes` field.
+/// Sets the operands and the attributes behind a `Sizes` field.
 pub fn set_sizes(
     builder: &mut OpBuilder,
-    (operands, constants): (usize, usize),
+    fields: SizeFields,
     sizes: impl IntoIterator<Item = impl Into<ScriptSize>>,
 ) {
-    let mut values = Vec::new();
-    let constant = |size| match size {
-        ScriptSize::Constant(size) => size,
-        ScriptSize::Dynamic(value) => {
-            values.push(value);
-            DYNAMIC
-        }
-    };
-    let list: Vec<i64> = sizes.into_iter().map(Into::into).map(constant).collect();
-    builder.operands(operands, &values);
-    builder.attribute(constants, Some(Attr::i64_array(&list)));
+    let (mut values, mut constants, mut scalable) = (Vec::new(), Vec::new(), Vec::new());
+    for size in sizes.into_iter().map(Into::into) {
+        scalable.push(matches!(size, ScriptSize::Scalable(_)));
+        constants.push(match size {
+            ScriptSize::Constant(size) | ScriptSize::Scalable(size) => size,
+            ScriptSize::Dynamic(value) => {
+                values.push(value);
+                DYNAMIC
+            }
+        });
+    }
+    builder.operands(fields.operands, &values);
+    builder.attribute(fields.constants, Some(Attr::i64_array(&constants)));
+    match fields.scalable {
+        Some(index) => builder.attribute(index, Some(Attr::bool_array(&scalable))),
+        None => assert!(!scalable.contains(&true), "this op takes no scalable sizes"),
+    }
 }

@@ -40,11 +40,21 @@ use crate::{Item, Outcome, Payload, TransformState, definite, require, silenceab
 pub struct Sizes {
     op: Op,
     constants: &'static [i64],
+    scalable: &'static [bool],
     operands: Vec<Value>,
     packed: Option<Value>,
     /// For each size, its one value or its value for each target.
     resolved: Vec<Vec<OpFoldResult>>,
     current: Vec<OpFoldResult>,
+}
+
+/// The indices, in the op's table, of the operands and attributes behind a [`Sizes`] field.
+#[allow(missing_docs)]
+pub struct SizeFields {
+    pub operands: usize,
+    pub constants: usize,
+    pub scalable: Option<usize>,
+    pub packed: Option<usize>,
 }
 
 impl Deref for Sizes {
@@ -66,6 +76,11 @@ impl Sizes {
         self.constants
     }
 
+    /// Which entries are scalable. Empty unless the field's marker says `scalable = ".."`.
+    pub fn scalable(&self) -> &'static [bool] {
+        self.scalable
+    }
+
     /// The params and handles in the list.
     pub fn operands(&self) -> &[Value] {
         &self.operands
@@ -77,12 +92,22 @@ impl Sizes {
     }
 
     #[doc(hidden)]
-    pub fn declared(op: Op, constants: Option<Attr>, operands: &[Value], packed: &[Value]) -> Self {
+    pub fn declared(ir: &Ir, op: Op, fields: SizeFields) -> Self {
+        let name = op.name(ir);
+        let attribute = |index| name.attribute(ir, op, index);
         Self {
             op,
-            constants: constants.and_then(|constants| constants.as_i64_array()).unwrap_or_default(),
-            operands: operands.to_vec(),
-            packed: packed.first().copied(),
+            constants: attribute(fields.constants)
+                .and_then(|list| list.as_i64_array())
+                .unwrap_or_default(),
+            scalable: fields
+                .scalable
+                .and_then(|index| attribute(index)?.as_bool_array())
+                .unwrap_or_default(),
+            operands: name.operand_group(ir, op, fields.operands).to_vec(),
+            packed: fields
+                .packed
+                .and_then(|index| name.operand_group(ir, op, index).first().copied()),
             resolved: Vec::new(),
             current: Vec::new(),
         }
