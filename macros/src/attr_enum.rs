@@ -135,7 +135,11 @@ fn implement(
             }
 
             #(__ir::register_attr! {
-                __ir::DialectDef::new(#dialect, |p| __DEF.parse_parameters(p), |p, values| __DEF.print_parameters(p, values))
+                __ir::DialectDef::new(
+                    #dialect,
+                    |p| __DEF.parse_parameters(p),
+                    |p, values| __DEF.print_parameters(p, values),
+                )
             })*
             #mistakes
         };
@@ -153,7 +157,11 @@ pub(crate) fn derive(item: TokenStream) -> TokenStream {
             &data.variants
         }
         _ => {
-            mistakes.on(ident, "`AttrEnum` is for enums whose variants hold nothing; otherwise implement `AttrValue`");
+            mistakes.on(
+                ident,
+                "`AttrEnum` is for enums whose variants hold nothing; \
+                 otherwise implement `AttrValue`",
+            );
             return quote!(#mistakes);
         }
     };

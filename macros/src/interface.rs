@@ -41,7 +41,11 @@ pub(crate) fn attach(arguments: TokenStream, item: TokenStream) -> TokenStream {
                 #ir::inventory::submit! {
                     #ir::Attachment(
                         <#op as #ir::FromOp>::declared_name,
-                        &const { #ir::Maker::<dyn #interface>::new(|ir, op| ::std::boxed::Box::new(<#op as #ir::FromOp>::from_op(ir, op))) },
+                        &const {
+                            #ir::Maker::<dyn #interface>::new(|ir, op| {
+                                ::std::boxed::Box::new(<#op as #ir::FromOp>::from_op(ir, op))
+                            })
+                        },
                     )
                 }
             }

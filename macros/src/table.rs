@@ -120,7 +120,10 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
                 }
                 None => quote!(#as_trait::ENTRY),
             };
-            quote!(__ir::ValueDef::new(#name, #docs, #kind, &[#(__ir::Effect::#effects),*]) #(.segments(#sizes))*)
+            quote! {
+                __ir::ValueDef::new(#name, #docs, #kind, &[#(__ir::Effect::#effects),*])
+                    #(.segments(#sizes))*
+            }
         }
         Kind::Attribute => {
             let default = options.default.iter().map(|default| match default {
@@ -133,7 +136,10 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             });
             let optional = options.optional.is_present().then(|| quote!(.optional()));
             let (range, length) = (options.range.iter(), options.len.iter());
-            quote!(__ir::AttrDef::new(#name, #docs, #as_trait::CODEC, #as_trait::OPTIONAL) #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*)
+            quote! {
+                __ir::AttrDef::new(#name, #docs, #as_trait::CODEC, #as_trait::OPTIONAL)
+                    #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*
+            }
         }
         Kind::Region => {
             let blocks = options
@@ -197,5 +203,11 @@ fn hooks(op: &Declaration) -> TokenStream {
         true => quote!(__ir::Hooks::required_inference::<#ident>()),
         false => quote!(__ir::Probe::<#ident>::INFER_TYPES),
     };
-    quote!(__ir::Hooks { syntax: #syntax, infer_types: #infer_types, #(#probed: __ir::Probe::<#ident>::#constants),* })
+    quote! {
+        __ir::Hooks {
+            syntax: #syntax,
+            infer_types: #infer_types,
+            #(#probed: __ir::Probe::<#ident>::#constants),*
+        }
+    }
 }

@@ -73,5 +73,20 @@ fn every_transform_op_reads_back_as_it_is_printed() {
     let unchecked: Vec<String> =
         check_round_trips("transform.").iter().map(|name| format!("{name}\n")).collect();
     // These are only valid among other ops, and the end-to-end cases print them.
-    expect![].assert_eq(&unchecked.concat());
+    expect![[r#"
+        transform.apply_conversion_patterns
+        transform.apply_conversion_patterns.dialect_to_llvm
+        transform.match.structured.body
+        transform.match.structured.classify_contraction_dims
+        transform.match.structured.classify_convolution_dims
+        transform.match.structured.dim
+        transform.match.structured.init
+        transform.match.structured.input
+        transform.match.structured.num_inits
+        transform.match.structured.num_inputs
+        transform.match.structured.rank
+        transform.match.structured.result
+        transform.structured.replace
+        transform.with_pdl_patterns
+    "#]].assert_eq(&unchecked.concat());
 }

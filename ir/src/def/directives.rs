@@ -56,7 +56,7 @@ fn print_value(p: &mut OpPrinter, value: Value, with_type: bool) {
     p.print_value(value);
     if with_type {
         p.write(" : ");
-        p.print_value_types(&[value]);
+        p.print_value_types([value]);
     }
 }
 

@@ -118,7 +118,8 @@ impl<'a> Checker<'a, '_> {
         }
     }
 
-    /// `first` opens something that may be absent when `is_optional`, and one of `next` would then stand in its place.
+    /// `first` opens something that may be absent when `is_optional`, and one of `next`
+    /// would then stand in its place.
     fn same_opening(&mut self, first: &Element, is_optional: TokenStream, next: &[Next]) {
         for Next { element, .. } in next {
             if let Syntax::Literal(keyword) = &first.syntax
@@ -163,7 +164,8 @@ impl<'a> Checker<'a, '_> {
         if next.iter().any(|next| is_literal(next.element, ":")) {
             let entry = field.entry();
             let message = format!(
-                "the `:` after `${}` would be read as the start of its type; put a keyword in between, or give it a narrower type",
+                "the `:` after `${}` would be read as the start of its type; \
+                 put a keyword in between, or give it a narrower type",
                 field.name
             );
             self.reporter.when(quote!(#entry.codec.takes_type), &element.at, message);

@@ -156,8 +156,14 @@ impl<'a> Checker<'a, '_> {
     fn optional_group(&mut self, then: &[Element], otherwise: &[Element], at: &Range<usize>) {
         let mut anchors = then.iter().chain(otherwise).filter(|element| element.is_anchor);
         match (anchors.next(), anchors.next()) {
-            (None, _) => self.reporter.at(at, "this group has no anchor; put `^` after the variable that decides whether it is printed"),
-            (Some(_), Some(second)) => self.reporter.at(&second.at, "the group already has an anchor; remove one `^`"),
+            (None, _) => self.reporter.at(
+                at,
+                "this group has no anchor; \
+                 put `^` after the variable that decides whether it is printed",
+            ),
+            (Some(_), Some(second)) => {
+                self.reporter.at(&second.at, "the group already has an anchor; remove one `^`")
+            }
             (Some(anchor), None) => self.anchor(anchor),
         }
         match then.iter().find(|element| !element.is_spacing()) {

@@ -175,7 +175,9 @@ impl Lowering<'_> {
             .filter(|segment| !segment.is_empty())
             .map(|segment| Ident::new(segment, span));
         let directive = format_ident!("__DIRECTIVE{}", self.directives.len());
-        self.directives.push(quote_spanned!(span=> const #directive: __ir::Directive = <#(#segments)::* as __ir::CustomDirective>::DIRECTIVE;));
+        self.directives.push(quote_spanned! {span=>
+            const #directive: __ir::Directive = <#(#segments)::* as __ir::CustomDirective>::DIRECTIVE;
+        });
         let kinds: Vec<_> =
             arguments.iter().map(|argument| Ident::new(argument_kind(argument), span)).collect();
         let names: Vec<_> = kinds.iter().map(Ident::to_string).collect();

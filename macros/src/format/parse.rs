@@ -186,7 +186,10 @@ impl<'r> FormatParser<'_, 'r> {
             self.expect(')')?;
         }
         if !self.eat('?') {
-            return self.fail("an optional group ends in `)?`; for brackets in the op's text, write `(` and `)` in backticks");
+            return self.fail(
+                "an optional group ends in `)?`; \
+                 for brackets in the op's text, write `(` and `)` in backticks",
+            );
         }
         Some(Syntax::Optional { then, otherwise })
     }

@@ -281,7 +281,8 @@ impl TransformOp<'_> {
         mistakes.when(quote!(#count > 1), ident.span(), message);
         if self.handles(Kind::Operand).len() != 1 {
             let message = format!(
-                "`ApplyToEach` and `Match` need exactly one `#[reads]` or `#[consumes]` field; implement `Apply` for `{ident}`"
+                "`ApplyToEach` and `Match` need exactly one `#[reads]` or `#[consumes]` field; \
+                 implement `Apply` for `{ident}`"
             );
             mistakes.when(
                 quote!(#probe::APPLY_TO_EACH.is_some() || #probe::MATCH.is_some()),
@@ -305,6 +306,7 @@ impl TransformOp<'_> {
                 })
             },
         };
-        quote!(__rt::Some(__rt::Descriptor { name: #name, type_id: ::core::any::TypeId::of::<dyn #described>, make: #make }))
+        let type_id = quote!(::core::any::TypeId::of::<dyn #described>);
+        quote!(__rt::Some(__rt::Descriptor { name: #name, type_id: #type_id, make: #make }))
     }
 }

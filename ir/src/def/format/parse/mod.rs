@@ -1,10 +1,12 @@
 //! Parses an op by its format.
 
+mod finish;
+
 use smallvec::SmallVec;
 
 use super::{Element, Group, ParseArguments, Step, Typed};
-use crate::def::inference::{self, FieldTypes};
-use crate::def::segments::{self, Side};
+use crate::def::inference::FieldTypes;
+use crate::def::segments;
 use crate::def::{Arity, OpDef, Slot, Trait};
 use crate::{Attr, Block, OpParser, OpState, Operand, ParseResult, Region, Type};
 
@@ -25,7 +27,12 @@ pub(in crate::def) fn parse(
     };
     for step in steps {
         // Outside any group, an optional attribute has only itself to show whether it is there.
-        let may_be_absent = matches!(step.1, Element::Attribute(index) | Element::QualifiedAttribute(index) if def.attributes[index].optional);
+        let may_be_absent = match step.1 {
+            Element::Attribute(index) | Element::QualifiedAttribute(index) => {
+                def.attributes[index].optional
+            }
+            _ => false,
+        };
         if !may_be_absent || parsed.is_next(std::slice::from_ref(step), p) {
             parsed.parse_element(&step.1, p, state)?;
         }
@@ -314,7 +321,8 @@ impl Parsed {
                 let start = p.position();
                 let ty = p.parse_type()?;
                 let function = ty.as_function().ok_or_else(|| {
-                    p.error_at(start, format!("invalid kind of type specified: expected a function type, but found '{ty}'"))
+                    let found = format!("expected a function type, but found '{ty}'");
+                    p.error_at(start, format!("invalid kind of type specified: {found}"))
                 })?;
                 self.set_types(inputs, function.0);
                 self.set_types(results, function.1);
@@ -386,7 +394,8 @@ impl Parsed {
             if let (true, Element::Keyword(text) | Element::Punctuation(text)) =
                 (seen.contains(&index), &clauses[index][0].1)
             {
-                return Err(p.op_error(format!("`{text}` clause can appear at most once in the expansion of the oilist directive")));
+                let place = "in the expansion of the oilist directive";
+                return Err(p.op_error(format!("`{text}` clause can appear at most once {place}")));
             }
             seen.push(index);
             self.parse_steps(clauses[index], p, state)?;
@@ -401,107 +410,5 @@ impl Parsed {
         } else if self.def.traits.contains(Trait::SingleBlock) && region.is_empty(p.rewriter()) {
             p.rewriter().append_block(region, &[]);
         }
-    }
-
-    fn finish(&mut self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let (def, plan) = (self.def, &self.def.resolved().format);
-        self.finish_regions_and_successors(p, state);
-        self.divide_among_fields(p, state)?;
-        for &step in &plan.inferences {
-            let count = match step.target {
-                Slot::Operand(index) => Some(self.operands(Group::Field(index)).len()),
-                _ => None,
-            };
-            self.types.infer(step, count, state).map_err(|reason| p.op_error(reason))?;
-        }
-        self.resolve_operands(p, state)?;
-        if plan.infers_results {
-            return inference::run_hook(def, p.rewriter(), state)
-                .map_err(|reason| p.op_error(reason));
-        }
-        match &self.all_types[Side::Results as usize] {
-            Some(types) => state.result_types.extend_from_slice(types),
-            None => self.types.add_results(state),
-        }
-        Ok(())
-    }
-
-    fn finish_regions_and_successors(&mut self, p: &mut OpParser, state: &mut OpState) {
-        if !self.def.regions.is_empty() {
-            let fixed = self.def.regions.iter().filter(|field| !field.arity.is_variadic()).count();
-            for index in 0..fixed {
-                if self.regions.iter().all(|entry| entry.0 != index) {
-                    self.regions.push((index, p.rewriter().create_region()));
-                }
-            }
-            self.regions.sort_by_key(|entry| entry.0);
-            state.regions.extend(self.regions.iter().map(|entry| entry.1));
-        }
-        if !self.successors.is_empty() {
-            self.successors.sort_by_key(|entry| entry.0);
-            state.successors.extend(self.successors.iter().map(|entry| entry.1));
-        }
-    }
-
-    /// Shares out what `operands`, `type(operands)` and `type(results)` have read.
-    fn divide_among_fields(&mut self, p: &mut OpParser, state: &OpState) -> ParseResult {
-        let def = self.def;
-        if def.resolved().format.has_all_operands {
-            for (index, span) in self.operand_spans.iter_mut().enumerate() {
-                let range =
-                    Side::Operands.range_among(def, &state.attributes, self.operands.len(), index);
-                *span = (range.start as u32, range.end as u32);
-            }
-        }
-        if let Some(types) = &self.all_types[Side::Operands as usize] {
-            check_count(p, self.operands.len(), types.len())?;
-            let mut types = types.iter().copied();
-            for (index, &(start, end)) in self.operand_spans.iter().enumerate() {
-                self.types.set(Slot::Operand(index), types.by_ref().take((end - start) as usize));
-            }
-        }
-        if let Some(types) = &self.all_types[Side::Results as usize] {
-            for index in 0..def.results.len() {
-                let range = Side::Results.range_among(def, &state.attributes, types.len(), index);
-                self.types.set(Slot::Result(index), types[range].iter().copied());
-            }
-        }
-        Ok(())
-    }
-
-    fn resolve_operands(&self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
-        let mut resolve = |p: &mut OpParser, operands: &[Operand], types: &[Type]| {
-            check_count(p, operands.len(), types.len())?;
-            operands.iter().zip(types).try_for_each(|(&operand, &ty)| {
-                p.resolve(operand, ty).map(|value| state.operands.push(value))
-            })
-        };
-        let has_all_operands = self.def.resolved().format.has_all_operands;
-        if has_all_operands && let Some(types) = &self.all_types[Side::Operands as usize] {
-            return resolve(p, &self.operands, types);
-        }
-        let fields = 0..self.def.operands.len();
-        for index in fields.clone() {
-            resolve(p, self.operands(Group::Field(index)), self.types.get(Slot::Operand(index)))?;
-        }
-        if has_all_operands {
-            return check_count(p, self.operands.len(), state.operands.len());
-        }
-        Side::Operands.record(
-            self.def,
-            state,
-            fields.map(|index| self.operands(Group::Field(index)).len()),
-        );
-        Ok(())
-    }
-}
-
-#[inline]
-fn check_count(p: &mut OpParser, operands: usize, types: usize) -> ParseResult {
-    match operands == types {
-        true => Ok(()),
-        false => Err(p.op_error(format!(
-            "number of operands and types do not match: got {operands} operands and {types} types"
-        ))),
     }
 }
