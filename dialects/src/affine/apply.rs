@@ -121,15 +121,6 @@ fn fold_extremum(name: OpName, map: &ValueMap) -> Option<OpFoldResult> {
     if name == Min::op_name() { constants.min() } else { constants.max() }.map(OpFoldResult::index)
 }
 
-impl Apply {
-    /// The constant by which the result exceeds `base`, if there is one.
-    pub(crate) fn constant_offset_from(self, ir: &Ir, base: Value) -> Option<i64> {
-        let difference = AffineMap::new(2, 0, &[AffineExpr::dim(0) - AffineExpr::dim(1)]);
-        ValueMap::new(difference, &[self.output(ir), base]).compose(ir).map.results()[0]
-            .as_constant()
-    }
-}
-
 impl Verify for Apply {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (map, inputs) = (self.map(ir), self.inputs(ir));

@@ -2,8 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::counted::CountedLoop;
+use super::counted::{CountedLoop, mixed};
 use crate::slice::{Slice, SubsetExtraction, SubsetInsertion};
+use crate::vector::{TransferRead, TransferWrite};
 
 /// Where each iteration of an `scf.for` or `affine.for` extracts a fixed part of a loop-carried tensor
 /// and inserts its new value, does both once, around the loop, and carries the part. Returns the loop,
@@ -28,6 +29,73 @@ struct Touch {
     container: Use,
     /// The operand with the new value of the part, if the op writes.
     inserted: Option<Use>,
+    /// How the elements of the part are arranged in the value, for a vector transfer.
+    arrangement: Option<AffineMap>,
+    /// Whether the op moves every element of the part, and nothing else.
+    is_exact: bool,
+}
+
+impl Touch {
+    /// The touch that has `container` as its whole tensor.
+    fn of(container: Use, ir: &Ir) -> Option<Self> {
+        let op = container.owner(ir);
+        let slice = |subset, inserted| Self {
+            op,
+            subset,
+            container,
+            inserted,
+            arrangement: None,
+            is_exact: true,
+        };
+        if let Some(read) = op.interface::<dyn SubsetExtraction>(ir) {
+            return (read.container(ir) == container).then(|| slice(read.subset(ir), None));
+        }
+        if let Some(write) = op.interface::<dyn SubsetInsertion>(ir) {
+            return (write.container(ir) == container)
+                .then(|| slice(write.subset(ir), Some(write.inserted(ir))));
+        }
+        let (vector, indices, map, mask, in_bounds) =
+            match (op.cast::<TransferRead>(ir), op.cast::<TransferWrite>(ir)) {
+                (Some(op), _) => (
+                    op.vector(ir),
+                    op.indices(ir),
+                    op.permutation_map(ir),
+                    op.mask(ir),
+                    op.in_bounds(ir),
+                ),
+                (_, Some(op)) => (
+                    op.value_to_store(ir),
+                    op.indices(ir),
+                    op.permutation_map(ir),
+                    op.mask(ir),
+                    op.in_bounds(ir),
+                ),
+                _ => return None,
+            };
+        let (whole, vector) = (container.value(ir).ty(ir), vector.ty(ir));
+        if !whole.is_tensor()
+            || whole.element_type() != vector.element_type()
+            || vector.scalable_dims().contains(&true)
+        {
+            return None;
+        }
+        let (mut sizes, mut is_exact) =
+            (vec![OpFoldResult::index(1); indices.len()], mask.is_none());
+        for ((result, &size), in_bounds) in map.results().iter().zip(vector.shape()?).zip(in_bounds)
+        {
+            let Some(dim) = result.as_dim() else { continue };
+            sizes[dim] = OpFoldResult::index(size);
+            let end = indices[dim].constant_int(ir).and_then(|start| start.checked_add(size));
+            is_exact &= in_bounds.0
+                || end.is_some_and(|end| Some(end) <= whole.shape().map(|shape| shape[dim]));
+        }
+        let inserted = op.is::<TransferWrite>(ir).then(|| op.operand_use(ir, 0));
+        Some(Self {
+            arrangement: Some(map),
+            is_exact,
+            ..slice(Slice::contiguous(mixed(indices), sizes), inserted)
+        })
+    }
 }
 
 /// Adds the ops that touch the loop-carried value number `index` to `touches`, in the order of the
@@ -37,15 +105,8 @@ fn trace(target: CountedLoop, index: usize, touches: &mut Vec<Touch>, ir: &Ir) -
     loop {
         let mut onward = None;
         for slot in version.uses(ir) {
-            let op = slot.owner(ir);
-            match op.interface::<dyn SubsetExtraction>(ir).filter(|read| read.container(ir) == slot)
-            {
-                Some(read) => touches.push(Touch {
-                    op,
-                    subset: read.subset(ir),
-                    container: slot,
-                    inserted: None,
-                }),
+            match Touch::of(slot, ir).filter(|touch| touch.inserted.is_none()) {
+                Some(read) => touches.push(read),
                 None if onward.is_none() => onward = Some(slot),
                 None => return None,
             }
@@ -60,15 +121,7 @@ fn trace(target: CountedLoop, index: usize, touches: &mut Vec<Touch>, ir: &Ir) -
             transform_ir::limits::with_stack(|| trace(inner, index, touches, ir))?;
             op.result(ir, index)
         } else {
-            let write = op
-                .interface::<dyn SubsetInsertion>(ir)
-                .filter(|write| write.container(ir) == slot)?;
-            touches.push(Touch {
-                op,
-                subset: write.subset(ir),
-                container: slot,
-                inserted: Some(write.inserted(ir)),
-            });
+            touches.push(Touch::of(slot, ir)?);
             op.results(ir).next()?
         };
     }
@@ -83,7 +136,8 @@ fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch
             let slot = touch.op.operand_use(ir, position);
             slot == touch.container || Some(slot) == touch.inserted || !target.defines(operand, ir)
         };
-        touch.op.block(ir) == Some(target.body(ir))
+        touch.is_exact
+            && touch.op.block(ir) == Some(target.body(ir))
             && touch.op.operands(ir).iter().enumerate().all(is_ready)
     };
     let partner = |(position, read): (usize, &Touch)| {
@@ -95,6 +149,7 @@ fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch
         let later = near.next().filter(|&later| later > position && near.next().is_none())?;
         let write = &touches[later];
         let is_same = write.inserted?.value(ir).ty(ir) == read.op.result(ir, 0).ty(ir)
+            && write.arrangement == read.arrangement
             && write.subset.is_same_as(ir, &read.subset);
         (is_same && is_fixed(write)).then_some((position, later))
     };

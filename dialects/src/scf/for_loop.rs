@@ -3,6 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::{Yield, flow};
+use crate::arith::{self, OverflowFlags};
 
 type_constraint!(pub Counter, "signless integer or index", |ty| ty.is_index() || ty.is_signless_integer());
 
@@ -122,23 +123,13 @@ impl For {
 
     /// The distance between the bounds when the upper one is the lower one plus a constant.
     fn constant_span(self, ir: &Ir) -> Option<i128> {
-        let (lower, upper) = (self.lower_bound(ir), self.upper_bound(ir));
-        if let Some(sum) = upper.defined_by::<crate::arith::AddI>(ir) {
-            let flags = sum.overflow_flags(ir);
-            let no_wrap = if self.is_unsigned(ir) {
-                crate::arith::OverflowFlags::NUW
-            } else {
-                crate::arith::OverflowFlags::NSW
-            };
-            let offset = match *sum.operands(ir) {
-                [base, offset] | [offset, base] if base == lower => offset,
-                _ => return None,
-            };
-            return self.constant_bound(ir, offset).filter(|_| flags.contains(no_wrap));
-        }
-        let apply =
-            upper.defined_by::<crate::affine::Apply>(ir).filter(|_| !self.is_unsigned(ir))?;
-        apply.constant_offset_from(ir, lower).map(i128::from)
+        let sum = self.upper_bound(ir).defined_by::<arith::AddI>(ir)?;
+        let no_wrap = if self.is_unsigned(ir) { OverflowFlags::NUW } else { OverflowFlags::NSW };
+        let offset = match *sum.operands(ir) {
+            [base, offset] | [offset, base] if base == self.lower_bound(ir) => offset,
+            _ => return None,
+        };
+        self.constant_bound(ir, offset).filter(|_| sum.overflow_flags(ir).contains(no_wrap))
     }
 
     /// Replaces the loop with its first iteration.

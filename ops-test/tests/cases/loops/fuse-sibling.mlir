@@ -1,0 +1,99 @@
+// RUN: --transform-interpreter --erase-schedule --split-input-file --verify-diagnostics --mlir-print-local-scope
+
+func.func @reads_what_is_already_written(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  scf.for %i = %c1 to %c8 step %c1 {
+    memref.store %x, %m[%i] : memref<9xf32>
+  } {target}
+  scf.for %i = %c1 to %c8 step %c1 {
+    %k = arith.subi %i, %c1 : index
+    %y = memref.load %m[%k] : memref<9xf32>
+    memref.store %y, %out[%i] : memref<9xf32>
+  } {source}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
+    %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+func.func @reads_ahead(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
+  scf.for %i = %c1 to %c8 step %c1 {
+    memref.store %x, %m[%i] : memref<9xf32>
+  } {target}
+  scf.for %i = %c1 to %c8 step %c1 {
+    %k = arith.addi %i, %c1 : index
+    %y = memref.load %m[%k] : memref<9xf32>
+    memref.store %y, %out[%i] : memref<9xf32>
+  } {source}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
+    %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+func.func @read_in_between(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
+  scf.for %i = %c1 to %c8 step %c1 {
+    memref.store %x, %m[%i] : memref<9xf32>
+  } {target}
+  %early = memref.load %m[%c1] : memref<9xf32>
+  scf.for %i = %c1 to %c8 step %c1 {
+    %k = arith.subi %i, %c1 : index
+    %y = memref.load %m[%k] : memref<9xf32>
+    memref.store %y, %out[%i] : memref<9xf32>
+  } {source}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
+    %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+func.func @concurrent_iterations_would_race(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
+  %c1 = arith.constant 1 : index
+  %c8 = arith.constant 8 : index
+  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
+  scf.forall (%i) = (1) to (8) step (1) {
+    memref.store %x, %m[%i] : memref<9xf32>
+  } {target}
+  scf.forall (%i) = (1) to (8) step (1) {
+    %k = arith.subi %i, %c1 : index
+    %y = memref.load %m[%k] : memref<9xf32>
+    memref.store %y, %out[%i] : memref<9xf32>
+  } {source}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
+    %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
