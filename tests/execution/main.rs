@@ -54,8 +54,18 @@ fn generate(seed: u64, tally: &mut Tally) -> Result<Case, String> {
         if seed.is_multiple_of(2) { loop_kernels::generate } else { structured_kernels::generate };
     let kernel = family(random, &format!("kernel{seed}"));
     let (mut transformed, mut script) = (schedule::apply(&kernel.payload, "")?, String::new());
-    for _ in 0..random.between(3, 7) {
-        let kind = random.pick(kernel.steps);
+    for _ in 0..random.between(3, 8) {
+        // Fusion has a target only for a moment, just after tiling.
+        let can_fuse = script
+            .trim_end()
+            .lines()
+            .last()
+            .is_some_and(|step| step.contains("tile_using") || step.contains("fuse_into"));
+        let kind = if can_fuse && random.percent(60) {
+            "fuse_into_containing_op"
+        } else {
+            random.pick(kernel.steps)
+        };
         let counts = tally.entry(kind).or_default();
         let Some(step) = schedule::step(random, kind, &transformed, seed) else { continue };
         let next = schedule::apply(&transformed, &step)?;

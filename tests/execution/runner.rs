@@ -4,9 +4,10 @@ use std::path::PathBuf;
 use std::process::Command;
 
 /// Nothing here simplifies the code, so that a fault in MLIR's canonicalizer cannot pass for one of ours.
-const LOWERING: [&str; 15] = [
+const LOWERING: [&str; 16] = [
     "--transform-interpreter",
     "--test-transform-dialect-erase-schedule",
+    "--convert-elementwise-to-linalg",
     "--lower-affine",
     "--empty-tensor-to-alloc-tensor",
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
@@ -22,8 +23,8 @@ const LOWERING: [&str; 15] = [
     "--reconcile-unrealized-casts",
 ];
 
-/// No pass lowers these two ops.
-const LOWER_PACKS: &str = r#"module attributes {transform.with_named_sequence} {
+/// No pass lowers these ops.
+const LOWERING_SCRIPT: &str = r#"module attributes {transform.with_named_sequence} {
 transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
   %pack = transform.structured.match ops{["linalg.pack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.pack">
   transform.structured.lower_pack %pack {lowerPadLikeWithInsertSlice = false} : (!transform.op<"linalg.pack">)
@@ -31,6 +32,8 @@ transform.named_sequence @__transform_main(%root: !transform.any_op {transform.r
   %unpack = transform.structured.match ops{["linalg.unpack"]} in %root : (!transform.any_op) -> !transform.op<"linalg.unpack">
   transform.structured.lower_unpack %unpack {lowerUnpadLikeWithExtractSlice = false} : (!transform.op<"linalg.unpack">)
     -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">)
+  %softmax = transform.structured.match ops{["linalg.softmax"]} in %root : (!transform.any_op) -> !transform.any_op
+  transform.structured.decompose_interface %softmax : (!transform.any_op) -> !transform.any_op
   transform.yield
 }
 }"#;
@@ -60,7 +63,7 @@ pub fn run(functions: &str, entry_points: impl Iterator<Item = String>) -> Resul
     let [source, lowered] = ["source.mlir", "lowered.mlir"].map(|name| folder.path().join(name));
     std::fs::write(
         &source,
-        format!("{functions}func.func @main() {{\n{calls}return\n}}\n{LOWER_PACKS}"),
+        format!("{functions}func.func @main() {{\n{calls}return\n}}\n{LOWERING_SCRIPT}"),
     )
     .expect("a temporary file");
     let library = support_library();

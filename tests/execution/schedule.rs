@@ -167,7 +167,15 @@ fn structured_step(targets: &mut Targets, kind: &str) -> Option<String> {
         "convert_to_loops" => Structured::of(ir, op).is_some_and(|op| !op.is_on_tensors(ir)),
         _ => Structured::of(ir, op).is_some(),
     };
-    let loops = tileable(ir, targets.choose_if("%target", suits)?)?.loop_kinds(ir);
+    let last = targets
+        .module
+        .walk(ir)
+        .filter(|&op| suits(op))
+        .last()
+        .filter(|_| targets.random.percent(50));
+    let target =
+        targets.choose_if("%target", |op| last.map_or_else(|| suits(op), |last| op == last))?;
+    let loops = tileable(ir, target)?.loop_kinds(ir);
     let (random, rank) = (&mut *targets.random, Some(loops.len()).filter(|&rank| rank > 0)?);
     let is_concurrent = kind == "tile_using_forall" || kind == "fuse" && random.percent(25);
     // Running a reduction concurrently is the script's own fault.

@@ -19,6 +19,9 @@ const STEPS: &[&str] = &[
     "scalarize",
     "convert_to_loops",
     "peel",
+    "unroll_and_jam",
+    "coalesce",
+    "fuse_sibling",
     "unroll",
     "hoist_loop_invariant_subsets",
     "linalg.tiling_canonicalization",
@@ -236,6 +239,26 @@ impl Writer<'_> {
         result
     }
 
+    /// Goes through floats, and keeps the bits of the outcome.
+    fn softmax(&mut self, input: Array) -> Array {
+        let (init, result) = (self.argument(&input.shape), self.array(&input.shape));
+        let (name, ty, floats) = (&result.name, &result.ty, result.ty.replace("i64", "f64"));
+        let (source, init, dimension) =
+            (input.name, init.name, self.random.below(input.shape.len()));
+        self.body += &format!(
+            "{name}_scale = arith.constant 1.0e-18 : f64
+{name}_init = arith.sitofp {init} : {ty} to {floats}
+{name}_in = linalg.map ins({source} : {ty}) outs({name}_init : {floats}) (%bits: i64, %unused: f64) {{
+%large = arith.sitofp %bits : i64 to f64
+%small = arith.mulf %large, {name}_scale : f64
+linalg.yield %small : f64
+}}
+{name}_out = linalg.softmax dimension({dimension}) ins({name}_in : {floats}) outs({name}_init : {floats}) -> {floats}
+{name} = arith.bitcast {name}_out : {floats} to {ty}\n"
+        );
+        result
+    }
+
     /// Packs one dimension of `input` into tiles, and unpacks it again half of the time.
     fn pack(&mut self, input: Array) -> Array {
         let (dim, tile) = (self.random.below(input.shape.len()), self.random.between(2, 4));
@@ -299,6 +322,7 @@ impl Writer<'_> {
                 let wider = [&[self.any_extent()], &shape[..]].concat();
                 self.named("broadcast", &[input], &wider, "dimensions = [0]")
             }
+            (8, [_, _, ..]) if !self.on_buffers => self.softmax(input),
             (6, [_, ..]) if !self.on_buffers => self.pad(input),
             (7, [_] | [_, _]) if !self.on_buffers && shape.iter().all(|extent| extent.size > 0) => {
                 self.pack(input)

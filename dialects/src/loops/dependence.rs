@@ -59,7 +59,7 @@ fn storage_of(mut buffer: Value, ir: &Ir) -> Storage {
 /// The accesses of `root` and the ops in it, but not those to buffers that are allocated in `scope`.
 pub(super) fn accesses(root: Op, scope: Op, ir: &Ir) -> Vec<Access> {
     let mut found = Vec::new();
-    for op in root.walk(ir).filter(|op| !op.has_trait(ir, Trait::RecursiveMemoryEffects)) {
+    for op in root.walk_pruned(ir, |op| op.has_trait(ir, Trait::RecursiveMemoryEffects)) {
         let mut add = |effect, buffer: Option<Value>| {
             let buffer = buffer.filter(|buffer| buffer.ty(ir).is_memref());
             let storage = buffer.map_or(Storage::Unknown, |buffer| storage_of(buffer, ir));

@@ -49,6 +49,7 @@ pub use lower::{
 };
 pub use outline::{Outlined, Outliner};
 pub use peel::{Peeled, peel_first, peel_last};
+pub(crate) use prover::proves_positive;
 pub use simplify::add_loop_canonicalization;
 pub use unroll::{MAX_CREATED_OPS, unroll};
 

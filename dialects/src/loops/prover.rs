@@ -90,6 +90,12 @@ impl<'ir> Prover<'ir> {
         value
     }
 
+    fn proves_at_least(&mut self, value: Value, bound: &Linear) -> bool {
+        let candidates = value.defining_op(self.ir).and_then(|op| self.minimum_of(op));
+        let candidates = candidates.unwrap_or_else(|| vec![self.value(value)]);
+        candidates.iter().all(|candidate| self.facts.proves_at_most(bound, candidate))
+    }
+
     /// The values of which `op` gives the least.
     fn minimum_of(&mut self, op: Op) -> Option<Vec<Linear>> {
         let ir = self.ir;
@@ -167,10 +173,15 @@ impl<'ir> Prover<'ir> {
 /// Whether `upper` is known to exceed `lower` by at least `gap`, as signed numbers.
 pub(super) fn proves_gap(lower: Value, upper: Value, gap: i64, ir: &Ir) -> bool {
     let mut prover = Prover::new(ir);
-    let Some(lower) = prover.value(lower).offset(gap) else { return false };
-    let candidates = upper.defining_op(ir).and_then(|op| prover.minimum_of(op));
-    let candidates = candidates.unwrap_or_else(|| vec![prover.value(upper)]);
-    candidates.iter().all(|upper| prover.facts.proves_at_most(&lower, upper))
+    prover.value(lower).offset(gap).is_some_and(|lower| prover.proves_at_least(upper, &lower))
+}
+
+/// Whether `index` is known to be greater than zero.
+pub(crate) fn proves_positive(index: OpFoldResult, ir: &Ir) -> bool {
+    match index {
+        OpFoldResult::Value(value) => Prover::new(ir).proves_at_least(value, &Linear::constant(1)),
+        OpFoldResult::Attr(attr) => attr.as_i64().is_some_and(|constant| constant > 0),
+    }
 }
 
 /// Whether no result of `map` can be negative.

@@ -246,7 +246,7 @@ pub(crate) fn verify_ends_with<T: OpView>(op: Op, ir: &Ir, index: usize) -> Resu
 
 /// Whether every op of the block may run where it would not have.
 pub(crate) fn is_body_speculatable(block: Block, ir: &Ir) -> bool {
-    block.ops(ir).all(|op| op.name(ir).is_speculatable(ir, op))
+    transform_ir::limits::with_stack(|| block.ops(ir).all(|op| op.is_speculatable(ir)))
 }
 
 /// Creates the op that `state` describes in front of `old`, and moves the regions of `old` into it.

@@ -44,6 +44,7 @@ impl Tileable for Pack {
         let mut read = permuted(tile, &invert_permutation(packing.outer_order));
         let extents = if padding.is_some() { tensor::sizes(rw, source) } else { Vec::new() };
         for (dim, (offset, size)) in read.offsets.iter_mut().zip(&mut read.sizes).enumerate() {
+            let may_be_empty = !crate::loops::proves_positive(*size, rw);
             if let Some(inner) = packing.tile_size(dim) {
                 [*offset, *size] =
                     [*offset, *size].map(|it| index::apply(rw, d(0) * s(0), &[it], &[inner]));
@@ -51,6 +52,10 @@ impl Tileable for Pack {
             if let Some(&extent) = extents.get(dim) {
                 let remaining = index::sub(rw, extent, *offset);
                 *size = index::min(rw, *size, remaining);
+                // An empty tile may start beyond the end of the source.
+                if may_be_empty {
+                    *size = index::max(rw, OpFoldResult::index(0), *size);
+                }
             }
         }
         let source = read.extract_from(rw, source);

@@ -121,6 +121,16 @@ pub fn multi_sizes(
                 "failed to compute multi-size tiling sizes: the loop is shorter than {divisor}"
             ));
         }
+        // An empty loop gets the sizes of a short one, so that nothing divides by zero.
+        let extent = if crate::loops::proves_positive(extent, rw) {
+            extent
+        } else {
+            let (extent, zero) = (arith::index_value(rw, extent), arith::constant_index(rw, 0));
+            let is_empty =
+                arith::CmpI::create(rw, arith::CmpIPredicate::Eq, extent, zero).result(rw);
+            let short = arith::constant_index(rw, divisor);
+            OpFoldResult::Value(arith::Select::create(rw, is_empty, short, extent).result(rw))
+        };
         let compute = |rw: &mut Rewriter, expr| {
             let computed = index::apply(rw, expr, &[], &[extent]);
             arith::index_value(rw, computed)

@@ -209,6 +209,11 @@ fn apply_to_each<T: ApplyToEach>(
 }
 
 /// The part of [`apply_to_each`] that does not depend on the op's type.
+/// One step may multiply the number of ops by this much, and add [`MAX_GROWTH_OF_SMALL`] more.
+/// An op can limit what it makes of one target, but only the loop over the targets sees the sum.
+const MAX_GROWTH: usize = 16;
+const MAX_GROWTH_OF_SMALL: usize = 2_000_000;
+
 fn each_target(
     step: Op,
     state: &mut TransformState,
@@ -226,7 +231,14 @@ fn each_target(
     let empty = kinds.into_iter().map(|kind| Payload::empty(kind.unwrap_or(HandleKind::Op)));
     let collected: Vec<_> = empty.map(|empty| state.track(empty)).collect();
     let mut applied = false;
+    let ceiling =
+        state.op_capacity().saturating_mul(MAX_GROWTH).saturating_add(MAX_GROWTH_OF_SMALL);
     for (index, &list) in pending.iter().enumerate() {
+        if state.op_capacity() > ceiling {
+            return Err(definite!(
+                "this step has created too many ops, and stops after {index} targets"
+            ));
+        }
         let Some(target) = state.table().item_at(state, list, 0) else { continue };
         let location = target.as_op().map(|op| op.location(state));
         match apply(state, index, target) {

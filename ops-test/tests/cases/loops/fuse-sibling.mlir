@@ -97,3 +97,26 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+func.func @views_of_one_buffer(%m: memref<10xf32>, %x: f32) {
+  // expected-error @below {{that may reorder 'linalg.fill' and 'linalg.fill'}}
+  scf.forall (%i) = (0) to (8) step (2) {
+    %view = memref.subview %m[%i] [2] [1] : memref<10xf32> to memref<2xf32, strided<[1], offset: ?>>
+    linalg.fill ins(%x : f32) outs(%view : memref<2xf32, strided<[1], offset: ?>>)
+  } {target}
+  scf.forall (%i) = (0) to (8) step (2) {
+    %view = memref.subview %m[%i] [3] [1] : memref<10xf32> to memref<3xf32, strided<[1], offset: ?>>
+    linalg.fill ins(%x : f32) outs(%view : memref<3xf32, strided<[1], offset: ?>>)
+  } {source}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
+    %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
+    transform.yield
+  }
+}
