@@ -268,3 +268,56 @@ fn simplify_in_ranges(expr: AffineExpr, ranges: &[Option<(i64, i64, i64)>]) -> A
     }
     AffineExpr::binary(op, lhs, rhs)
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const REACH: i64 = 4;
+
+    /// Two unknowns within `REACH` of zero, and the quotient of the first by 3.
+    fn boxed() -> (Facts, [Linear; 3]) {
+        let mut facts = Facts::default();
+        let [x, y] = [(); 2].map(|()| facts.fresh());
+        for unknown in [&x, &y] {
+            facts.assume_at_most(&Linear::constant(-REACH), unknown);
+            facts.assume_at_most(unknown, &Linear::constant(REACH));
+        }
+        let third = facts.floor_div(&x, 3).unwrap();
+        (facts, [x, y, third])
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+
+        #[test]
+        fn a_contradiction_has_no_integer_solution(rows in prop::collection::vec([-4..5i64, -4..5i64, -4..5i64, -9..6i64], 1..5)) {
+            let (mut facts, [x, y, third]) = boxed();
+            for &[a, b, c, constant] in &rows {
+                let sum = Linear::constant(constant).plus(a, &x).and_then(|sum| sum.plus(b, &y)?.plus(c, &third));
+                facts.assume_at_most(&Linear::constant(0), &sum.unwrap());
+            }
+            let holds = |x: i64, y: i64| rows.iter().all(|&[a, b, c, constant]| a * x + b * y + c * x.div_euclid(3) + constant >= 0);
+            let is_solvable = (-REACH..=REACH).any(|x| (-REACH..=REACH).any(|y| holds(x, y)));
+            prop_assert!(!(is_solvable && facts.is_contradictory()));
+        }
+    }
+
+    #[test]
+    fn the_last_value_of_a_counter_is_exact() {
+        let mut facts = Facts::default();
+        let counter = facts.fresh();
+        facts.assume_in_loop(&counter, &Linear::constant(-3), &Linear::constant(16), 4).unwrap();
+        assert!(facts.proves_at_most(&counter, &Linear::constant(13)));
+        assert!(!facts.proves_at_most(&counter, &Linear::constant(12)));
+    }
+
+    #[test]
+    fn overflow_proves_nothing() {
+        let (facts, [x, ..]) = boxed();
+        assert!(!facts.proves_at_most(&x.times(i64::MAX).unwrap(), &Linear::constant(i64::MIN)));
+    }
+}
