@@ -21,8 +21,8 @@ module attributes {transform.with_named_sequence} {
     %short = transform.my.match_trip_count %depth atleast 2 : (!op) -> !op
     transform.loop.unroll %short {factor = 2} : !op
 
-    // The rest runs in mlir-opt again.
-    %buffers = transform.bufferization.one_shot_bufferize %root : (!op) -> !op
+    // The rest runs in mlir-opt again, all in one process.
+    %buffers = transform.bufferization.one_shot_bufferize %root {memcpy_op = "linalg.copy"} : (!op) -> !op
     transform.apply_patterns to %buffers {
       transform.apply_patterns.vector.lower_multi_reduction
       transform.apply_patterns.vector.transfer_permutation_patterns

@@ -20,7 +20,7 @@ use transform_runtime::prelude::*;
 /// ```
 #[transform_op(
     name = "apply_registered_pass",
-    payload = modifies,
+    payload = derived,
     format = "$pass_name (`with` `options` `=` custom<Options>($options, $dynamic_options)^)?
               `to` $target attr-dict `:` functional-type(operands, results)"
 )]
@@ -236,6 +236,15 @@ impl ApplyRegisteredPass {
             Err(_) => {
                 Err(Failure::unsupported(format_args!("unknown pass or pass pipeline: {name}")))
             }
+        }
+    }
+}
+
+impl DeriveEffects for ApplyRegisteredPass {
+    fn derive_effects(&self, _: &Ir, effects: &mut Effects) {
+        effects.modify_payload();
+        if PassDef::lookup(&self.pass_name).is_none() {
+            effects.want_fallback();
         }
     }
 }

@@ -13,6 +13,7 @@ pub struct Effects {
     unknown: SmallVec<[Value; 2]>,
     modifies_payload: bool,
     pub(crate) allows_repeats: bool,
+    pub(crate) wants_fallback: bool,
     /// What the ops directly in the included blocks consume.
     consumed_inside: Vec<Value>,
     /// Operands, and the block arguments that they become.
@@ -110,6 +111,12 @@ impl Effects {
     /// its other operands, and may hold an item twice.
     pub fn allow_repeated_handles(&mut self) {
         self.allows_repeats = true;
+    }
+
+    /// Declares that the op will fail with [`Failure::unsupported`](crate::Failure::unsupported)
+    /// whatever the payload, so that a fallback can take it together with its neighbours.
+    pub fn want_fallback(&mut self) {
+        self.wants_fallback = true;
     }
 
     /// Declares that the script does not say what becomes of `handle`, which makes it invalid.

@@ -10,7 +10,14 @@ use std::process::Command;
 
 use crate::{Finished, Folder, PROGRAM, script};
 
-const RENAMES: &str = r#"s/"remote-/"/; s/structured\.specialize/get_parent_op/; s/structured\.decompose"/structured.generalize"/"#;
+const RENAMES: [&str; 6] = [
+    r#"s/"remote-/"/"#,
+    r#"s/structured.specialize"/get_parent_op"/"#,
+    r#"s/structured.decompose"/structured.generalize"/"#,
+    r#"s/structured.flatten_elementwise"/structured.match"/"#,
+    r#"s/dlti.query"\(.*\)<{.*}>/num_associations"\1/"#,
+    r#"s/tensor.decompose_concat"/known_to_nobody"/"#,
+];
 const VERSION_22: &str = r#"[ "$1" = --version ] && exec echo "LLVM version 22.1.0""#;
 
 const PAYLOAD: &str = r#"func.func @twice(%x: i32) -> i32 {
@@ -45,9 +52,10 @@ fn with_mock(body: &str) -> Folder {
 }
 
 fn with_working_mock() -> Folder {
+    let renames = RENAMES.join(";");
     let backend = std::env::var("MLIR_OPT").unwrap_or(PROGRAM.into());
     with_mock(&format!(
-        "{VERSION_22}\necho >> starts\ntee -a requests | sed '{RENAMES}' | '{backend}' \"$@\""
+        "{VERSION_22}\necho >> starts\ntee -a requests | sed '{renames}' | '{backend}' \"$@\""
     ))
 }
 
@@ -266,4 +274,57 @@ fn a_hanging_fallback_is_ended_and_its_input_saved() {
     let probe =
         Command::new("sh").args(["-c", "kill -0 \"$1\"", "sh", folder.read("pid").trim()]).output();
     assert!(!probe.unwrap().status.success(), "the process is still there");
+}
+
+#[test]
+fn consecutive_passes_share_a_process() {
+    let folder = with_working_mock();
+    let steps = format!(
+        r#"%once = {REMOTE_CSE} %root : (!op) -> !op
+        %twice = transform.apply_registered_pass "remote-canonicalize" to %once : (!op) -> !op"#
+    );
+    let printed = folder.delegate(&steps, &[]).succeeded().stdout;
+    assert_eq!(
+        (printed.matches("arith.muli").count(), printed.matches("arith.xori").count()),
+        (1, 0)
+    );
+    assert_eq!(folder.starts(), 1);
+}
+
+#[test]
+fn a_param_goes_out_and_another_comes_back() {
+    let steps = format!(
+        r#"{FUNCTIONS}
+        %count = transform.dlti.query [] at %functions : (!op) -> !transform.param<i64>
+        %kept = transform.param.constant "twice" -> !transform.any_param
+        %private = transform.apply_registered_pass "remote-symbol-privatize" with options = {{exclude = %kept}}
+          to %root : (!op, !transform.any_param) -> !op
+        transform.debug.emit_param_as_remark %count : !transform.param<i64>"#
+    );
+    let finished = with_working_mock().delegate(&steps, &[]).succeeded();
+    assert_eq!(remarks(&finished), ["script.mlir:7 2 : i64"]);
+    assert!(
+        finished.stdout.contains("func.func @twice") && finished.stdout.contains("private @other")
+    );
+}
+
+#[test]
+fn a_result_that_is_longer_than_foreseen_is_asked_for_again() {
+    let folder = with_working_mock();
+    folder.write("in.mlir", "\"my.op\"() : () -> ()\n".repeat(40));
+    let steps = r#"%all = transform.structured.flatten_elementwise %root : (!op) -> !op
+        %count = transform.num_associations %all : (!op) -> !transform.param<i64>
+        transform.debug.emit_param_as_remark %count : !transform.param<i64>"#;
+    assert_eq!(remarks(&folder.delegate(steps, &[]).succeeded()), ["script.mlir:4 41 : i64"]);
+    assert_eq!(folder.starts(), 2);
+}
+
+#[test]
+fn an_op_that_only_rust_has_is_named() {
+    let folder = with_working_mock();
+    let steps = r#"transform.apply_patterns to %root {
+          transform.apply_patterns.tensor.decompose_concat
+        } : !op"#;
+    let phrase = "script.mlir:3:11: error: 'transform.apply_patterns.tensor.decompose_concat' exists only in Rust";
+    folder.delegate(steps, &[]).failed(1, phrase);
 }

@@ -88,5 +88,6 @@ fn every_transform_op_reads_back_as_it_is_printed() {
         transform.match.structured.result
         transform.structured.replace
         transform.with_pdl_patterns
-    "#]].assert_eq(&unchecked.concat());
+    "#]]
+    .assert_eq(&unchecked.concat());
 }

@@ -129,7 +129,17 @@ impl Fallback for MlirOpt {
             let identify = |each: &Diagnostic| (each.location(), each.message().to_owned());
             let emitted: FxHashSet<_> = messages.diagnostics.iter().map(identify).collect();
             errors.retain(|error| !emitted.contains(&identify(error)));
-            messages.diagnostics.into_iter().for_each(|each| handoff.ir().emit(each));
+            // Some patterns report an error and let the step go on. That must not fail the run,
+            // though a test may still expect it as an error.
+            let softens = handoff.context().hints;
+            for each in messages.diagnostics {
+                let is_soft = softens && is_error(&each);
+                handoff.ir().emit(if is_soft {
+                    each.with_severity(Severity::Warning)
+                } else {
+                    each
+                });
+            }
             handoff.context().console.eprint(&messages.other_text);
             return fail_with(errors, Failure::silenceable_from);
         }

@@ -151,7 +151,7 @@ impl TransformState<'_> {
         }
         let mut rest = &block.steps[..];
         while let Some(step) = rest.first() {
-            let upstream = rest.iter().take_while(|step| step.runs_upstream);
+            let upstream = rest.iter().take_while(|step| step.runs_upstream(self.interpreter));
             let stops = matches!(mode, OnFailure::Mode(FailureMode::Propagate));
             let length = if stops { upstream.count().max(1) } else { 1 };
             let steps = &rest[..length];

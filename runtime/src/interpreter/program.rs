@@ -51,7 +51,8 @@ pub(crate) struct Step {
     pub consumes: bool,
     pub allows_repeats: bool,
     pub reports_lost_ops: bool,
-    pub runs_upstream: bool,
+    needs_fallback: bool,
+    wants_fallback: bool,
     /// The op's struct. It is taken while it runs, so a recursive call decodes another.
     pub idle: Cell<Option<Box<dyn Runnable>>>,
 }
@@ -63,6 +64,11 @@ impl Binding {
 }
 
 impl Step {
+    /// Whether the step goes to the fallback without its own code being asked.
+    pub fn runs_upstream(&self, interpreter: &crate::Interpreter) -> bool {
+        self.needs_fallback || (self.wants_fallback && interpreter.fallback.is_some())
+    }
+
     pub fn decode(ir: &Ir, op: Op) -> Self {
         let def = TransformOpDef::of(op.name(ir)).filter(|def| def.kind() == OpKind::Step);
         let effects =
@@ -83,7 +89,9 @@ impl Step {
             results: op.results(ir).map(|value| Binding::new(ir, value)).collect(),
             reports_lost_ops: def.is_some_and(|def| def.reports_tracking)
                 && op.attr(ir, SILENCE_TRACKING_FAILURES).is_none(),
-            runs_upstream: def.is_some_and(|def| def.is_upstream_only() || has_upstream_descriptor),
+            wants_fallback: effects.wants_fallback,
+            needs_fallback: def
+                .is_some_and(|def| def.is_upstream_only() || has_upstream_descriptor),
             idle: Cell::new(None),
         }
     }

@@ -29,7 +29,7 @@ impl TransformState<'_> {
         let policy = self.tracker.policy.replace(Tracking::default());
         let outcome = match step.def {
             None => Err(definite!("'{}' is not a transform, so it cannot run", step.op.name(self))),
-            Some(_) if step.runs_upstream => self.run_upstream(steps),
+            Some(_) if step.runs_upstream(self.interpreter) => self.run_upstream(steps),
             Some(def) => self.run_native(step, def),
         };
         let outcome = outcome.map_err(|failure| failure.located(step.op.location(self)));

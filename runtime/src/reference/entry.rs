@@ -68,7 +68,9 @@ fn effects(def: &TransformOpDef) -> String {
         (OpKind::Terminator, _) => "Ends a block.".into(),
         (_, PayloadEffect::Reads) => "Only reads the payload.".into(),
         (_, PayloadEffect::Modifies) => "Modifies the payload.".into(),
-        (_, PayloadEffect::Derived) => "Its effects depend on what it holds or calls.".into(),
+        (_, PayloadEffect::Derived) => {
+            "Its effects depend on its attributes, or on what it holds or calls.".into()
+        }
     };
     format!("{place} {effect}\n")
 }
