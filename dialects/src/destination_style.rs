@@ -28,15 +28,8 @@ pub fn tied_init(ir: &Ir, result: Value) -> Option<Use> {
     init_range(ir, op)?.nth(number).map(|position| op.operand_use(ir, position))
 }
 
-/// The result that starts from `operand`, if that is a tensor init.
-pub fn tied_result(ir: &Ir, operand: Use) -> Option<Value> {
-    let op = operand.owner(ir);
-    let number = init_range(ir, op)?.position(|position| position == operand.operand_index(ir))?;
-    op.results(ir).nth(number)
-}
-
 /// Checks that the inits are tensors or memrefs, and that each tensor has a result of its type.
-pub fn verify_destinations(ir: &Ir, op: Op, inits: Range<usize>) -> VerifyResult {
+pub(crate) fn verify_destinations(ir: &Ir, op: Op, inits: Range<usize>) -> VerifyResult {
     let mut tensors = Vec::new();
     for position in inits {
         let ty = op.operand(ir, position).ty(ir);

@@ -8,13 +8,13 @@ use crate::slice::{compatible_shapes, verify_mixed_list};
 pub type Reassociation = Vec<Vec<usize>>;
 
 /// Reads an attribute such as `[[0, 1], [2]]`.
-pub fn reassociation_from_attr(attr: Attr) -> Option<Reassociation> {
+pub(crate) fn reassociation_from_attr(attr: Attr) -> Option<Reassociation> {
     let dim = |dim: &Attr| usize::try_from(dim.as_i64()?).ok();
     attr.as_array()?.iter().map(|group| group.as_array()?.iter().map(dim).collect()).collect()
 }
 
 /// The inverse of [`reassociation_from_attr`].
-pub fn reassociation_to_attr(groups: &[Vec<usize>]) -> Attr {
+pub(crate) fn reassociation_to_attr(groups: &[Vec<usize>]) -> Attr {
     let group = |group: &Vec<usize>| {
         Attr::array(&group.iter().map(|&dim| Attr::i64(dim as i64)).collect::<Vec<_>>())
     };
@@ -22,12 +22,12 @@ pub fn reassociation_to_attr(groups: &[Vec<usize>]) -> Attr {
 }
 
 /// The `reassociation` attribute of a verified op.
-pub fn reassociation_of(ir: &Ir, op: Op) -> Reassociation {
+pub(crate) fn reassociation_of(ir: &Ir, op: Op) -> Reassociation {
     op.attr(ir, "reassociation").and_then(reassociation_from_attr).unwrap_or_default()
 }
 
 /// The shape that results from merging each group. A product that overflows is dynamic.
-pub fn collapsed_shape(expanded: &[i64], groups: &[Vec<usize>]) -> Vec<i64> {
+pub(crate) fn collapsed_shape(expanded: &[i64], groups: &[Vec<usize>]) -> Vec<i64> {
     let merge = |group: &Vec<usize>| {
         let mut sizes = group.iter().map(|&dim| expanded[dim]);
         sizes.try_fold(1i64, |all, size| all.checked_mul(size).filter(|_| size != DYNAMIC))
@@ -36,7 +36,7 @@ pub fn collapsed_shape(expanded: &[i64], groups: &[Vec<usize>]) -> Vec<i64> {
 }
 
 /// The grouping that collapses by `fine` and then by `coarse` in one step.
-pub fn compose_reassociations(fine: &[Vec<usize>], coarse: &[Vec<usize>]) -> Reassociation {
+pub(crate) fn compose_reassociations(fine: &[Vec<usize>], coarse: &[Vec<usize>]) -> Reassociation {
     let merge = |group: &Vec<usize>| group.iter().flat_map(|&dim| &fine[dim]).copied().collect();
     coarse.iter().map(merge).collect()
 }
@@ -44,7 +44,7 @@ pub fn compose_reassociations(fine: &[Vec<usize>], coarse: &[Vec<usize>]) -> Rea
 /// A grouping that collapses one static shape into another, if there is one.
 ///
 /// Unit dimensions join the group after them, or the last group.
-pub fn infer_reassociation(expanded: &[i64], collapsed: &[i64]) -> Option<Reassociation> {
+pub(crate) fn infer_reassociation(expanded: &[i64], collapsed: &[i64]) -> Option<Reassociation> {
     let mut next = 0;
     let mut groups = Reassociation::new();
     for &wanted in collapsed {
@@ -62,7 +62,7 @@ pub fn infer_reassociation(expanded: &[i64], collapsed: &[i64]) -> Option<Reasso
 }
 
 /// Checks the `reassociation` attribute of `op` against the two ranked types that it relates.
-pub fn verify_reshape(
+pub(crate) fn verify_reshape(
     ir: &Ir,
     op: Op,
     expanded: Type,
@@ -111,7 +111,7 @@ pub fn verify_reshape(
 }
 
 /// Checks the `output_shape` of an expansion against the shape of its result.
-pub fn verify_output_shape(
+pub(crate) fn verify_output_shape(
     ir: &Ir,
     op: Op,
     result: &[i64],
@@ -137,7 +137,7 @@ pub fn is_permutation(dims: &[i64]) -> bool {
 }
 
 /// Whether `dims` are dimensions of something of rank `rank`, none of them repeated.
-pub fn are_distinct_dims(dims: &[i64], rank: usize) -> bool {
+pub(crate) fn are_distinct_dims(dims: &[i64], rank: usize) -> bool {
     let mut seen = vec![false; rank];
     dims.iter().all(|&dim| {
         let slot = usize::try_from(dim).ok().and_then(|dim| seen.get_mut(dim));
@@ -146,13 +146,13 @@ pub fn are_distinct_dims(dims: &[i64], rank: usize) -> bool {
 }
 
 /// Entry `i` of the result is `items[permutation[i]]`. Items past the permutation stay in place.
-pub fn permute<T: Copy>(items: &[T], permutation: &[i64]) -> Vec<T> {
+pub(crate) fn permute<T: Copy>(items: &[T], permutation: &[i64]) -> Vec<T> {
     let moved = permutation.iter().map(|&from| items[from as usize]);
     moved.chain(items[permutation.len()..].iter().copied()).collect()
 }
 
 /// The permutation that undoes `permutation`.
-pub fn invert_permutation(permutation: &[i64]) -> Vec<i64> {
+pub(crate) fn invert_permutation(permutation: &[i64]) -> Vec<i64> {
     let mut inverse = vec![0; permutation.len()];
     for (to, &from) in permutation.iter().enumerate() {
         inverse[from as usize] = to as i64;

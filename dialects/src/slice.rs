@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 /// Joins a static list with the operands that stand for its [`DYNAMIC`] entries.
-pub fn mixed_list(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
+pub(crate) fn mixed_list(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
     let mut dynamics = dynamics.iter();
     let entry = |&fixed: &i64| match (fixed == DYNAMIC).then(|| dynamics.next()).flatten() {
         Some(&value) => OpFoldResult::Value(value),
@@ -13,7 +13,7 @@ pub fn mixed_list(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
 }
 
 /// The inverse of [`mixed_list`]. A value stays an operand even when a constant defines it.
-pub fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
+pub(crate) fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
     let dynamics = list.iter().filter_map(|entry| match entry {
         OpFoldResult::Value(value) => Some(*value),
         OpFoldResult::Attr(_) => None,
@@ -22,7 +22,7 @@ pub fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
 }
 
 /// The numbers of a mixed list, with [`DYNAMIC`] for each value.
-pub fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
+pub(crate) fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
     let fixed = |entry: &OpFoldResult| match entry {
         OpFoldResult::Attr(attr) => attr.as_i64().unwrap_or(DYNAMIC),
         OpFoldResult::Value(_) => DYNAMIC,
@@ -31,7 +31,11 @@ pub fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
 }
 
 /// Turns the values that are constants and pass `accept` into numbers. Returns whether any did.
-pub fn fold_mixed_list(ir: &Ir, list: &mut [OpFoldResult], accept: impl Fn(i64) -> bool) -> bool {
+pub(crate) fn fold_mixed_list(
+    ir: &Ir,
+    list: &mut [OpFoldResult],
+    accept: impl Fn(i64) -> bool,
+) -> bool {
     let mut changed = false;
     for entry in list {
         if let OpFoldResult::Value(value) = *entry
@@ -47,17 +51,17 @@ pub fn fold_mixed_list(ir: &Ir, list: &mut [OpFoldResult], accept: impl Fn(i64) 
 }
 
 /// Whether two indices are the same value or equal constants.
-pub fn same_index(ir: &Ir, a: OpFoldResult, b: OpFoldResult) -> bool {
+pub(crate) fn same_index(ir: &Ir, a: OpFoldResult, b: OpFoldResult) -> bool {
     a == b || a.constant_int(ir).is_some_and(|constant| b.constant_int(ir) == Some(constant))
 }
 
 /// Whether two lists are equal entry by entry, in the sense of [`same_index`].
-pub fn same_indices(ir: &Ir, a: &[OpFoldResult], b: &[OpFoldResult]) -> bool {
+pub(crate) fn same_indices(ir: &Ir, a: &[OpFoldResult], b: &[OpFoldResult]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| same_index(ir, a, b))
 }
 
 /// Whether every entry of `list` is the constant `expected`.
-pub fn all_equal_to(ir: &Ir, list: &[OpFoldResult], expected: i64) -> bool {
+pub(crate) fn all_equal_to(ir: &Ir, list: &[OpFoldResult], expected: i64) -> bool {
     list.iter().all(|entry| entry.constant_int(ir) == Some(expected))
 }
 
@@ -67,12 +71,12 @@ pub fn count_dynamic(statics: &[i64]) -> usize {
 }
 
 /// Whether two shapes have the same rank and agree wherever both are static.
-pub fn compatible_shapes(a: &[i64], b: &[i64]) -> bool {
+pub(crate) fn compatible_shapes(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
 }
 
 /// Checks that a mixed list has `length` entries and one operand for each dynamic entry.
-pub fn verify_mixed_list(
+pub(crate) fn verify_mixed_list(
     ir: &Ir,
     op: Op,
     what: &str,
@@ -89,7 +93,7 @@ pub fn verify_mixed_list(
 /// Which dimensions of `full` must be dropped to get `reduced`, if dropping unit ones is enough.
 ///
 /// Where there is a choice, the earliest dimensions are kept.
-pub fn dropped_unit_dims(full: &[i64], reduced: &[i64]) -> Option<Vec<bool>> {
+pub(crate) fn dropped_unit_dims(full: &[i64], reduced: &[i64]) -> Option<Vec<bool>> {
     let mut kept = reduced.iter().peekable();
     let dropped = full.iter().map(|size| match kept.next_if_eq(&size) {
         Some(_) => Some(false),
@@ -142,7 +146,7 @@ impl Slice {
     }
 
     /// Appends the slice to an op under construction that has all its other operands.
-    pub fn add_to(&self, mut state: OpState) -> OpState {
+    pub(crate) fn add_to(&self, mut state: OpState) -> OpState {
         let mut segments = vec![1; state.operands.len()];
         for (name, list) in STATIC_LISTS.into_iter().zip(self.lists()) {
             let (statics, dynamics) = split_mixed_list(list);
@@ -204,14 +208,14 @@ impl Slice {
     }
 
     /// Turns constant operands into numbers where that is valid. Returns whether any changed.
-    pub fn fold_constants(&mut self, ir: &Ir) -> bool {
+    pub(crate) fn fold_constants(&mut self, ir: &Ir) -> bool {
         fold_mixed_list(ir, &mut self.offsets, |offset| offset >= 0)
             | fold_mixed_list(ir, &mut self.sizes, |size| size >= 0)
             | fold_mixed_list(ir, &mut self.strides, |_| true)
     }
 
     /// Checks the static entries against `shape`, and describes the first that is outside it.
-    pub fn check_in_bounds(&self, shape: &[i64]) -> Result<(), String> {
+    pub(crate) fn check_in_bounds(&self, shape: &[i64]) -> Result<(), String> {
         let [offsets, sizes, strides] = self.lists().map(static_list);
         let entries = offsets.into_iter().zip(sizes).zip(strides).zip(shape);
         for (dim, (((offset, size), stride), &extent)) in entries.enumerate() {
@@ -235,7 +239,7 @@ impl Slice {
 
     /// Checks the lists of an op of the form that [`Slice::of`] reads. `lengths` are those
     /// expected of the offsets, sizes and strides.
-    pub fn verify_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> VerifyResult {
+    pub(crate) fn verify_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> VerifyResult {
         let segments = op.attr(ir, "operandSegmentSizes").and_then(|attr| attr.as_i32_array());
         let counts = segments.and_then(|all| all.last_chunk::<3>()).unwrap_or(&[0; 3]);
         let lists = static_lists(ir, op);

@@ -53,6 +53,7 @@ pub use text::{
     Argument, OpParser, OpPrinter, Operand, ParseOptions, ParseResult, Parser, PendingLocation,
     Pos, PrintOptions, Printer, parse_source, print_op,
 };
+#[doc(hidden)]
 pub use unknown_op::{OpenDialect, nearest_op_name};
 pub use verifier::{AttributeVerifier, verify};
 
@@ -61,7 +62,40 @@ pub mod prelude {
     #[doc(hidden)]
     pub use crate as transform_ir;
     pub use crate::constraints::*;
-    pub use crate::*;
+    // The IR.
+    pub use crate::{
+        AffineExpr, AffineExprKind, AffineMap, AffineOperator, Attr, AttrKind, BigInt, Block,
+        DYNAMIC, Dictionary, Dominance, FloatKind, IntegerSet, Ir, Location, LocationKind, Module,
+        Name, Op, OpName, Ops, Region, Regions, Signedness, Type, TypeKind,
+        UnrealizedConversionCast, Use, Value, ValueOwner, Values, verify,
+    };
+    // Declaring ops, types and attributes.
+    pub use crate::{
+        AsmNames, AttrEnum, AttrValue, Bool, BranchLike, CallLike, Canonicalize, DenseBool,
+        DenseI32, DenseI64, DialectDef, Effect, Fold, FoldResult, ForwardsValues, FromOp,
+        Implementing, Index64, InferTypes, IntoAttr, LoopLike, MemoryEffects, OpClass,
+        OpFoldResult, OpView, Speculate, Symbol, SymbolName, SymbolPath, Syntax, Trait,
+        TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions, VerifySymbolUses, attach,
+        attr_flags, op, op_interface, register_attr, register_constant_materializer,
+        register_open_dialect, register_type, type_constraint,
+    };
+    // Text.
+    pub use crate::{
+        Argument, ArgumentKind, CustomDirective, DynamicIndexList, OpParser, OpPrinter, Operand,
+        PackedOrDynamicIndexList, ParseArguments, ParseOptions, ParseResult, Parser, Pos,
+        PrintArguments, PrintOptions, Printer, SemiFunctionType, TransformMatchDims, parse_source,
+        print_op,
+    };
+    // Diagnostics.
+    pub use crate::{Diagnostic, Severity, VerifyResult, ensure};
+    // Rewriting.
+    pub use crate::{
+        Checkpoint, Folded, GreedyConfig, GreedyOutcome, InsertPoint, Listener, Mapping, OpState,
+        Pattern, PatternSet, RegionSimplification, Rewriter, apply_patterns_greedily,
+        apply_patterns_to_ops, are_equivalent, canonicalize, cse, dce, licm, symbol_dce,
+    };
+    // Passes.
+    pub use crate::{Pass, PassContext, PassDef, PassOptions, Pipeline, register_pass};
 }
 
 #[doc(hidden)]

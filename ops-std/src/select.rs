@@ -93,6 +93,7 @@ impl Apply for MatchOperationEmpty {
 /// An interface that payload ops can be matched by.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(storage = "i32")]
+#[non_exhaustive]
 pub enum MatchedInterface {
     /// Structured ops.
     #[attr_enum(name = "LinalgOp")]

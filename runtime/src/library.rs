@@ -19,11 +19,11 @@ pub const READONLY: &str = "transform.readonly";
 
 /// In a [`PassContext`]: the libraries loaded so far, as one module.
 #[derive(Clone, Copy, Debug)]
-pub struct Preloaded(pub Op);
+pub(crate) struct Preloaded(pub Op);
 
 /// In a [`PassContext`]: the module that holds the script, when the payload does not.
 #[derive(Clone, Copy, Debug)]
-pub struct Script(pub Op);
+pub(crate) struct Script(pub Op);
 
 register_pass! {
     PassDef::new("transform-preload-library", "Loads libraries of named sequences for the interpreter", |options| {
@@ -33,7 +33,7 @@ register_pass! {
 }
 
 /// Reads files, and the `.mlir` files in folders, into the [`Preloaded`] library of `cx`.
-pub fn preload(rw: &mut Rewriter, paths: &[PathBuf], cx: &mut PassContext) -> VerifyResult {
+pub(crate) fn preload(rw: &mut Rewriter, paths: &[PathBuf], cx: &mut PassContext) -> VerifyResult {
     for path in paths {
         for file in files_at(path).map_err(|error| unreadable(path, error))? {
             let source = cx.sources.read(&file).map_err(|error| unreadable(&file, error))?;

@@ -97,7 +97,7 @@ impl Syntax for If {
 impl Verify for If {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         flow::verify_one_block(**self, ir, 0)?;
-        let is_complete = self.results(ir).len() == 0 || !self.else_region(ir).is_empty(ir);
+        let is_complete = self.results(ir).is_empty() || !self.else_region(ir).is_empty(ir);
         ensure!(is_complete, self, ir, "must have an else block if defining values");
         validity::verify_operands(**self, ir, self.constraints(ir).map, self.inputs(ir))
     }

@@ -64,7 +64,7 @@ impl Layout {
         }
         p.print_values(counts);
         p.write(" : ");
-        p.print_value_types(&accesses.iter().map(|access| access.0).collect::<Vec<_>>());
+        p.print_value_types(accesses.iter().map(|access| access.0).collect::<Vec<_>>());
     }
 
     fn verify(&self, op: Op, ir: &Ir) -> VerifyResult {

@@ -160,7 +160,7 @@ impl Syntax for Parallel {
             p.print_list(steps, |p, step| p.write_i64(step));
             p.write(")");
         }
-        let has_results = self.results(ir).len() != 0;
+        let has_results = !self.results(ir).is_empty();
         if has_results {
             p.write(" reduce (");
             p.print_list(self.reductions(ir), |p, number| {

@@ -2,7 +2,6 @@
 
 use transform_ir::prelude::*;
 
-use super::evaluate::{fill, fill_int};
 use crate::ub;
 
 /// An integer, a float, or a vector or tensor of them.
@@ -30,18 +29,6 @@ pub fn constant_index(rw: &mut Rewriter, value: i64) -> Value {
 /// Creates a constant of the integer or index type `ty`.
 pub fn constant_int(rw: &mut Rewriter, ty: Type, value: i64) -> Value {
     constant(rw, Attr::integer(ty, value))
-}
-
-/// The zero of a scalar type, or of a vector or tensor type of static shape.
-pub fn zero_attr(ty: Type) -> Option<Attr> {
-    let element = ty.element_type();
-    if element.is_float() {
-        fill(ty, Attr::float(element, 0.0))
-    } else if element.is_integer() || element.is_index() {
-        fill_int(ty, 0)
-    } else {
-        None
-    }
 }
 
 /// The value itself, or a new `index` constant for an integer attribute.

@@ -15,6 +15,7 @@ pub enum IteratorType {
 /// How inputs are converted to the element type of the output.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(dialect = "linalg.type_fn")]
+#[non_exhaustive]
 pub enum TypeFn {
     /// Integers are read as signed.
     CastSigned,
@@ -25,6 +26,7 @@ pub enum TypeFn {
 /// A function of one, two or three scalars.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(dialect = "linalg.elementwise_kind")]
+#[non_exhaustive]
 pub enum ElementwiseKind {
     /// `e` to the power of `x`.
     Exp,
@@ -90,6 +92,7 @@ impl ElementwiseKind {
 /// The sizes `m` of an output tile and `r` of the filter in the Winograd algorithm `F(m, r)`.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(storage = "i32")]
+#[non_exhaustive]
 pub enum WinogradSize {
     /// `F(2, 3)`.
     #[attr_enum(name = "F_2_3")]

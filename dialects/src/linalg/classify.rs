@@ -9,6 +9,7 @@ use super::{IteratorType, Structured};
 
 /// The loops of `C[batch, m, n] += A[batch, m, k] * B[batch, k, n]`, each list ascending.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ContractionDims {
     /// Parallel, and in all three operands.
     pub batch: Vec<usize>,
@@ -22,6 +23,7 @@ pub struct ContractionDims {
 
 /// The loops of a convolution of an image with a filter, each list ascending.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct ConvolutionDims {
     /// Parallel, and in the image and the result only.
     pub batch: Vec<usize>,

@@ -1,6 +1,6 @@
 //! The structured op that spells everything out, and the ops that stand in its body.
 
-use transform_ir::constraints::{self, AnyType};
+use transform_ir::constraints::AnyType;
 use transform_ir::prelude::*;
 
 use super::structured::{first_segment, scalar_type, structured_op};
@@ -32,7 +32,7 @@ pub struct Index {
     #[attr]
     dim: i64,
     #[result]
-    counter: constraints::Index,
+    counter: transform_ir::constraints::Index,
 }
 
 /// The attributes that the custom syntax lists first, in order.

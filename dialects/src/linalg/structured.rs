@@ -154,13 +154,13 @@ impl Structured {
     }
 
     /// The `linalg.index` ops that read this op's loop counters, however deep in the body.
-    pub fn index_ops(&self, ir: &Ir) -> Vec<Index> {
+    pub(crate) fn index_ops(&self, ir: &Ir) -> Vec<Index> {
         let indices = self.op.walk(ir).filter_map(|op| op.cast::<Index>(ir));
         indices.filter(|index| index.owner(ir) == Some(self.op)).collect()
     }
 
     /// The first operand position and dimension that `loop_dim` alone indexes.
-    pub fn extent_source(&self, loop_dim: usize) -> Option<(usize, usize)> {
+    pub(crate) fn extent_source(&self, loop_dim: usize) -> Option<(usize, usize)> {
         self.maps.iter().enumerate().find_map(|(position, map)| {
             Some((position, map.results().iter().position(|expr| expr.as_dim() == Some(loop_dim))?))
         })
@@ -198,7 +198,7 @@ impl Structured {
     }
 
     /// A copy of the op on other operands, which may have other shapes.
-    pub fn clone_with_operands(&self, rw: &mut Rewriter, operands: &[Value]) -> Structured {
+    pub(crate) fn clone_with_operands(&self, rw: &mut Rewriter, operands: &[Value]) -> Structured {
         let mut state = OpState::like(rw, self.op);
         state.operands = operands.into();
         let types = operands[self.num_inputs..].iter().map(|init| init.ty(rw));

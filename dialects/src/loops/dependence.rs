@@ -42,7 +42,7 @@ fn storage_of(mut buffer: Value, ir: &Ir) -> Storage {
             _ if op.name(ir).as_str() == "memref.get_global" => {
                 return op.attr(ir, "name").map_or(Storage::Unknown, Storage::Global);
             }
-            (Some(&source), None) if op.regions(ir).len() == 0 && op.is_memory_effect_free(ir) => {
+            (Some(&source), None) if op.regions(ir).is_empty() && op.is_memory_effect_free(ir) => {
                 buffer = source
             }
             _ => return Storage::Unknown,

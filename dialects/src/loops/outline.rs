@@ -9,6 +9,7 @@ use crate::{arith, func, scf};
 
 /// A new function, and the call that stands where its contents were.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Outlined {
     /// The function, placed before the one that the op came from.
     pub function: func::Func,

@@ -10,6 +10,7 @@ use crate::{arith, scf};
 
 /// The two loops that peeling leaves.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Peeled {
     /// The original loop, which keeps most of the iterations.
     pub main: scf::For,

@@ -33,7 +33,7 @@ pub(super) fn replace_with_cast(rw: &mut Rewriter, op: Op, value: Value) -> bool
 }
 
 /// Lets the operands of `op` at `indices` skip a cast from a ranked memref.
-pub fn fold_casts(
+pub(crate) fn fold_casts(
     rw: &mut Rewriter,
     op: Op,
     indices: impl IntoIterator<Item = usize>,
@@ -53,7 +53,7 @@ pub fn fold_casts(
 }
 
 /// The source of the cast that defines `value`, if that cast only forgets static facts.
-pub fn source_of_erasing_cast(ir: &Ir, value: Value) -> Option<Value> {
+pub(crate) fn source_of_erasing_cast(ir: &Ir, value: Value) -> Option<Value> {
     let source = value.defined_by::<Cast>(ir)?.source(ir);
     let facts = |ty: Type| {
         let (strides, offset) = ty.strides_and_offset()?;

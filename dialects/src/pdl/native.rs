@@ -4,6 +4,7 @@ use transform_ir::prelude::*;
 
 /// What a value of a pattern is bound to in a match.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Entity {
     /// For `!pdl.attribute`.
     Attr(Attr),

@@ -4,6 +4,7 @@ use transform_ir::prelude::*;
 
 /// What a value of a pattern stands for. Each kind is one type of the dialect.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// `!pdl.attribute`.
     Attribute,

@@ -95,7 +95,7 @@ impl Verify for If {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         flow::verify_one_block(**self, ir, 0)?;
         ensure!(
-            self.results(ir).len() == 0 || self.else_block(ir).is_some(),
+            self.results(ir).is_empty() || self.else_block(ir).is_some(),
             self,
             ir,
             "must have an else block if defining values"

@@ -168,7 +168,7 @@ pub(crate) fn parse_then_else(
 /// Prints ` {..} else {..}`.
 pub(crate) fn print_then_else(p: &mut OpPrinter, op: Op) {
     let ir = p.ir();
-    let has_results = op.results(ir).len() != 0;
+    let has_results = !op.results(ir).is_empty();
     p.write(" ");
     p.print_region(op.region(ir, 0), false, has_results);
     if !op.region(ir, 1).is_empty(ir) {
@@ -294,7 +294,7 @@ pub(crate) fn replace_with_region(rw: &mut Rewriter, op: Op, index: usize) {
 /// Erases the `else` block of a branch if it does nothing, and returns whether it did.
 pub(crate) fn erase_empty_else(rw: &mut Rewriter, op: Op) -> bool {
     let block = op.region(rw, 1).entry(rw);
-    let empty = block.filter(|&block| op.results(rw).len() == 0 && is_only_terminator(block, rw));
+    let empty = block.filter(|&block| op.results(rw).is_empty() && is_only_terminator(block, rw));
     empty.inspect(|&block| rw.erase_block(block)).is_some()
 }
 

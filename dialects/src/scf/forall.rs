@@ -239,7 +239,7 @@ impl Syntax for Forall {
         // The implicit terminator is made without the region that it needs.
         let rw = p.rewriter();
         let end = region.entry(rw).and_then(|body| body.last_op(rw));
-        if let Some(end) = end.filter(|end| end.is::<InParallel>(rw) && end.regions(rw).len() == 0)
+        if let Some(end) = end.filter(|end| end.is::<InParallel>(rw) && end.regions(rw).is_empty())
         {
             rw.position_before(end);
             InParallel::build(rw);

@@ -5,6 +5,7 @@ use transform_ir::prelude::*;
 /// How a reduction combines two elements.
 #[derive(AttrEnum, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[attr_enum(dialect = "vector.kind")]
+#[non_exhaustive]
 pub enum CombiningKind {
     /// The sum.
     #[default]
@@ -67,6 +68,7 @@ pub enum IteratorType {
 /// What `vector.print` writes after its value.
 #[derive(AttrEnum, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[attr_enum(dialect = "vector.punctuation")]
+#[non_exhaustive]
 pub enum Punctuation {
     /// Nothing.
     NoPunctuation,

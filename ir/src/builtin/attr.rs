@@ -1,9 +1,9 @@
 //! Attributes: constant data on ops.
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::intern::{Interner, interned, leak, leak_str};
+use super::text_cache::{TextCache, TextSlot, new_text_cache};
 use super::{AffineMap, BigInt, Dictionary, IntegerSet, LocationKind, Name, Type};
 
 /// The parts of an [`Attr`].
@@ -104,7 +104,7 @@ impl AttrKind<'_> {
 
 struct AttrData {
     kind: AttrKind<'static>,
-    text: OnceLock<Box<str>>,
+    text: &'static dyn TextCache,
 }
 
 /// An MLIR attribute. It displays as, and parses from, MLIR's syntax.
@@ -120,7 +120,8 @@ struct AttrData {
 pub struct Attr(&'static AttrData);
 interned!(Attr);
 
-static UNIT: AttrData = AttrData { kind: AttrKind::Unit, text: OnceLock::new() };
+static UNIT_TEXT: TextSlot = TextSlot::new();
+static UNIT: AttrData = AttrData { kind: AttrKind::Unit, text: &UNIT_TEXT };
 
 /// Declares the constructor and accessor of each variant that wraps one value.
 macro_rules! wrappers {
@@ -161,7 +162,7 @@ impl Attr {
     /// Interns an attribute whose parts are already in their one canonical form.
     pub(crate) fn new(kind: AttrKind<'_>) -> Self {
         static ATTRS: Interner<AttrData> = Interner::new();
-        let make = || AttrData { kind: kind.leak(), text: OnceLock::new() };
+        let make = || AttrData { kind: kind.leak(), text: new_text_cache() };
         Self(ATTRS.intern(kind, |known| known.kind == kind, make))
     }
 
@@ -214,8 +215,8 @@ impl Attr {
 
     /// The printed form without the type, once it is known not to depend on aliases.
     #[inline]
-    pub(crate) fn cached_text(self) -> &'static OnceLock<Box<str>> {
-        &self.0.text
+    pub(crate) fn cached_text(self) -> &'static TextSlot {
+        self.0.text.slot()
     }
 
     /// The type of a number, an elements attribute, or another attribute written with one.

@@ -14,6 +14,7 @@ mod name;
 mod number;
 mod resources;
 mod shaped;
+mod text_cache;
 mod types;
 
 pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerSet};

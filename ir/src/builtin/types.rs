@@ -1,8 +1,7 @@
 //! Types, apart from what is particular to the shaped ones.
 
-use std::sync::OnceLock;
-
 use super::intern::{Interner, interned, leak, leak_str};
+use super::text_cache::{TextCache, TextSlot, new_text_cache};
 use super::{Attr, FloatKind, Name};
 
 /// How an integer type reads its top bit.
@@ -84,13 +83,7 @@ impl TypeKind<'_> {
 
 struct TypeData {
     kind: TypeKind<'static>,
-    text: OnceLock<Box<str>>,
-}
-
-impl TypeData {
-    const fn new(kind: TypeKind<'static>) -> Self {
-        Self { kind, text: OnceLock::new() }
-    }
+    text: &'static dyn TextCache,
 }
 
 /// An MLIR type. It displays as, and parses from, MLIR's syntax.
@@ -114,7 +107,8 @@ macro_rules! common_types {
                 #[doc = concat!("The type `", stringify!($name), "`.")]
                 #[inline]
                 pub fn $name() -> Self {
-                    static DATA: TypeData = TypeData::new($($kind)+);
+                    static TEXT: TextSlot = TextSlot::new();
+                    static DATA: TypeData = TypeData { kind: $($kind)+, text: &TEXT };
                     Self(&DATA)
                 }
             )+
@@ -159,7 +153,8 @@ impl Type {
         {
             memory_space.take_if(|space| space.as_i64() == Some(0));
         }
-        Self(TYPES.intern(kind, |known| known.kind == kind, || TypeData::new(kind.leak())))
+        let make = || TypeData { kind: kind.leak(), text: new_text_cache() };
+        Self(TYPES.intern(kind, |known| known.kind == kind, make))
     }
 
     /// The signless integer type of this width.
@@ -200,8 +195,8 @@ impl Type {
 
     /// The printed form, once it is known not to depend on aliases.
     #[inline]
-    pub(crate) fn cached_text(self) -> &'static OnceLock<Box<str>> {
-        &self.0.text
+    pub(crate) fn cached_text(self) -> &'static TextSlot {
+        self.0.text.slot()
     }
 
     /// Whether this is `index`.

@@ -10,6 +10,7 @@ type Predicate = Rc<dyn Fn(&Ir, Op) -> bool>;
 
 /// Whether ops of some kind may remain.
 #[derive(Clone)]
+#[non_exhaustive]
 pub enum Legality {
     /// They may.
     Legal,

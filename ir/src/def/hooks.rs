@@ -179,6 +179,7 @@ pub trait Canonicalize {
 
 /// What an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Effect {
     /// It reads.
     Read,

@@ -22,17 +22,13 @@ mod traits;
 mod verify;
 mod verify_traits;
 
-pub use attr_enum::{AttrEnum, EnumDef, EnumStorage};
-pub use attr_field::{AttrCodec, AttrField, AttrValue, IntoAttr};
+pub use attr_enum::AttrEnum;
+pub use attr_field::{AttrValue, IntoAttr};
 pub use attr_values::{
     Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
-pub use builder::OpBuilder;
 pub use class::{Implementing, OpClass};
-pub use fields::{
-    Arity, Constraint, Many, Maybe, One, RegionField, Shape, SuccessorField, TypeConstraint,
-    ValueField,
-};
+pub use fields::{Arity, Constraint, TypeConstraint};
 pub use format::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
 pub use hooks::{
     AsmNames, Canonicalize, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects,
@@ -44,6 +40,15 @@ pub(crate) use signatures::ValidSignatures;
 pub use table::{AttrDef, Bounds, OpDef, RegionDef, Relation, Slot, SuccessorDef, ValueDef};
 pub use traits::{Trait, TraitSet};
 pub use transform_macros::{AttrEnum, attach, attr_flags, op, op_interface};
+
+// These are for the macros' expansions and the runtime. They may change in any release.
+#[doc(hidden)]
+pub use {
+    attr_enum::{EnumDef, EnumStorage},
+    attr_field::{AttrCodec, AttrField},
+    builder::OpBuilder,
+    fields::{Many, Maybe, One, RegionField, Shape, SuccessorField, ValueField},
+};
 
 /// What the macros' expansions refer to. It may change in any release.
 #[doc(hidden)]

@@ -109,7 +109,7 @@ impl OpName {
     }
 
     /// Sorts `attributes` into properties, with defaults filled in, and discardable attributes.
-    pub fn split_attributes(self, attributes: &[(Name, Attr)]) -> (Dictionary, Dictionary) {
+    pub(crate) fn split_attributes(self, attributes: &[(Name, Attr)]) -> (Dictionary, Dictionary) {
         if attributes.is_empty() && self.0.attributes.is_empty() {
             return (Dictionary::empty(), Dictionary::empty());
         }
@@ -177,7 +177,7 @@ impl OpName {
 
     /// Whether the op has a [`VerifySymbolUses`](crate::VerifySymbolUses) hook.
     #[inline]
-    pub fn has_symbol_uses(self) -> bool {
+    pub(crate) fn has_symbol_uses(self) -> bool {
         self.0.hooks.verify_symbol_uses.is_some()
     }
 
@@ -230,7 +230,7 @@ impl OpName {
 
     /// Whether the op has a [`Canonicalize`](crate::Canonicalize) hook.
     #[inline]
-    pub fn can_canonicalize(self) -> bool {
+    pub(crate) fn can_canonicalize(self) -> bool {
         self.0.hooks.canonicalize.is_some()
     }
 
@@ -301,7 +301,7 @@ impl OpName {
 
     /// The positions, among all operands of `op`, of those that the field at `index` stands for.
     #[inline]
-    pub fn operand_range(self, ir: &Ir, op: Op, index: usize) -> std::ops::Range<usize> {
+    pub(crate) fn operand_range(self, ir: &Ir, op: Op, index: usize) -> std::ops::Range<usize> {
         Side::Operands.range(self.0, ir, op, op.operands(ir).len(), index)
     }
 

@@ -269,6 +269,7 @@ pub enum Slot {
 
 /// A rule between the types of fields. It is verified, and lets a format leave types out.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Relation {
     /// All these have one type. Variadic fields match element by element.
     Same(&'static [Slot]),

@@ -47,12 +47,6 @@ impl PassContext {
         self.store.get(&TypeId::of::<T>())?.downcast_ref()
     }
 
-    /// The stored value of type `T`, which starts as its default.
-    pub fn get_or_default<T: Any + Default>(&mut self) -> &mut T {
-        let stored = self.store.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        stored.downcast_mut().expect("values are stored under their own type")
-    }
-
     /// Removes and returns the stored value of type `T`.
     pub fn remove<T: Any>(&mut self) -> Option<T> {
         self.store.remove(&TypeId::of::<T>())?.downcast().ok().map(|value| *value)

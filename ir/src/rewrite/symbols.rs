@@ -103,7 +103,6 @@ fn referenced_symbols(ir: &Ir, op: Op) -> Vec<Vec<Name>> {
     let mut paths = Vec::new();
     let mut pending: Vec<Attr> = op.attrs(ir).map(|(_, attr)| attr).collect();
     // Aliases let a short text describe a huge tree, so shared parts are visited once.
-    #[allow(clippy::mutable_key_type, reason = "attributes are hashed by address")]
     let mut seen = FxHashSet::default();
     while let Some(attr) = pending.pop() {
         if !seen.insert(attr) {

@@ -68,7 +68,7 @@ impl Rewriter {
     }
 
     /// Copies `op` with its regions, into no block.
-    pub fn clone_detached(&mut self, op: impl Into<Op>, mapping: &mut Mapping) -> Op {
+    pub(crate) fn clone_detached(&mut self, op: impl Into<Op>, mapping: &mut Mapping) -> Op {
         let op = op.into();
         let copy = self.copy_without_bodies(op, mapping);
         if !op.region_slice(self).is_empty() {

@@ -5,6 +5,7 @@ use crate::{Block, Location, Op};
 
 /// A place between ops. Ops created one after another at any of these stand in the order of creation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum InsertPoint {
     /// Just before the op.
     Before(Op),
@@ -45,11 +46,6 @@ impl Rewriter {
     /// Where created ops go, if that has been chosen.
     pub fn insertion_point(&self) -> Option<InsertPoint> {
         self.cursor.point
-    }
-
-    /// The block that created ops go into, if that has been chosen.
-    pub fn insertion_block(&self) -> Option<Block> {
-        self.cursor.point.map(|point| self.resolve(point).0)
     }
 
     /// Runs `body` with another insertion point, then restores the point and the location.

@@ -182,11 +182,6 @@ impl Ir {
         self.ops.len()
     }
 
-    /// One more than the largest [`Value::index`] so far.
-    pub fn value_capacity(&self) -> usize {
-        self.values.len()
-    }
-
     /// The resource sections of the files that were read.
     pub fn resources(&self) -> &Resources {
         &self.resources

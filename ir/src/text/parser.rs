@@ -87,7 +87,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Like [`new`](Self::new), for text that begins on this line of its file.
-    pub fn starting_at_line(text: &'s str, file: FileId, line: u32) -> Self {
+    pub(crate) fn starting_at_line(text: &'s str, file: FileId, line: u32) -> Self {
         let mut parser = Self {
             text: text.strip_prefix('\u{FEFF}').unwrap_or(text),
             offset: 0,
@@ -158,7 +158,7 @@ impl<'s> Parser<'s> {
 
     /// An error about something missing, which points just past the previous token.
     #[cold]
-    pub fn wrong_token(&self, message: impl Display) -> Diagnostic {
+    pub(crate) fn wrong_token(&self, message: impl Display) -> Diagnostic {
         let mut before = self.text[..self.offset].trim_end_matches([' ', '\t']);
         while let Some(rest) = before.strip_suffix(['\n', '\r']) {
             let line_start = rest.rfind('\n').map_or(0, |at| at + 1);
@@ -307,7 +307,7 @@ impl<'s> Parser<'s> {
 
     /// Reads a name such as `%x` or `^bb0`, and returns it with its sigil.
     #[inline]
-    pub fn parse_suffix_id(&mut self, sigil: u8) -> ParseResult<&'s str> {
+    pub(crate) fn parse_suffix_id(&mut self, sigil: u8) -> ParseResult<&'s str> {
         let what = match sigil {
             b'%' => "SSA operand",
             b'^' => "block name",

@@ -112,13 +112,6 @@ impl Printer {
         }
     }
 
-    /// Prints `[1, 2]`.
-    pub fn print_i64_list(&mut self, values: &[i64]) {
-        self.write("[");
-        self.print_separated(values.iter().copied(), Self::write_i64);
-        self.write("]");
-    }
-
     /// Prints a string literal.
     pub fn print_string(&mut self, text: &str) {
         self.print_bytes(text.as_bytes());

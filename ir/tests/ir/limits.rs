@@ -1,5 +1,6 @@
 //! Input at and past the limits. The test threads' small stacks show that nothing overflows.
 
+use transform_ir::SourceMap;
 use transform_ir::limits::{MAX_INTEGER_DIGITS, MAX_NESTING};
 use transform_ir::prelude::*;
 

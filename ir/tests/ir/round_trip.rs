@@ -4,8 +4,8 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
+use transform_ir::FileId;
 use transform_ir::prelude::*;
-use transform_ir::{AffineOperator, BigInt, FloatKind, LocationKind, Signedness};
 
 use crate::support::{generic_text, parse};
 

@@ -81,7 +81,7 @@ pub struct Peel {
 
 impl ApplyToEach for Peel {
     fn apply_to_one(&self, target: scf::For, rw: &mut Rewriter) -> Outcome<(scf::For, scf::For)> {
-        let loops::Peeled { main, peeled } = if *self.peel_front {
+        let loops::Peeled { main, peeled, .. } = if *self.peel_front {
             loops::peel_first(rw, target).map_err(refused("peel the first iteration"))?
         } else {
             loops::peel_last(rw, target).map_err(refused("peel the last iteration"))?
@@ -142,7 +142,7 @@ impl Apply for Outline {
         }
         let mut outliner = loops::Outliner::new(self.func_name);
         let outline = |&target: &Op| {
-            let loops::Outlined { function, call } =
+            let loops::Outlined { function, call, .. } =
                 outliner.outline(rw, target).map_err(at_target)?;
             Ok((function, call))
         };

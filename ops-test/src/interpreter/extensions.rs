@@ -1,6 +1,7 @@
 //! Ops and a pass that use state extensions.
 
 use transform_runtime::Invocation;
+use transform_runtime::ir::Console;
 use transform_runtime::prelude::*;
 
 use super::remark;

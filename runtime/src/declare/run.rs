@@ -208,12 +208,12 @@ fn apply_to_each<T: ApplyToEach>(
     })
 }
 
-/// The part of [`apply_to_each`] that does not depend on the op's type.
 /// One step may multiply the number of ops by this much, and add [`MAX_GROWTH_OF_SMALL`] more.
 /// An op can limit what it makes of one target, but only the loop over the targets sees the sum.
 const MAX_GROWTH: usize = 16;
 const MAX_GROWTH_OF_SMALL: usize = 2_000_000;
 
+/// The part of [`apply_to_each`] that does not depend on the op's type.
 fn each_target(
     step: Op,
     state: &mut TransformState,

@@ -33,6 +33,7 @@ const STACK_BYTES: usize = 256 << 20;
 
 /// How a run ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Status {
     /// Exit code 0.
     Success = 0,

@@ -193,20 +193,4 @@ impl AffineExpr {
         let simplified = if is_final { rebuilt } else { flattener.rebuild_semi_affine(&sum) };
         if simplified.size() / MAX_GROWTH > expr.size() { expr } else { simplified }
     }
-
-    /// The coefficient of each dimension, then of each symbol, then the constant term,
-    /// if the expression is a sum of just those.
-    pub fn linear_coefficients(self, num_dims: usize, num_symbols: usize) -> Option<Vec<i64>> {
-        let mut coefficients = vec![0; num_dims + num_symbols + 1];
-        for (variable, coefficient) in Flattener::default().flatten(self)?.0 {
-            let column = match variable {
-                Variable::Dim(position) if position < num_dims => position,
-                Variable::Symbol(position) if position < num_symbols => num_dims + position,
-                Variable::One => num_dims + num_symbols,
-                _ => return None,
-            };
-            coefficients[column] = coefficient;
-        }
-        Some(coefficients)
-    }
 }

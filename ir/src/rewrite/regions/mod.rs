@@ -9,6 +9,7 @@ use crate::{Block, BranchLike, Ir, Op, Region, Rewriter, Value};
 
 /// How far the greedy driver simplifies blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum RegionSimplification {
     /// Only unreachable blocks are erased.
     Disabled,

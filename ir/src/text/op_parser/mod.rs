@@ -100,11 +100,6 @@ impl<'s> OpParser<'s> {
         self.current.result_count
     }
 
-    /// Where the name of the op stands.
-    pub fn op_position(&self) -> Pos {
-        self.current.position
-    }
-
     /// An error at the name of the op.
     pub fn op_error(&self, message: impl Display) -> Diagnostic {
         let name = self.current.name.map_or("", |name| name.as_str());

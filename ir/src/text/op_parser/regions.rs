@@ -40,12 +40,6 @@ impl<'s> OpParser<'s> {
         Ok(argument)
     }
 
-    /// `%name` and a location if one follows, for an argument whose type the op implies.
-    pub fn parse_argument_of_type(&mut self, ty: Type) -> ParseResult<Argument> {
-        let name = self.parse_value_name()?;
-        Ok(Argument { location: self.parse_optional_location()?, ..Argument::new(name, ty) })
-    }
-
     /// A dictionary, which is empty if none follows.
     pub fn parse_optional_dictionary(&mut self) -> ParseResult<Dictionary> {
         if !self.at("{") {

@@ -102,7 +102,7 @@ impl OpParser<'_> {
 
     /// [`at_operand`](Self::at_operand), except at a line that starts the next op with `%a, %b =`.
     /// An op whose text may end before an optional operand has to ask this.
-    pub fn at_own_operand(&mut self) -> bool {
+    pub(crate) fn at_own_operand(&mut self) -> bool {
         if !self.at_operand() {
             return false;
         }

@@ -36,7 +36,7 @@ impl Definitions<'_> {
 
 impl<'s> Parser<'s> {
     /// Reads a `#name = ..`, `!name = ..` or `{-# .. #-}`, if one comes next.
-    pub fn parse_alias_or_resources(&mut self) -> ParseResult<bool> {
+    pub(crate) fn parse_alias_or_resources(&mut self) -> ParseResult<bool> {
         match self.peek_byte() {
             sigil @ (b'#' | b'!') => self.parse_alias_definition(sigil)?,
             b'{' if self.at("{-#") => {
@@ -48,7 +48,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The resources read so far.
-    pub fn take_resources(&mut self) -> Resources {
+    pub(crate) fn take_resources(&mut self) -> Resources {
         std::mem::take(&mut self.definitions.resources)
     }
 

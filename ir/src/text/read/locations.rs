@@ -5,6 +5,7 @@ use crate::text::{ParseResult, Parser, Pos};
 
 /// A trailing location, which may name an alias that is only defined at the end of the file.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum PendingLocation {
     /// A location that is already known.
     Known(Location),

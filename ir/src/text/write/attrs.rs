@@ -15,7 +15,7 @@ impl Printer {
     }
 
     /// Prints an attribute, leaving out the `i64` or `f64` that the parser would assume.
-    pub fn print_attribute_without_default_type(&mut self, attr: Attr) {
+    pub(crate) fn print_attribute_without_default_type(&mut self, attr: Attr) {
         let start = self.text.len();
         match attr.ty() {
             Some(ty) if ty == Type::i64() && attr.is_integer() => {

@@ -13,7 +13,7 @@ impl Printer {
     }
 
     /// Prints `loc(..)` with no alias for the location as a whole, as block arguments have it.
-    pub fn print_inline_location(&mut self, location: Location) {
+    pub(crate) fn print_inline_location(&mut self, location: Location) {
         let attr = location.to_attr();
         self.request_alias(attr, false);
         self.print_alias_definition(attr);

@@ -50,7 +50,7 @@ impl Printer {
     }
 
     /// Prints an integer, or `?` for [`DYNAMIC`].
-    pub fn print_size(&mut self, size: i64) {
+    pub(crate) fn print_size(&mut self, size: i64) {
         if size == DYNAMIC { self.write("?") } else { self.write_i64(size) }
     }
 
