@@ -130,6 +130,14 @@ impl<'a> Checker<'a, '_> {
                     "an optional part just before this also starts with `{keyword}`; start them differently"
                 );
                 self.reporter.at(&element.at, message);
+            } else if let (Some((noun, _)), Some((next_noun, _))) =
+                (list_item(first), list_item(element))
+                && noun == next_noun
+            {
+                let message = format!(
+                    "this {noun} would be read as the optional one before it; put a keyword before one of them"
+                );
+                self.reporter.at(&element.at, message);
             } else if let (Some(earlier), Some(later)) =
                 (self.attribute(first), self.attribute(element))
             {

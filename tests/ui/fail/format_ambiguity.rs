@@ -68,6 +68,20 @@ struct AdjacentAttributes {
     high: Option<i32>,
 }
 
+/// Mistake 15, with operands.
+#[transform_op(
+    name = "ui.adjacent_operands",
+    payload = reads,
+    upstream_only,
+    format = "($scope^)? $target attr-dict `:` type(operands)"
+)]
+struct AdjacentOperands {
+    #[reads]
+    scope: Option<OpHandle>,
+    #[reads]
+    target: OpHandle,
+}
+
 /// Mistake 16.
 #[transform_op(
     name = "ui.same_keyword",
