@@ -160,7 +160,7 @@ impl Structured {
     }
 
     /// The first operand position and dimension that `loop_dim` alone indexes.
-    pub(crate) fn extent_source(&self, loop_dim: usize) -> Option<(usize, usize)> {
+    pub fn extent_source(&self, loop_dim: usize) -> Option<(usize, usize)> {
         self.maps.iter().enumerate().find_map(|(position, map)| {
             Some((position, map.results().iter().position(|expr| expr.as_dim() == Some(loop_dim))?))
         })

@@ -89,6 +89,12 @@ impl Diagnostic {
         self
     }
 
+    /// The same diagnostic with another severity.
+    pub fn with_severity(mut self, severity: Severity) -> Self {
+        self.0.severity = severity;
+        self
+    }
+
     /// How serious it is.
     pub fn severity(&self) -> Severity {
         self.0.severity
