@@ -15,6 +15,34 @@ pub const MAX_EXPANSION: usize = 64 << 20;
 /// The most elements that a splat is expanded to when its elements are asked for one by one.
 pub const MAX_SPLAT_ELEMENTS: usize = 1 << 24;
 
+/// The limits on a run that a user may raise. A [`Rewriter`](crate::Rewriter) holds them.
+///
+/// ```
+/// use transform_ir::Rewriter;
+///
+/// let mut rewriter = Rewriter::new();
+/// rewriter.limits_mut().call_depth *= 10;
+/// assert_eq!(rewriter.limits().call_depth, 10_000);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RunLimits {
+    /// How many steps may be in progress at once, through nested regions and calls.
+    pub call_depth: usize,
+    /// How many changes one run of the greedy driver may make, beyond 200 for each op that it starts with.
+    pub rewrites: usize,
+    /// How many ops one step may create by copying, over all its targets.
+    pub created_ops: usize,
+    /// How many items a handle or param may hold.
+    pub handle_items: usize,
+}
+
+impl Default for RunLimits {
+    fn default() -> Self {
+        Self { call_depth: 1000, rewrites: 100_000, created_ops: 2_000_000, handle_items: 1 << 24 }
+    }
+}
+
 /// Runs one level of a recursion, on a new stack segment if this one is nearly full.
 #[inline]
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {

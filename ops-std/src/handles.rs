@@ -47,7 +47,13 @@ pub struct MergeHandles {
 }
 
 impl Apply for MergeHandles {
-    fn apply(&self, _: &Ir) -> Outcome<Payload> {
+    fn apply(&self, ir: &Ir) -> Outcome<Payload> {
+        if !self.deduplicate {
+            Payload::check_length(
+                ir,
+                self.handles.iter().map(|handle| handle.payload().len()).sum(),
+            )?;
+        }
         let mut seen = FxHashSet::default();
         let items = self.handles.iter().flat_map(|handle| handle.payload().items());
         Ok(Payload::collect(
@@ -144,14 +150,10 @@ pub struct Replicate {
 }
 
 impl Apply for Replicate {
-    fn apply(&self, _: &Ir) -> Outcome<Vec<Payload>> {
-        // A few steps that each square a length would otherwise exhaust memory.
-        const LONGEST: usize = 1 << 24;
+    fn apply(&self, ir: &Ir) -> Outcome<Vec<Payload>> {
         let repeat = |handle: &AnyHandle| {
             let (payload, times) = (handle.payload(), self.pattern.len());
-            if payload.len().saturating_mul(times) > LONGEST {
-                return Err(definite!("the result would hold more than {LONGEST} items"));
-            }
+            Payload::check_length(ir, payload.len().saturating_mul(times))?;
             Ok(Payload::collect(handle.kind(), (0..times).flat_map(|_| payload.items())))
         };
         self.handles.iter().map(repeat).collect()

@@ -56,7 +56,7 @@ pub use effects::{DeriveEffects, Effects, is_consumed};
 pub use failure::{Failure, Outcome};
 pub use interpreter::{
     DEFAULT_ENTRY_POINT, FailureMode, Fallback, Handoff, Interpreter, Invocation, LiveHandle,
-    MAX_DEPTH, Observer, Report, find_entry_point,
+    Observer, Report, find_entry_point,
 };
 pub use payload::{HandleKind, Item, Payload};
 pub use state::{Extensions, Place, Tracked, Tracking, TransformState};

@@ -99,6 +99,18 @@ impl Payload {
         self.len() == 0
     }
 
+    /// Fails definitely if a handle may not hold `length` items. A few steps that each double a
+    /// length would exhaust memory, so an op that repeats items asks before it collects them.
+    pub fn check_length(ir: &Ir, length: usize) -> crate::Outcome {
+        let limit = ir.limits().handle_items;
+        if length <= limit {
+            return Ok(());
+        }
+        Err(crate::definite!(
+            "the result would hold more than {limit} items; --max-handle-items raises the limit"
+        ))
+    }
+
     /// The items in order, for code that treats all kinds alike.
     pub fn items(&self) -> impl ExactSizeIterator<Item = Item> + Clone {
         (0..self.len()).map(move |index| match self {

@@ -190,3 +190,16 @@ fn timing_counts_the_runs_of_each_step() {
     assert!(table.contains(" 5  transform.annotate at script.mlir:4:11\n"), "{table}");
     assert!(table.contains(" 1  transform.foreach at script.mlir:3:9\n"), "{table}");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error_whatever_is_printed() {
+    let folder = Folder::new();
+    folder.write("in.mlir", SUM);
+    for argument in ["in.mlir", "--help", "--list-ops"] {
+        let full = std::fs::File::create("/dev/full").unwrap();
+        let output = folder.command(&[argument]).stdout(full).output().unwrap();
+        assert_eq!(output.status.code(), Some(1), "{argument}");
+        assert!(output.stderr.starts_with(b"error: cannot write to standard output"), "{argument}");
+    }
+}

@@ -4,6 +4,7 @@ mod command_line;
 mod examples;
 #[cfg(unix)]
 mod fallback;
+mod limits;
 mod reference;
 mod testing_kit;
 

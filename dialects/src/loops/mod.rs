@@ -51,7 +51,7 @@ pub use outline::{Outlined, Outliner};
 pub use peel::{Peeled, peel_first, peel_last};
 pub(crate) use prover::proves_positive;
 pub use simplify::add_loop_canonicalization;
-pub use unroll::{MAX_CREATED_OPS, unroll};
+pub use unroll::unroll;
 
 /// The reason why a transform leaves `op` alone.
 fn refusal(op: Op, ir: &Ir, reason: impl std::fmt::Display) -> Diagnostic {

@@ -8,9 +8,6 @@ use crate::affine::{self, ValueMap};
 use crate::scf::flow;
 use crate::{arith, scf};
 
-/// Unrolling a loop is refused if it would create more ops than this.
-pub const MAX_CREATED_OPS: u64 = 2_000_000;
-
 /// Makes each iteration of an `scf.for` or `affine.for` do the work of `factor` iterations.
 ///
 /// Iterations that are left over run in a copy of the loop. A loop that is known to run once
@@ -70,10 +67,11 @@ impl Groups {
         // Each copy of the body also takes up to three ops to compute its counter.
         let created = (target.op().walk(rw).count() as u64 + 1).saturating_mul(factor);
         refuse_unless!(
-            created <= MAX_CREATED_OPS,
+            usize::try_from(created).is_ok_and(|created| rw.may_create(created)),
             target,
             rw,
-            "that would create more than {MAX_CREATED_OPS} ops"
+            "that would create more than {} ops in one step; --max-created-ops raises the limit",
+            rw.limits().created_ops
         );
         let location = target.op().location(rw);
         rw.position_before(target);

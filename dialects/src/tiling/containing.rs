@@ -5,7 +5,7 @@ use transform_ir::prelude::*;
 
 use super::coverage::{Coverage, coverage};
 use super::fuse::{
-    Carried, MAX_FUSED_TILES, compute_slice, fuse_initializer, is_recomputable, same_slice,
+    Carried, compute_slice, fuse_initializer, is_recomputable, max_fused_tiles, same_slice,
 };
 use super::interface::fit_to_position;
 use super::loops::move_body;
@@ -64,10 +64,11 @@ pub fn fuse_into_containing_op(
             }
             let fused = fuse_one_use(rw, producer, &mut outcome.container);
             outcome.fused.push(fused.map_err(|reason| FusionError::Refused(producer, reason))?);
-            if outcome.fused.len() > MAX_FUSED_TILES {
+            let limit = max_fused_tiles(rw);
+            if outcome.fused.len() > limit {
                 return Err(FusionError::Refused(
                     producer,
-                    format!("it takes over {MAX_FUSED_TILES} copies"),
+                    format!("it takes over {limit} copies; --max-created-ops raises the limit"),
                 ));
             }
         }

@@ -197,7 +197,7 @@ pub fn tile_and_fuse(
     let tiled = tile(rw, op, tiling)?;
     let Some(&outermost) = tiled.loops.first() else { return Ok(tiled) };
     let mut pending: VecDeque<ExtractSlice> = sliced_operands(rw, tiled.op).collect();
-    let (mut producers, mut budget) = (indexmap::IndexSet::new(), MAX_FUSED_TILES);
+    let (mut producers, mut budget) = (indexmap::IndexSet::new(), max_fused_tiles(rw));
     while let Some(mut extract) = pending.pop_front().filter(|_| budget > 0) {
         if extract.is_erased(rw) {
             continue;
@@ -222,4 +222,8 @@ pub fn tile_and_fuse(
 
 /// Each use of a producer gets its own tile, so a chain of ops that use a value twice would
 /// otherwise grow exponentially.
-pub(super) const MAX_FUSED_TILES: usize = 10_000;
+pub(super) fn max_fused_tiles(rw: &Rewriter) -> usize {
+    /// A generous size for a tile with its slices and index arithmetic.
+    const OPS_PER_TILE: usize = 200;
+    rw.limits().created_ops.div_ceil(OPS_PER_TILE)
+}

@@ -72,6 +72,7 @@ fn have_compatible_shapes(types: impl Iterator<Item = Type> + Clone) -> bool {
 }
 
 fn same_operands_and_result_type(ir: &Ir, op: Op) -> VerifyResult {
+    ensure!(!op.operands(ir).is_empty(), op, ir, "expected 1 or more operands, but found 0");
     let types = all_types(ir, op);
     let compatible = || {
         all_equal(types.clone().map(|ty| (ty.element_type(), ty.encoding())))

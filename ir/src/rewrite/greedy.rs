@@ -8,9 +8,8 @@ use super::worklist::Worklist;
 use super::{Folded, PatternSet};
 use crate::{Ir, Op, Region, Rewriter};
 
-/// Patterns that undo each other would run for ever, so a run stops after this many changes,
-/// plus [`CHANGES_PER_OP`] for each op that it started with.
-const BASE_CHANGES: usize = 100_000;
+/// Patterns that undo each other would run for ever, so a run stops after the rewriter's limit
+/// of changes, plus this many for each op that it started with.
 const CHANGES_PER_OP: usize = 200;
 
 /// Settings of the greedy driver.
@@ -187,8 +186,8 @@ impl<'a> Driver<'a> {
     }
 
     fn drain(&mut self, rw: &mut Rewriter) -> bool {
-        let budget =
-            self.changes_left.unwrap_or(BASE_CHANGES + CHANGES_PER_OP * self.worklist.len());
+        let allowed = rw.limits().rewrites.saturating_add(CHANGES_PER_OP * self.worklist.len());
+        let budget = self.changes_left.unwrap_or(allowed);
         let (mut changes, mut rewrites) = (0, 0);
         while changes < budget
             && self.config.max_rewrites.is_none_or(|limit| rewrites < limit)

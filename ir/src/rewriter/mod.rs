@@ -17,6 +17,7 @@ pub use cursor::InsertPoint;
 pub use listener::Listener;
 pub use op_state::OpState;
 
+use crate::limits::RunLimits;
 use crate::{Attr, Block, Dictionary, Ir, Location, Name, Op, Type, Use, Value, ValueOwner};
 
 /// Owns the IR and makes every change to it, so that listeners hear of each and checkpoints can undo each.
@@ -42,6 +43,8 @@ pub struct Rewriter {
     listeners: Vec<Rc<dyn Listener>>,
     checkpoints: Vec<checkpoint::OpenCheckpoint>,
     checkpoints_made: u64,
+    /// The number of ops ever made when the current step began.
+    step_start: Option<usize>,
 }
 
 impl std::ops::Deref for Rewriter {
@@ -57,6 +60,24 @@ impl Rewriter {
     /// A rewriter with no IR yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// The [limits](Ir::limits), to raise or lower.
+    pub fn limits_mut(&mut self) -> &mut RunLimits {
+        &mut self.ir.limits
+    }
+
+    /// Counts the ops that are created from now on against [`RunLimits::created_ops`].
+    /// The interpreter calls it before each step.
+    pub fn begin_step(&mut self) {
+        self.step_start = Some(self.op_capacity());
+    }
+
+    /// Whether `count` more ops stay within [`RunLimits::created_ops`]. A transform whose output
+    /// grows with a number from the script asks this first.
+    pub fn may_create(&self, count: usize) -> bool {
+        let created = self.step_start.map_or(0, |start| self.op_capacity().saturating_sub(start));
+        created.saturating_add(count) <= self.limits.created_ops
     }
 
     /// Creates an op at the insertion point.

@@ -23,6 +23,7 @@ pub(crate) use journal::Change;
 pub use region::Regions;
 pub use value::{ValueOwner, Values};
 
+use crate::limits::RunLimits;
 use crate::{Diagnostic, Dictionary, Location, OpName, Resources, Type};
 
 /// All the IR of one run. Read it through the methods of [`Op`], [`Block`], [`Region`] and [`Value`];
@@ -45,6 +46,7 @@ pub struct Ir {
     /// The op that was last found valid by the parser or after a pass, and the revision then.
     pub(crate) verified: Option<(Op, u64)>,
     pub(crate) resources: Resources,
+    pub(crate) limits: RunLimits,
     symbols: symbols::SymbolCache,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
@@ -180,6 +182,11 @@ impl Ir {
     /// One more than the largest [`Op::index`] so far: the size of a dense side table.
     pub fn op_capacity(&self) -> usize {
         self.ops.len()
+    }
+
+    /// The limits on what runs on this IR.
+    pub fn limits(&self) -> RunLimits {
+        self.limits
     }
 
     /// The resource sections of the files that were read.

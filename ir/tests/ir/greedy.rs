@@ -99,3 +99,20 @@ fn frozen_ops_are_left_alone() {
     );
     assert_eq!(names(&rw, module), ["my.a", "my.b"]);
 }
+
+#[test]
+fn a_long_chain_of_rewrites_needs_a_limit_that_allows_it() {
+    for (limit, converges) in [(100, false), (1000, true)] {
+        let (mut rw, module) = parse(r#""my.a"() : () -> ()"#);
+        rw.limits_mut().rewrites = limit;
+        let left = std::cell::Cell::new(1000);
+        let mut patterns = PatternSet::new();
+        patterns.add_named("my.a", move |op, rw| {
+            left.set(left.get() - 1);
+            rename(op, rw, if left.get() == 0 { "my.done" } else { "my.a" })
+        });
+        let outcome = apply_patterns_greedily(&mut rw, module, &patterns, GreedyConfig::default());
+        assert_eq!(outcome.converged, converges);
+        assert_eq!(names(&rw, module) == ["my.done"], converges);
+    }
+}

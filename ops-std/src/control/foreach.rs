@@ -118,7 +118,10 @@ impl Interpret for Foreach {
         for arguments in iterations {
             let yielded =
                 state.run_block(body, current(state, &arguments), FailureMode::Propagate)?;
-            results.iter().zip(&yielded).for_each(|(&all, more)| state.extend_tracked(all, more));
+            results
+                .iter()
+                .zip(&yielded)
+                .try_for_each(|(&all, more)| state.extend_tracked(all, more))?;
         }
         Ok(current(state, &results))
     }

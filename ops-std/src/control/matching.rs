@@ -78,7 +78,7 @@ impl Interpret for CollectMatching {
                     count == 1,
                     "result #{number}, associated with {count} payload objects, expected 1"
                 );
-                state.extend_tracked(all, one);
+                state.extend_tracked(all, one)?;
             }
         }
         Ok(current(state, &results))
@@ -318,7 +318,7 @@ impl Interpret for ForeachMatch {
                 outputs
                     .iter()
                     .zip(&yielded)
-                    .for_each(|(&all, more)| state.extend_tracked(all, more));
+                    .try_for_each(|(&all, more)| state.extend_tracked(all, more))?;
                 break;
             }
         }

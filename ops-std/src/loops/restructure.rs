@@ -44,7 +44,7 @@ unrolling_ops! {
     /// replaced by its body. An `scf.for` with fewer than `factor` iterations stays as it is.
     ///
     /// Fails silenceably on an `affine.for` with fewer than `factor` iterations, if the wider step may
-    /// not fit the counter's type, or if the copies would hold more than two million ops.
+    /// not fit the counter's type, or if the copies would hold more ops than `--max-created-ops`.
     Unroll = "loop.unroll", loops::unroll, "unroll";
 
     /// Unrolls an outer loop by `factor`, and merges the copies of each loop nested in it.

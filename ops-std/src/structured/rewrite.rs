@@ -52,22 +52,16 @@ pub struct Interchange {
     #[consumes]
     target: OpHandle<Generic>,
     /// All the old loops in their new order, outermost first. Without it nothing changes.
-    #[attr]
-    iterator_interchange: Option<DenseI64>,
+    #[attr(default)]
+    iterator_interchange: DenseI64,
     /// The same ops.
     #[produces]
     reordered: OpHandle,
 }
 
-impl Interchange {
-    fn order(&self) -> &[i64] {
-        self.iterator_interchange.unwrap_or(&[])
-    }
-}
-
 impl Verify for Interchange {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        let order = self.order();
+        let order = self.iterator_interchange;
         ensure!(
             is_permutation(order),
             self,
@@ -80,14 +74,14 @@ impl Verify for Interchange {
 
 impl ApplyToEach for Interchange {
     fn apply_to_one(&self, target: Generic, rw: &mut Rewriter) -> Outcome<Op> {
-        let (length, loops) = (self.order().len(), target.iterator_types(rw).len());
+        let (length, loops) = (self.iterator_interchange.len(), target.iterator_types(rw).len());
         if length > 0 {
             require!(
                 length == loops,
                 "\"iterator_interchange\" has length ({length}) different from the number of loops \
                  in the target operation ({loops})"
             );
-            linalg::interchange(rw, target, self.order())?;
+            linalg::interchange(rw, target, self.iterator_interchange)?;
         }
         Ok(*target)
     }

@@ -41,7 +41,7 @@ struct AllocToAlloca {
 struct AllocaToGlobal {
     #[consumes(constraint = MemrefAllocaHandle)]
     alloca: OpHandle,
-    #[produces]
+    #[produces(name = "getGlobal")]
     get_global: OpHandle,
     #[produces]
     global: OpHandle,

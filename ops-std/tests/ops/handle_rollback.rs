@@ -83,7 +83,7 @@ impl Fuzz {
                 }
                 6 if !op.is_ancestor_of(rw, other) => rw.replace_op_with(op, other),
                 7 => state.replace_in_handles(op, (op != other).then_some(other))?,
-                8 => state.extend_tracked(list, &vec![op, other].into()),
+                8 => state.extend_tracked(list, &vec![op, other].into())?,
                 _ => {
                     let body = self.body.entry(state).ok_or("the body is empty")?;
                     state.run_block(body, vec![vec![op].into()], FailureMode::Propagate)?;

@@ -251,7 +251,7 @@ fn each_target(
                 collected
                     .iter()
                     .zip(&payloads)
-                    .for_each(|(&all, more)| state.extend_tracked(all, more));
+                    .try_for_each(|(&all, more)| state.extend_tracked(all, more))?;
                 applied = true;
             }
             Err(failure) if failure.is_silenceable() => state.fail_after(failure),

@@ -8,6 +8,7 @@ use clap::{
     Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
 };
 use transform_ir::PassDef;
+use transform_ir::limits::RunLimits;
 
 pub(super) const DEFAULT_PROGRAM: &str = "transform-opt";
 pub(super) const STANDARD_STREAM: &str = "-";
@@ -69,6 +70,23 @@ pub(super) struct Flags {
     #[arg(long, help_heading = "Fallback", value_name = "FILE", requires = "fallback_opt")]
     pub fallback_reproducer: Option<PathBuf>,
 
+    /// How many steps may be in progress at once, through regions and calls
+    #[arg(long, help_heading = "Limits", value_name = "N")]
+    #[arg(default_value_t = RunLimits::default().call_depth)]
+    pub max_call_depth: usize,
+    /// How many changes one application of patterns may make, beyond 200 for each op
+    #[arg(long, help_heading = "Limits", value_name = "N")]
+    #[arg(default_value_t = RunLimits::default().rewrites)]
+    pub max_rewrites: usize,
+    /// How many ops one step may create by unrolling or fusing
+    #[arg(long, help_heading = "Limits", value_name = "N")]
+    #[arg(default_value_t = RunLimits::default().created_ops)]
+    pub max_created_ops: usize,
+    /// How many items a handle or param may hold
+    #[arg(long, help_heading = "Limits", value_name = "N")]
+    #[arg(default_value_t = RunLimits::default().handle_items)]
+    pub max_handle_items: usize,
+
     /// List the transform ops, and say which are native
     #[arg(long, help_heading = "Reference")]
     pub list_ops: bool,
@@ -108,10 +126,11 @@ pub(super) struct Flags {
 }
 
 /// Flags of `mlir-opt` that ask for what is so anyway.
-const IGNORED_FLAGS: [&str; 4] = [
+const IGNORED_FLAGS: [&str; 5] = [
     "allow-unregistered-dialect",
     "disable-expensive-checks",
     "mlir-disable-threading",
+    "mlir-print-assume-verified",
     "mlir-print-op-on-diagnostic",
 ];
 

@@ -125,6 +125,11 @@ impl<'a> Job<'a> {
         cx.insert(interpreter);
 
         let mut rw = Rewriter::new();
+        let limits = rw.limits_mut();
+        limits.call_depth = self.flags.max_call_depth;
+        limits.rewrites = self.flags.max_rewrites;
+        limits.created_ops = self.flags.max_created_ops;
+        limits.handle_items = self.flags.max_handle_items;
         let result = self.transform(input, part, &mut rw, &mut cx);
         if let Some(progress) = progress {
             progress.stop();

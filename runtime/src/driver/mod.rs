@@ -106,18 +106,18 @@ fn execute(
     console: &Console,
     teardown: Teardown,
 ) -> Status {
-    let command_line = match CommandLine::parse(arguments) {
-        Ok(command_line) => command_line,
-        Err(error) if error.use_stderr() => {
-            console.eprint(&error.to_string());
-            return Status::Usage;
-        }
-        Err(help) => {
-            console.print(&help.to_string());
-            return Status::Success;
-        }
-    };
     let work = || {
+        let command_line = match CommandLine::parse(arguments) {
+            Ok(command_line) => command_line,
+            Err(error) if error.use_stderr() => {
+                console.eprint(&error.to_string());
+                return Ok(Status::Usage);
+            }
+            Err(help) => {
+                console.try_print(&help.to_string()).map_err(Stop::unwritable_stdout)?;
+                return Ok(Status::Success);
+            }
+        };
         OpName::check_registry().map_err(Stop::Failure)?;
         if query::answer(&command_line.flags, console)? {
             return Ok(Status::Success);

@@ -8,9 +8,6 @@ use transform_ir::{AttrEnum, Block, Op, Trait};
 use super::program::{Binding, DecodedBlock};
 use crate::{Failure, HandleKind, Outcome, Payload, TransformState, definite};
 
-/// How many steps may be in progress at once, through nested regions and calls.
-pub const MAX_DEPTH: usize = 1000;
-
 /// What a block does when one of its steps fails silenceably.
 #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq)]
 #[attr_enum(storage = "i32")]
@@ -124,9 +121,11 @@ impl TransformState<'_> {
         arguments: &[Payload],
         mode: OnFailure,
     ) -> Outcome<Vec<Payload>> {
-        if self.depth >= MAX_DEPTH {
+        let limit = self.rw.limits().call_depth;
+        if self.depth >= limit {
             return Err(definite!(
-                "steps are nested more than {MAX_DEPTH} deep; does a sequence call itself without end?"
+                "steps are nested more than {limit} deep; does a sequence call itself without end? \
+                 --max-call-depth raises the limit"
             ));
         }
         let mark = self.table().mark();

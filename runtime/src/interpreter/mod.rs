@@ -11,7 +11,7 @@ pub(crate) mod warnings;
 
 use std::rc::Rc;
 
-pub use block::{FailureMode, MAX_DEPTH};
+pub use block::FailureMode;
 pub use entry::{DEFAULT_ENTRY_POINT, find_entry_point};
 pub use fallback::{Fallback, Handoff, LiveHandle};
 use transform_ir::pass::PassContext;

@@ -18,6 +18,7 @@ impl TransformState<'_> {
         let observers = &self.interpreter.observers;
         let (step, followers) = (&steps[0], &steps[1..]);
         self.depth += 1;
+        self.rw.begin_step();
         observers.iter().for_each(|observer| observer.before_step(step.op, self));
 
         let running = Running {
@@ -140,6 +141,7 @@ impl TransformState<'_> {
         let nothing = Payload::Ops(Vec::new());
         for (number, binding) in step.results.iter().enumerate() {
             let payload = payloads.get(number).unwrap_or(&nothing);
+            Payload::check_length(self, payload.len())?;
             self.check_result(step.op, number, payload)?;
             self.bind(binding, payload)?;
         }

@@ -141,9 +141,11 @@ impl TransformState<'_> {
         self.table_mut().push(None, &payload.into())
     }
 
-    /// Adds to a tracked list. Items of another kind are ignored.
-    pub fn extend_tracked(&mut self, list: Tracked, more: &Payload) {
+    /// Adds to a tracked list. It is a definite failure if that grows past the limit for a handle.
+    pub fn extend_tracked(&mut self, list: Tracked, more: &Payload) -> Outcome {
+        Payload::check_length(self, self.table().length(list) + more.len())?;
         self.table_mut().append(list, more);
+        Ok(())
     }
 
     /// Takes the last item off a tracked list, which makes the list a worklist.

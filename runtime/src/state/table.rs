@@ -194,6 +194,11 @@ impl HandleTable {
         }
     }
 
+    /// The number of items, dropped ones included.
+    pub fn length(&self, id: Tracked) -> usize {
+        self.get(id).items.len()
+    }
+
     pub fn append(&mut self, id: Tracked, payload: &Payload) {
         let old_length = self.get(id).items.len();
         self.handles[id.0].items.extend(payload.items().map(Some));

@@ -77,3 +77,8 @@ transform.param.constant 1.0 -> !transform.param<f64>
 
 // expected-error @below {{"transform.target_tag" attribute must be a string}}
 module attributes {transform.target_tag = 1} {}
+
+// -----
+
+// expected-error @below {{expected 1 or more operands}}
+%nothing = transform.merge_handles : !transform.any_op

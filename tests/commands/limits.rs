@@ -1,0 +1,75 @@
+//! The limits on a run, and the flags that raise them.
+
+use crate::{Finished, Folder, script};
+
+fn run(payload: &str, steps: &str, flags: &[&str]) -> Finished {
+    let folder = Folder::new();
+    folder.write("in.mlir", payload).write("script.mlir", script(steps));
+    folder.run(&[&["--transform=script.mlir", "in.mlir"], flags].concat())
+}
+
+#[test]
+fn a_flag_raises_the_call_depth() {
+    let sequence = |name: usize, body: String| {
+        format!(
+            "transform.named_sequence @s{name}(%h: !transform.any_op {{transform.readonly}}) {{
+               {body}
+               transform.yield
+             }}\n"
+        )
+    };
+    let call = |callee| {
+        format!("transform.include @s{callee} failures(propagate) (%h) : (!transform.any_op) -> ()")
+    };
+    let chain: String = (0..1100).map(|name| sequence(name, call(name + 1))).collect();
+    let last = sequence(1100, r#"transform.annotate %h "my.reached" : !transform.any_op"#.into());
+    let folder = Folder::new();
+    folder.write("in.mlir", "module {}").write(
+        "script.mlir",
+        format!("module attributes {{transform.with_named_sequence}} {{ {chain}{last} }}"),
+    );
+    let flags = ["--transform=script.mlir", "--transform-entry-point=s0", "in.mlir"];
+    folder.run(&flags).failed(1, "--max-call-depth raises the limit");
+    let raised = folder.run(&[&flags[..], &["--max-call-depth=1200"]].concat()).succeeded();
+    assert_eq!(raised.stdout.trim(), "module attributes {my.reached} {\n}");
+}
+
+#[test]
+fn created_ops_are_counted_over_the_targets_of_a_step() {
+    let one_loop = r#"affine.for %i = 0 to 100 { "my.use"(%i) : (index) -> () }"#;
+    let payload = format!("func.func @f() {{ {} return }}", one_loop.repeat(4));
+    let steps = r#"%loops = transform.structured.match ops{["affine.for"]} in %root : (!op) -> !op
+        transform.loop.unroll %loops {factor = 100} : !op"#;
+    run(&payload, steps, &["--max-created-ops=500"]).failed(1, "more than 500 ops in one step");
+    let unrolled = run(&payload, steps, &["--max-created-ops=2000"]).succeeded().stdout;
+    assert_eq!(unrolled.matches("my.use").count(), 400);
+
+    let step_by_step = r#"%loops = transform.structured.match ops{["affine.for"]} in %root : (!op) -> !op
+        transform.foreach %loops : !op { ^bb0(%one: !op):
+          transform.loop.unroll %one {factor = 100} : !op
+        }"#;
+    assert_eq!(
+        run(&payload, step_by_step, &["--max-created-ops=500"]).succeeded().stdout,
+        unrolled
+    );
+}
+
+#[test]
+fn no_step_grows_a_handle_past_the_limit() {
+    let four_from_two = [
+        "transform.merge_handles %two, %two : !op",
+        "transform.replicate num(%two) %two : !op, !op",
+        "transform.foreach %two : !op -> !op { ^bb0(%one: !op): transform.yield %two : !op }",
+        "transform.get_operand %two[all] : (!op) -> !transform.any_value",
+    ];
+    let payload = r#"%0 = "my.source"() : () -> i1
+        "my.pair"(%0, %0) : (i1, i1) -> ()
+        "my.pair"(%0, %0) : (i1, i1) -> ()"#;
+    for step in four_from_two {
+        let two = r#"transform.structured.match ops{["my.pair"]} in %root : (!op) -> !op"#;
+        let steps = format!("%two = {two}\n%four = {step}");
+        let refused = run(payload, &steps, &["--max-handle-items=3"]);
+        refused.failed(1, "script.mlir:3:9: error: the result would hold more than 3 items");
+        run(payload, &steps, &["--max-handle-items=4"]).succeeded();
+    }
+}
