@@ -538,6 +538,7 @@ const NEST_STEPS: &[&str] = &[
     "coalesce",
     "outline",
     "promote_if_one_iteration",
+    "promote_if_one_iteration",
     "take_assumed_branch",
     "scf.for_loop_canonicalization",
     "canonicalization",

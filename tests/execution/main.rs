@@ -22,6 +22,10 @@ const BATCH: usize = 50;
 /// With at least this many kernels, every kind of step must have changed one.
 const FULL_COVERAGE: u64 = 300;
 
+/// A schedule ends before it makes more loops over tensors than this. MLIR's bufferizer does not
+/// finish on long chains of them.
+const MAX_TENSOR_LOOPS: usize = 14;
+
 /// Code to transform, and the code that calls it.
 struct Kernel {
     /// The functions that schedules work on.
@@ -69,6 +73,11 @@ fn generate(seed: u64, tally: &mut Tally) -> Result<Case, String> {
         let counts = tally.entry(kind).or_default();
         let Some(step) = schedule::step(random, kind, &transformed, seed) else { continue };
         let next = schedule::apply(&transformed, &step)?;
+        if next.lines().filter(|line| line.contains(".for") && line.contains("tensor<")).count()
+            > MAX_TENSOR_LOOPS
+        {
+            break;
+        }
         counts[usize::from(next == transformed)] += 1;
         if next != transformed {
             script += &format!("{step}\n\n");

@@ -47,6 +47,13 @@ fn support_library() -> PathBuf {
     runner.with_file_name("../lib/libmlir_c_runner_utils.so")
 }
 
+/// A miscompiled loop may never end.
+fn limited(program: &str) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["60", program]);
+    command
+}
+
 fn output_of(command: &mut Command) -> Result<String, String> {
     let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
     if !output.status.success() {
@@ -67,8 +74,7 @@ pub fn run(functions: &str, entry_points: impl Iterator<Item = String>) -> Resul
     )
     .expect("a temporary file");
     let library = support_library();
-    output_of(Command::new("mlir-opt-22").args(LOWERING).arg(&source).arg("-o").arg(&lowered))?;
-    // A miscompiled loop may never end.
-    let limited = ["60", "mlir-runner-22", "-O0", "--entry-point-result=void", "--shared-libs"];
-    output_of(Command::new("timeout").args(limited).arg(library).arg(&lowered))
+    output_of(limited("mlir-opt-22").args(LOWERING).arg(&source).arg("-o").arg(&lowered))?;
+    let flags = ["-O0", "--entry-point-result=void", "--shared-libs"];
+    output_of(limited("mlir-runner-22").args(flags).arg(library).arg(&lowered))
 }

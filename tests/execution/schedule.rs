@@ -2,6 +2,7 @@
 
 use transform_dialects::linalg::{IteratorType, Structured};
 use transform_dialects::tiling::tileable;
+use transform_dialects::{affine, scf};
 use transform_ir::prelude::*;
 use transform_runtime::driver::{self, Status};
 
@@ -92,7 +93,16 @@ fn loop_step(targets: &mut Targets, kind: &str, seed: u64) -> Option<String> {
             let factor = targets.random.pick(&[1, 2, 2, 2, 3, 3, 4, 7]);
             return Some(format!("transform.loop.{kind} %target {{factor = {factor}}} : !op"));
         }
-        "promote_if_one_iteration" | "hoist_loop_invariant_subsets" => {
+        "promote_if_one_iteration" => {
+            let trips = |op: Op| {
+                op.cast::<scf::For>(ir)
+                    .and_then(|op| op.trip_count(ir))
+                    .or_else(|| op.cast::<affine::For>(ir)?.trip_count(ir))
+            };
+            targets.choose_if("%target", |op| trips(op) == Some(1) || op.is::<scf::Forall>(ir))?;
+            return Some(format!("transform.loop.{kind} %target : !op"));
+        }
+        "hoist_loop_invariant_subsets" => {
             targets.choose(&["scf.for", "affine.for", "scf.forall"])?;
             return Some(format!("transform.loop.{kind} %target : !op"));
         }
