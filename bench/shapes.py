@@ -52,10 +52,11 @@ def handles(scale: float) -> str:
     body = "".join(f"%v{i + 1} = arith.muli %v{i}, %x : i32\n" for i in range(count))
     steps = match("%all", "arith.muli")
     steps += f"%h:{count} = transform.split_handle %all : ({OP}) -> ({', '.join([OP] * count)})\n"
-    steps += "".join(f"%m{i} = transform.merge_handles %h#{i} : {OP}\n" for i in range(count))
-    helper = f"transform.named_sequence @take(%op: {OP} {{transform.consumed}}) {{\ntransform.yield\n}}\n"
-    steps += "".join(f"transform.include @take failures(propagate) (%m{i}) : ({OP}) -> ()\n" for i in range(count))
-    return function(body, f"%v{count}") + script(steps, helper)
+    steps += "".join(
+        f"%w{i}:2 = transform.loop.outline %h#{i} {{func_name = \"part\"}} : ({OP}) -> ({OP}, {OP})\n"
+        for i in range(count)
+    )
+    return function(body, f"%v{count}") + script(steps)
 
 
 def steps(scale: float) -> str:

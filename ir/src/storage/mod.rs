@@ -206,7 +206,9 @@ impl Ir {
 
     /// Makes room for the IR of a source text, so that the arenas are not copied as they grow.
     pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
-        let ops = bytes / 32;
+        // Room that is never written to costs no memory, so a smaller file gets enough for unrolling too.
+        let ops = (bytes / 24).max((bytes / 4).min(1 << 20));
+        self.blocks.reserve(ops / 4);
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);

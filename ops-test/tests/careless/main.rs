@@ -7,8 +7,8 @@ mod generator;
 use std::collections::BTreeMap;
 
 use transform_ops_std as _;
+use transform_runtime::ir::{Console, PassContext, Pipeline};
 use transform_runtime::prelude::*;
-use transform_runtime::testing;
 
 const PAYLOAD: &str = include_str!("payload.mlir");
 
@@ -21,41 +21,42 @@ enum Ending {
 }
 
 fn run(script: &str) -> Ending {
-    let run = testing::apply(script, PAYLOAD);
-    let errors: Vec<_> =
-        run.diagnostics().iter().filter(|it| it.severity() == Severity::Error).collect();
-    for error in &errors {
-        let in_script = |it: &Diagnostic| {
-            it.location().position().is_some_and(|(file, ..)| file.name() == "script.mlir")
-        };
-        let says = |text| {
-            std::iter::once(*error).chain(error.notes()).any(|it| it.message().contains(text))
-        };
-        let is_caught_panic = says("' stopped: ");
-        let is_invalid_payload = says("last changed") || says("failed to verify payload op");
-        // `annotate` sets whatever attribute it is told to.
-        let breaks_payload_itself = ["sym_name", "callee", "value", "operandSegmentSizes"]
-            .iter()
-            .any(|name| script.contains(&format!("\"{name}\"")));
-        if is_caught_panic
-            || (is_invalid_payload && !breaks_payload_itself)
-            || error.location().position().is_none()
-        {
-            return Ending::Fault(error.message().to_owned());
-        }
-        if in_script(error)
-            && parse_source(&mut Rewriter::new(), script, "script.mlir", Default::default())
-                .is_err()
-        {
-            return Ending::RejectedScript;
-        }
+    let text = format!(
+        "module attributes {{transform.target_tag = \"payload\"}} {{\n{PAYLOAD}}}\n{script}"
+    );
+    let mut rewriter = Rewriter::new();
+    let Ok(module) = parse_source(&mut rewriter, &text, "input.mlir", Default::default()) else {
+        return Ending::RejectedScript;
+    };
+    let mut context = PassContext::default();
+    context.console = Console::captured().0;
+    context.verify_each = false;
+    let pipeline =
+        Pipeline::parse("any(transform-interpreter{debug-payload-root-tag=payload})").unwrap();
+    let failure = pipeline.run(module, &mut rewriter, &mut context).err();
+    let mut errors = rewriter.take_diagnostics();
+    errors.retain(|diagnostic| diagnostic.severity() == Severity::Error);
+    errors.extend(failure);
+    let is_fault = |error: &&Diagnostic| {
+        let is_caught_panic = error.message().contains("' stopped: ");
+        is_caught_panic || error.location().position().is_none()
+    };
+    if let Some(error) = errors.iter().find(is_fault) {
+        return Ending::Fault(error.message().to_owned());
     }
-    if !errors.is_empty() {
-        return Ending::LocatedError;
-    }
-    match parse_source(&mut Rewriter::new(), &run.payload(), "output.mlir", Default::default()) {
+    let read_back = verify(&rewriter, module).and_then(|()| {
+        let output = print_op(&rewriter, module, Default::default());
+        parse_source(&mut Rewriter::new(), &output, "output.mlir", Default::default())
+    });
+    // `annotate` sets whatever attribute it is told to, and the driver's verifier then objects.
+    let sets_inherent_attribute = ["sym_name", "callee", "value", "operandSegmentSizes"]
+        .iter()
+        .any(|name| script.contains(&format!("\"{name}\"")));
+    match read_back {
+        _ if !errors.is_empty() => Ending::LocatedError,
         Ok(_) => Ending::VerifiedIr,
-        Err(error) => Ending::Fault(format!("the output does not read back: {}", error.message())),
+        Err(_) if sets_inherent_attribute => Ending::LocatedError,
+        Err(error) => Ending::Fault(format!("invalid IR: {}", error.message())),
     }
 }
 

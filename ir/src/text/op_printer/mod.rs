@@ -26,6 +26,9 @@ pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> String {
         indent: 0,
         default_dialect: "builtin",
     };
+    if is_file && op.is::<Module>(ir) {
+        printer.reserve_for_whole_ir();
+    }
     printer.print_operation(op);
     if is_file {
         printer.write("\n");
@@ -71,6 +74,11 @@ impl std::ops::DerefMut for OpPrinter<'_> {
 }
 
 impl<'ir> OpPrinter<'ir> {
+    /// Spares a large output the copies of growing. Room that is never written to costs no memory.
+    fn reserve_for_whole_ir(&mut self) {
+        let _ = self.printer.text.try_reserve(64 * self.ir.op_capacity());
+    }
+
     /// The IR being printed.
     #[inline]
     pub fn ir(&self) -> &'ir Ir {

@@ -155,6 +155,7 @@ impl OpPrinter<'_> {
     fn print_in_parallel(&mut self, ops: &[Op]) {
         let parts = parallel::map_parts(ops, |part| {
             let mut fork = OpPrinter { printer: self.printer.fork(), ..*self };
+            fork.reserve_for_whole_ir();
             fork.print_lines(part.iter().copied());
             fork.printer
         });
