@@ -6,7 +6,7 @@ At scale 10 each has the size in its description.
 
 from collections.abc import Callable
 
-from workloads import OP, main, match, script
+from workloads import OP, loop_function, main, match, script
 
 CLEAN_UP = (
     match("%f", "func.func")
@@ -49,14 +49,10 @@ def symbols(scale: float) -> str:
 def handles(scale: float) -> str:
     """10,000 live handles, consumed one by one."""
     count = int(1_000 * scale)
-    body = "".join(f"%v{i + 1} = arith.muli %v{i}, %x : i32\n" for i in range(count))
-    steps = match("%all", "arith.muli")
+    steps = match("%all", "scf.for")
     steps += f"%h:{count} = transform.split_handle %all : ({OP}) -> ({', '.join([OP] * count)})\n"
-    steps += "".join(
-        f"%w{i}:2 = transform.loop.outline %h#{i} {{func_name = \"part\"}} : ({OP}) -> ({OP}, {OP})\n"
-        for i in range(count)
-    )
-    return function(body, f"%v{count}") + script(steps)
+    steps += "".join(f"transform.loop.unroll %h#{i} {{factor = 2}} : {OP}\n" for i in range(count))
+    return loop_function(0, loops=count) + script(steps)
 
 
 def steps(scale: float) -> str:
