@@ -45,7 +45,8 @@ use crate::library::Script;
 /// The script is a file with `@__transform_main`, or just the steps of that sequence, which then
 /// have the payload's module as `%root`.
 ///
-/// ```
+/// ```standalone_crate
+/// use transform_ops_std as _;
 /// use transform_runtime::testing;
 ///
 /// let run = testing::apply("// expected-error @below {{is unknown}}\ntransform.no_such_op", "");
