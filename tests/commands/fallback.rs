@@ -328,3 +328,24 @@ fn an_op_that_only_rust_has_is_named() {
     let phrase = "script.mlir:3:11: error: 'transform.apply_patterns.tensor.decompose_concat' exists only in Rust";
     folder.delegate(steps, &[]).failed(1, phrase);
 }
+
+#[test]
+fn a_payload_root_deep_in_a_function_stays_the_root() {
+    let folder = with_working_mock();
+    let payload = r#"func.func @f(%x: i32) -> i32 {
+          cf.br ^next(%x : i32)
+        ^next(%y: i32):
+          %r = scf.execute_region -> i32 { scf.yield %y : i32 } {transform.target_tag = "here"}
+          return %r : i32
+        }"#;
+    folder.write("in.mlir", payload);
+    let steps = r#"%parent = transform.structured.specialize %root : (!op) -> !op
+        transform.annotate %root "root" : !op
+        transform.annotate %parent "parent" : !op"#;
+    let finished = folder.delegate(steps, &["--transform-interpreter=debug-payload-root-tag=here"]);
+    let printed = finished.succeeded().stdout;
+    assert!(
+        printed.contains("{root, transform.target_tag") && printed.contains("attributes {parent}")
+    );
+    assert!(printed.contains("cf.br ^bb1(%arg0 : i32)"), "{printed}");
+}

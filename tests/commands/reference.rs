@@ -72,7 +72,7 @@ fn the_examples_are_valid() {
 fn every_transform_op_reads_back_as_it_is_printed() {
     let unchecked: Vec<String> =
         check_round_trips("transform.").iter().map(|name| format!("{name}\n")).collect();
-    // These are only valid among other ops, and the end-to-end cases print them.
+    // These need other ops around or inside them, or a particular name, which is not generated.
     expect![[r#"
         transform.apply_conversion_patterns
         transform.apply_conversion_patterns.dialect_to_llvm

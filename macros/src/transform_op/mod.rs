@@ -235,9 +235,7 @@ impl TransformOp<'_> {
         let consumed = self.declaration.fields.iter().filter(|field| field.role == Role::Consumes);
         let (consumed_names, consumed_indices): (Vec<_>, Vec<_>) =
             consumed.map(|field| (&field.name, field.index)).unzip();
-        let derive =
-            matches!(self.part, Part::Step(Effect::Derived)) && !own.upstream_only.is_present();
-        let derive_effects = match derive {
+        let derive_effects = match matches!(self.part, Part::Step(Effect::Derived)) {
             true => quote_spanned!(ident.span()=> __rt::derived_effects::<#ident>()),
             false => quote!(__rt::None),
         };

@@ -12,6 +12,10 @@ const CONVERTIBLE: &[&str] = &[
 ];
 
 /// The patterns that take one dialect to the LLVM dialect.
+///
+/// ```mlir
+/// transform.apply_conversion_patterns.dialect_to_llvm "arith"
+/// ```
 #[transform_op(
     name = "apply_conversion_patterns.dialect_to_llvm",
     describes = ConversionPatterns,
@@ -57,16 +61,16 @@ impl Verify for DialectToLlvm {
 )]
 pub struct LlvmTypeConverter {
     /// Allocates with `aligned_alloc` instead of `malloc`.
-    #[attr(default = Bool(false))]
+    #[attr(default = Bool(false), optional)]
     use_aligned_alloc: Bool,
     /// The width of `index`.
-    #[attr(default = 64)]
+    #[attr(default = 64, optional)]
     index_bitwidth: i64,
     /// Allocates through MLIR's replaceable functions instead of the C library's.
-    #[attr(default = Bool(false))]
+    #[attr(default = Bool(false), optional)]
     use_generic_functions: Bool,
     /// Passes memrefs as plain pointers.
-    #[attr(default = Bool(false))]
+    #[attr(default = Bool(false), optional)]
     use_bare_ptr_call_conv: Bool,
     /// An LLVM data layout string.
     #[attr]

@@ -217,6 +217,12 @@ struct LinalgCopyToMemref {
 }
 
 /// Replaces each target with a copy of the op in the region.
+///
+/// ```mlir
+/// %constants = transform.structured.replace %sizes {
+///   %four = arith.constant 4 : index
+/// } : (!transform.any_op) -> !transform.any_op
+/// ```
 #[transform_op(
     name = "structured.replace",
     upstream_only,

@@ -4,9 +4,10 @@
 //! counterpart: the payload root, the ops around it and around the script, and functions and the
 //! like, which a pass pipeline may be about to visit.
 
+use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use transform_ir::limits::with_stack;
-use transform_ir::{Block, InsertPoint, Ir, Op, Rewriter, Trait, Value};
+use transform_ir::{Block, InsertPoint, Ir, Op, Region, Rewriter, Trait, Value};
 
 use super::markers::{Markers, Origin};
 use super::writer::is_script;
@@ -69,24 +70,36 @@ impl Merge {
 
         let holds_survivors = self.holders.contains(&old) || old.has_trait(rw, Trait::SymbolTable);
         for (old_region, new_region) in old.regions(rw).zip(new.regions(rw)) {
-            match (old_region.single_block(rw), new_region.single_block(rw)) {
-                (Some(old_block), Some(new_block))
-                    if holds_survivors
-                        && old_block.argument_types(rw) == new_block.argument_types(rw) =>
-                {
-                    with_stack(|| self.merge_block(rw, old_block, new_block))?;
-                }
-                _ => {
-                    let must_stay = |op: &Op| self.pinned.contains(op) || is_script(rw, *op);
-                    if let Some(op) = old_region.ops(rw).find(must_stay) {
-                        return Err(lost(rw, op));
-                    }
-                    while let Some(block) = old_region.last_block(rw) {
-                        rw.erase_block(block);
-                    }
-                    rw.move_blocks(new_region, old_region);
+            let signatures = |region: Region| {
+                region.blocks(rw).map(|block| block.argument_types(rw)).collect::<Vec<_>>()
+            };
+            if holds_survivors && signatures(old_region) == signatures(new_region) {
+                with_stack(|| self.merge_region(rw, old_region, new_region))?;
+                continue;
+            }
+            let must_stay = |op: &Op| self.pinned.contains(op) || is_script(rw, *op);
+            if let Some(op) = old_region.ops(rw).find(must_stay) {
+                return Err(lost(rw, op));
+            }
+            while let Some(block) = old_region.last_block(rw) {
+                rw.erase_block(block);
+            }
+            rw.move_blocks(new_region, old_region);
+        }
+        Ok(())
+    }
+
+    /// Keeps the blocks of `old`, which match those of `new` one by one.
+    fn merge_region(&mut self, rw: &mut Rewriter, old: Region, new: Region) -> Outcome {
+        let pairs: IndexMap<Block, Block> = new.blocks(rw).zip(old.blocks(rw)).collect();
+        for (&new_block, &old_block) in &pairs {
+            if let Some(branch) = new_block.last_op(rw) {
+                for index in 0..branch.successors(rw).len() {
+                    let target = pairs[&branch.successors(rw)[index]];
+                    rw.set_successor(branch, index, target);
                 }
             }
+            self.merge_block(rw, old_block, new_block)?;
         }
         Ok(())
     }

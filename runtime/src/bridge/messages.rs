@@ -29,6 +29,8 @@ pub(super) struct Messages {
     pub values: Vec<ValueReport>,
     /// What was printed before the first diagnostic.
     pub other_text: String,
+    /// An op that `mlir-opt` lacks, though it has its dialect.
+    pub unknown_op: Option<Origin>,
     /// The origin and text of each error that has an origin.
     errors: Vec<(Origin, String)>,
 }
@@ -80,6 +82,10 @@ impl Messages {
         if let (Severity::Error, Some(origin)) = (severity, origin) {
             self.errors.push((*origin, text.clone()));
         }
+        // The steps have been verified here, so an op that mlir-opt takes for no descriptor is one it lacks.
+        let lacking = notes.iter().find(|note| note.text.starts_with("op without interface"));
+        let unknown = lacking.or(text.starts_with("unregistered operation").then_some(message));
+        self.unknown_op = self.unknown_op.or(unknown.and_then(|message| message.origin));
         let diagnostic = Diagnostic::new(*severity, *location, text);
         self.diagnostics.push(
             notes.iter().fold(diagnostic, |all, note| all.with_note(note.location, &note.text)),
@@ -92,14 +98,6 @@ impl Messages {
             Origin::Report(index) if text.contains("invalidated") => Some(*index),
             _ => None,
         })
-    }
-
-    /// An op that `mlir-opt` lacks, though it has its dialect.
-    pub fn unknown_op(&self) -> Option<Origin> {
-        self.errors
-            .iter()
-            .find(|(_, text)| text.starts_with("unregistered operation"))
-            .map(|error| error.0)
     }
 }
 

@@ -83,7 +83,7 @@ impl MlirOpt {
                     plan.reports[index].is_invalidated = true;
                     continue;
                 }
-                if let Some(Origin::Step(op)) = messages.unknown_op() {
+                if let Some(Origin::Step(op)) = messages.unknown_op {
                     return Err(rust_only(handoff, op));
                 }
                 if !messages.diagnostics.iter().any(is_error) {
