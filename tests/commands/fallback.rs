@@ -339,7 +339,8 @@ fn a_payload_root_deep_in_a_function_stays_the_root() {
           return %r : i32
         }"#;
     folder.write("in.mlir", payload);
-    let steps = r#"%parent = transform.structured.specialize %root : (!op) -> !op
+    let steps = r#"%parent = transform.get_parent_op %root : (!op) -> !op
+        %count = transform.dlti.query [] at %root : (!op) -> !transform.param<i64>
         transform.annotate %root "root" : !op
         transform.annotate %parent "parent" : !op"#;
     let finished = folder.delegate(steps, &["--transform-interpreter=debug-payload-root-tag=here"]);
