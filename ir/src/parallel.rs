@@ -1,12 +1,20 @@
 //! Shares read-only work on the functions of a large module among threads.
 
 use std::panic::resume_unwind;
+use std::sync::LazyLock;
 
 use crate::{Block, Ir, Op};
 
 /// Below this many ops, starting a thread costs more than it saves.
 const OPS_PER_THREAD: usize = 4096;
 const MAX_THREADS: usize = 8;
+
+/// How many threads may work at once. Asking the system reads several files.
+pub(crate) fn thread_count() -> usize {
+    static COUNT: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    MAX_THREADS.min(*COUNT)
+}
 
 /// The ops of `block`, if it is the body of a top-level op and is worth sharing.
 pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
@@ -19,8 +27,7 @@ pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
 
 /// Runs `work` on consecutive parts of `ops`, one per core, and returns the results in order.
 pub(crate) fn map_parts<T: Send>(ops: &[Op], work: impl Fn(&[Op]) -> T + Sync) -> Vec<T> {
-    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-    let mut parts = ops.chunks(ops.len().div_ceil(threads).max(1));
+    let mut parts = ops.chunks(ops.len().div_ceil(thread_count()).max(1));
     let (first, work) = (parts.next(), &work);
     std::thread::scope(|scope| {
         let spawn =

@@ -1,14 +1,15 @@
 //! A process-wide set that only grows, and is read without locks.
 
 use std::hash::{BuildHasher, Hash};
-use std::sync::OnceLock;
 
+use once_cell::race::OnceRef;
 use rustc_hash::FxBuildHasher;
 
-const ROOT_BITS: u32 = 11;
+const ROOT_BITS: u32 = 13;
 const CHILD_BITS: u32 = 2;
 
-type Slot<T> = OnceLock<&'static Node<T>>;
+/// Half the size of a `OnceLock`. Of two threads that race to fill one, the loser leaks its node.
+type Slot<T> = OnceRef<'static, Node<T>>;
 
 struct Node<T: 'static> {
     hash: u64,
@@ -23,7 +24,7 @@ pub(super) struct Interner<T: 'static> {
 
 impl<T> Interner<T> {
     pub(super) const fn new() -> Self {
-        Self { roots: [const { OnceLock::new() }; 1 << ROOT_BITS] }
+        Self { roots: [const { OnceRef::new() }; 1 << ROOT_BITS] }
     }
 
     /// Finds the value that `matches` the key, or stores the one from `make`, which must not intern.

@@ -29,6 +29,11 @@ pub trait Listener {
 }
 
 impl Rewriter {
+    /// Whether neither a listener nor a checkpoint has to hear of changes.
+    pub(crate) fn is_unwatched(&self) -> bool {
+        self.listeners.is_empty() && self.ir.journal.is_none()
+    }
+
     /// Tells `listener` of every change from now on.
     pub fn add_listener(&mut self, listener: Rc<dyn Listener>) {
         self.listeners.push(listener);

@@ -2,6 +2,7 @@
 //!
 //! Slots are never reused: erasing, or rolling back a creation, only marks the slot.
 
+mod absorb;
 mod block;
 mod ids;
 mod journal;
@@ -17,6 +18,7 @@ use std::sync::{Mutex, PoisonError};
 
 use smallvec::SmallVec;
 
+pub(crate) use absorb::Shifted;
 pub use block::Ops;
 pub use ids::{Block, Op, Region, Use, Value};
 pub(crate) use journal::Change;
@@ -206,9 +208,10 @@ impl Ir {
 
     /// Makes room for the IR of a source text, so that the arenas are not copied as they grow.
     pub(crate) fn reserve_for_text(&mut self, bytes: usize) {
-        // Room that is never written to costs no memory, so a smaller file gets enough for unrolling too.
-        let ops = (bytes / 24).max((bytes / 4).min(1 << 20));
+        let ops = bytes / 24;
         self.blocks.reserve(ops / 4);
+        self.regions.reserve(ops / 4);
+        self.region_lists.reserve(ops / 4);
         self.ops.reserve(ops);
         self.values.reserve(ops);
         self.operands.reserve(2 * ops);

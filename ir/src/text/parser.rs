@@ -103,6 +103,17 @@ impl<'s> Parser<'s> {
         parser
     }
 
+    /// A parser of the same text that knows the same aliases.
+    pub(super) fn fork(&self) -> Self {
+        Self {
+            lines: self.lines.clone(),
+            definitions: self.definitions.only_aliases(),
+            known_types: FxHashMap::default(),
+            known_maps: FxHashMap::default(),
+            ..*self
+        }
+    }
+
     /// The start of the next token.
     #[inline]
     pub fn position(&self) -> Pos {
@@ -121,9 +132,11 @@ impl<'s> Parser<'s> {
         let target = position.0.min(bytes.len());
         let mut cursor = self.lines.get();
         if target >= cursor.offset {
-            for newline in memchr::memchr_iter(b'\n', &bytes[cursor.offset..target]) {
-                cursor.line = cursor.line.wrapping_add(1);
-                cursor.line_start = cursor.offset + newline + 1;
+            let passed = &bytes[cursor.offset..target];
+            if let Some(last) = memchr::memrchr(b'\n', passed) {
+                let earlier = memchr::memchr_iter(b'\n', &passed[..last]).count();
+                cursor.line = cursor.line.wrapping_add(earlier as u32 + 1);
+                cursor.line_start = cursor.offset + last + 1;
             }
         } else if target < cursor.line_start {
             let crossed = memchr::memchr_iter(b'\n', &bytes[target..cursor.line_start]).count();

@@ -58,9 +58,15 @@ impl Printer {
     }
 
     /// Adds what another printer has printed.
-    pub fn append(&mut self, other: Printer) {
+    pub fn append(&mut self, mut other: Printer) {
         let base = self.text.len();
-        self.text.push_str(&other.text);
+        if base < other.text.len() {
+            // Moving text within its buffer touches no new memory.
+            other.text.insert_str(0, &self.text);
+            self.text = other.text;
+        } else {
+            self.text.push_str(&other.text);
+        }
         self.holes.extend(
             other.holes.into_iter().map(|hole| Hole { offset: base + hole.offset, ..hole }),
         );
@@ -70,7 +76,10 @@ impl Printer {
     /// Writes text as it is.
     #[inline]
     pub fn write(&mut self, text: &str) {
-        self.text.push_str(text);
+        // Copying from an empty literal, whose pointer dangles, is very slow with some `memcpy`s.
+        if !text.is_empty() {
+            self.text.push_str(text);
+        }
     }
 
     /// Makes `write!(printer, ..)` work.

@@ -1,12 +1,13 @@
 //! Checks that the names in a symbol table differ.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::{Diagnostic, Ir, Op, VerifyResult};
 
 pub(super) fn verify_table(ir: &Ir, table: Op) -> VerifyResult {
-    let mut definitions = FxHashMap::default();
-    for op in table.regions(ir).flat_map(|region| region.ops(ir)) {
+    let ops = || table.regions(ir).flat_map(|region| region.ops(ir));
+    let mut definitions = FxHashMap::with_capacity_and_hasher(ops().count(), FxBuildHasher);
+    for op in ops() {
         let Some(name) = ir.symbol_text(op) else { continue };
         if let Some(earlier) = definitions.insert(name, op) {
             let error = Diagnostic::error(

@@ -4,6 +4,7 @@ mod builtin_syntax;
 mod conversion;
 mod declarations;
 mod greedy;
+mod large_files;
 mod limits;
 mod order;
 mod rewriter;

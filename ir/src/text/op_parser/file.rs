@@ -40,7 +40,8 @@ pub fn parse_source(
 ) -> Result<Op, Diagnostic> {
     crate::OpName::check_registry().map_err(|clash| Diagnostic::error(Location::UNKNOWN, clash))?;
     let file = FileId::new(file_name);
-    rewriter.ir.reserve_for_text(text.len());
+    // Room that is never written to costs no memory, so a smaller file gets enough for unrolling too.
+    rewriter.ir.reserve_for_text(text.len().max(text.len().saturating_mul(6).min(24 << 20)));
     let parser = Parser::starting_at_line(text, file, options.first_line);
     let module = OpParser::new(parser, rewriter)
         .parse_file(Location::file_line_col(file, 0, 0), options.excerpt)?;
@@ -55,9 +56,12 @@ impl OpParser<'_> {
         let region = self.rewriter.create_region();
         let block = self.rewriter.append_block(region, &[]);
         let scope = self.open_scope();
+        if self.rewriter.is_unwatched() {
+            self.guesses_left = super::ahead::GUESSES;
+        }
         while !self.at_end() {
             if !self.parse_alias_or_resources()? {
-                self.parse_operation(block)?;
+                self.parse_operations(block)?;
             }
         }
         self.close_scope(scope)?;

@@ -1,5 +1,6 @@
 //! Reads ops, blocks and regions.
 
+mod ahead;
 mod file;
 mod operations;
 mod regions;
@@ -28,9 +29,11 @@ pub struct OpParser<'s> {
     /// The names of the results of the ops being read, outermost first.
     result_names: Vec<operations::ResultName>,
     /// Op names as written, with the default dialect that they were written under if they have none.
-    op_names: FxHashMap<(&'static str, &'s str), OpName>,
+    op_names: FxHashMap<(Option<&'static str>, &'s str), OpName>,
     /// Trailing locations, whose aliases may be defined at the end of the file.
     locations: Vec<(Located, PendingLocation)>,
+    /// How many more times to look for functions that other threads could read.
+    guesses_left: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +42,7 @@ struct CurrentOp {
     position: Pos,
     location: Location,
     result_count: usize,
-    default_dialect: &'static str,
+    default_dialect: Option<&'static str>,
 }
 
 enum Located {
@@ -70,7 +73,7 @@ impl<'s> OpParser<'s> {
             position: parser.position(),
             location: Location::UNKNOWN,
             result_count: 0,
-            default_dialect: "builtin",
+            default_dialect: Some("builtin"),
         };
         OpParser {
             parser,
@@ -81,6 +84,7 @@ impl<'s> OpParser<'s> {
             result_names: Vec::new(),
             op_names: FxHashMap::default(),
             locations: Vec::new(),
+            guesses_left: 0,
         }
     }
 

@@ -20,11 +20,8 @@ impl<'s> OpParser<'s> {
         let is_generic = self.peek_byte() == b'"';
         let name =
             if is_generic { self.parse_quoted_op_name()? } else { self.parse_bare_op_name()? };
-        let default_dialect = if is_generic {
-            self.current.default_dialect
-        } else {
-            name.default_dialect().unwrap_or_default()
-        };
+        let default_dialect =
+            if is_generic { self.current.default_dialect } else { name.default_dialect() };
         let current =
             CurrentOp { name: Some(name), position, location, result_count, default_dialect };
         let outer = std::mem::replace(&mut self.current, current);
@@ -118,12 +115,13 @@ impl<'s> OpParser<'s> {
         let Ok(text) = self.parser.parse_keyword() else {
             return Err(self.wrong_token("expected operation name in quotes"));
         };
-        let key = (if text.contains('.') { "" } else { self.current.default_dialect }, text);
+        let key =
+            (self.current.default_dialect.filter(|_| !text.bytes().any(|byte| byte == b'.')), text);
         if let Some(&name) = self.op_names.get(&key) {
             return Ok(name);
         }
         let full_name =
-            if key.0.is_empty() { text.to_owned() } else { format!("{}.{text}", key.0) };
+            key.0.map_or_else(|| text.to_owned(), |dialect| format!("{dialect}.{text}"));
         match OpName::lookup(&full_name) {
             Some(name) if name.has_custom_syntax() => {
                 self.op_names.insert(key, name);

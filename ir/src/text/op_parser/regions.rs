@@ -91,7 +91,7 @@ impl<'s> OpParser<'s> {
 
     fn parse_block_body(&mut self, block: Block) -> ParseResult {
         while !matches!(self.peek_byte(), b'^' | b'}') {
-            self.parse_operation(block)?;
+            self.parse_operations(block)?;
         }
         Ok(())
     }

@@ -82,6 +82,11 @@ impl<'s> ValueNames<'s> {
         Ok(operand)
     }
 
+    /// Whether no name is in scope, and none is waiting for its definition.
+    pub(super) fn is_empty(&self) -> bool {
+        self.defined.is_empty() && self.forward.is_empty()
+    }
+
     pub(super) fn scope_start(&self) -> usize {
         self.defined.len()
     }

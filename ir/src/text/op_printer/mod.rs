@@ -24,7 +24,7 @@ pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> String {
         ir,
         namer: &namer,
         indent: 0,
-        default_dialect: "builtin",
+        default_dialect: Some("builtin"),
     };
     if is_file && op.is::<Module>(ir) {
         printer.reserve_for_whole_ir();
@@ -54,7 +54,7 @@ pub struct OpPrinter<'ir> {
     namer: &'ir Namer<'ir>,
     indent: usize,
     /// The dialect whose prefix is left out in the current region.
-    default_dialect: &'static str,
+    default_dialect: Option<&'static str>,
 }
 
 impl std::ops::Deref for OpPrinter<'_> {

@@ -23,10 +23,9 @@ impl OpPrinter<'_> {
             self.number_location(op.location(ir));
         }
         if name.has_custom_syntax() && !self.options().generic {
-            let short = name
-                .as_str()
-                .strip_prefix(self.default_dialect)
-                .and_then(|rest| rest.strip_prefix('.'));
+            let short = self
+                .default_dialect
+                .and_then(|dialect| name.as_str().strip_prefix(dialect)?.strip_prefix('.'));
             self.write(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
             name.print(op, self);
         } else {
@@ -104,8 +103,7 @@ impl OpPrinter<'_> {
             return self.write("{...}");
         }
         let ir = self.ir;
-        let dialect =
-            region.parent_op(ir).and_then(|op| op.name(ir).default_dialect()).unwrap_or_default();
+        let dialect = region.parent_op(ir).and_then(|op| op.name(ir).default_dialect());
         let outer_dialect = std::mem::replace(&mut self.default_dialect, dialect);
         self.write("{");
         for (number, block) in region.blocks(ir).enumerate() {

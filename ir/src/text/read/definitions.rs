@@ -32,6 +32,10 @@ impl Definitions<'_> {
     pub(super) fn is_defined(&self, name: &str) -> bool {
         self.aliases.contains_key(name)
     }
+
+    pub(in crate::text) fn only_aliases(&self) -> Self {
+        Self { aliases: self.aliases.clone(), ..Self::default() }
+    }
 }
 
 impl<'s> Parser<'s> {
@@ -45,6 +49,11 @@ impl<'s> Parser<'s> {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// Whether a `distinct` id has been read, which holds for the rest of the file.
+    pub(in crate::text) fn has_distinct_attributes(&self) -> bool {
+        !self.definitions.distinct.is_empty()
     }
 
     /// The resources read so far.
