@@ -72,12 +72,12 @@ pub mod prelude {
     // Declaring ops, types and attributes.
     pub use crate::{
         AsmNames, AttrEnum, AttrValue, Bool, BranchLike, CallLike, Canonicalize, DenseBool,
-        DenseI32, DenseI64, DialectDef, Effect, Fold, FoldResult, ForwardsValues, FromOp,
-        Implementing, Index64, InferTypes, IntoAttr, LoopLike, MemoryEffects, OpClass,
-        OpFoldResult, OpView, Speculate, Symbol, SymbolName, SymbolPath, Syntax, Trait,
-        TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions, VerifySymbolUses, attach,
-        attr_flags, op, op_interface, register_attr, register_constant_materializer,
-        register_open_dialect, register_type, type_constraint,
+        DenseI32, DenseI64, DialectDef, Effect, Fold, FoldResult, ForwardsValues, Implementing,
+        Index64, InferTypes, IntoAttr, LoopLike, MemoryEffects, OpClass, OpFoldResult, OpView,
+        Speculate, Symbol, SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit,
+        Verify, VerifyRegions, VerifySymbolUses, attach, attr_flags, op, op_interface,
+        register_attr, register_constant_materializer, register_open_dialect, register_type,
+        type_constraint,
     };
     // Text.
     pub use crate::{

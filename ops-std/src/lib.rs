@@ -16,7 +16,7 @@ pub mod ops;
 mod params;
 mod passes;
 mod pdl;
-pub mod positions;
+mod positions;
 mod rewriting;
 mod script;
 mod select;

@@ -6,7 +6,7 @@ use transform_runtime::prelude::*;
 
 /// Makes a param that holds one attribute.
 #[transform_op(name = "param.constant", payload = reads, format = "$value attr-dict `->` type($param)")]
-pub struct Constant {
+pub struct ParamConstant {
     /// The attribute.
     #[attr]
     value: Attr,
@@ -15,7 +15,7 @@ pub struct Constant {
     param: Param,
 }
 
-impl Apply for Constant {
+impl Apply for ParamConstant {
     fn apply(&self, _: &Ir) -> Outcome<Vec<Attr>> {
         Ok(vec![self.value])
     }

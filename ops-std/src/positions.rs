@@ -4,15 +4,8 @@ use rustc_hash::FxHashSet;
 use transform_runtime::prelude::*;
 
 /// A choice of operands, results or dimensions. A negative position counts from the end.
-///
-/// ```
-/// use transform_ops_std::positions::Positions;
-///
-/// let all_but_last = Positions { listed: &[-1], is_inverted: true, is_all: false };
-/// assert_eq!(all_but_last.expand(3).unwrap(), [0, 1]);
-/// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Positions<'a> {
+pub(crate) struct Positions<'a> {
     /// The positions as written.
     pub listed: &'a [i64],
     /// Whether the choice is all positions but these.

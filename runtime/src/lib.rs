@@ -48,7 +48,7 @@ pub mod types;
 #[doc(hidden)]
 pub use declare::expansion;
 pub use declare::{
-    AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpKind,
+    AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpRole,
     OpType, Param, PayloadEffect, PerTarget, ScriptSize, ScriptValue, Sizes, TransformOp,
     TransformOpDef, ValueHandle, describes, descriptor,
 };
@@ -70,7 +70,7 @@ pub mod prelude {
 
     pub use crate::{
         AnyHandle, Apply, ApplyToEach, DeriveEffects, Effects, Failure, FailureMode, HandleKind,
-        HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle, OpKind,
+        HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle, OpRole,
         OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes, Tracked,
         Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite, describes,
         descriptor, find_entry_point, is_consumed, register_handle_type, require, silenceable,

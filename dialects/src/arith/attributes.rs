@@ -168,6 +168,7 @@ impl CmpFPredicate {
 documented_enum! {
     /// Where a float goes that its type cannot hold exactly.
     #[attr_enum(storage = "i32")]
+    #[non_exhaustive]
     RoundingMode {
         ToNearestEven: "To the nearest; ties go to the even neighbour.",
         Downward: "Toward negative infinity.",
@@ -180,6 +181,7 @@ documented_enum! {
 documented_enum! {
     /// How an atomic update or a reduction combines two values.
     #[attr_enum(storage = "i64")]
+    #[non_exhaustive]
     AtomicRmwKind {
         Addf: "As `arith.addf`.",
         Addi: "As `arith.addi`.",

@@ -72,6 +72,7 @@ pub struct Unpack {
 
 /// How a [`Pack`] or [`Unpack`] lays out its tensor of tiles.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Packing {
     /// The order of the dimensions that count tiles; empty for their own order.
     pub outer_order: &'static [i64],

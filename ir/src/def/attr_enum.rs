@@ -2,9 +2,11 @@
 
 use crate::{Attr, ParseResult, Parser, Printer, Type};
 
-/// An enum or a set of flags with a keyword for each case. Derive it, or use `attr_flags!`.
+/// An enum or a set of flags with a keyword for each case. Only its derive macro and `attr_flags!`
+/// may implement it.
 pub trait AttrEnum: Copy {
     /// The keywords, and how a value is stored.
+    #[doc(hidden)]
     const DEF: &'static EnumDef;
 
     /// The number that stands for this value.

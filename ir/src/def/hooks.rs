@@ -11,7 +11,7 @@ use crate::{
     VerifyResult,
 };
 
-/// An [`Op`] known to be of one kind. `#[op]` implements it.
+/// An [`Op`] known to be of one kind. Only `#[op]` may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a payload op",
     note = "declare it with `#[op]`"
@@ -28,15 +28,18 @@ pub trait OpView: Copy + Deref<Target = Op> + Into<Op> + 'static {
 }
 
 /// A type declared with `#[op]` or `#[transform_op]`, which hooks and interfaces are implemented on.
+/// Only the macros may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an op",
     note = "declare it with `#[op]` or `#[transform_op]`"
 )]
 pub trait FromOp: Sized + 'static {
     /// The name of the ops that this type stands for.
+    #[doc(hidden)]
     fn declared_name() -> OpName;
 
     /// Reads `op`, which has that name and whose fields meet their constraints.
+    #[doc(hidden)]
     fn from_op(ir: &Ir, op: Op) -> Self;
 }
 
@@ -132,6 +135,7 @@ impl From<Attr> for OpFoldResult {
 
 /// What folding did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum FoldResult {
     /// Nothing.
     Unchanged,

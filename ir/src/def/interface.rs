@@ -5,7 +5,7 @@ use std::any::Any;
 use super::{OpDef, OpName};
 use crate::{Ir, Op};
 
-/// Implemented by `#[op_interface]` for `dyn Trait`.
+/// A `dyn Trait` that ops can be asked for. Only `#[op_interface]` may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an op interface",
     note = "put `#[op_interface]` on the trait"

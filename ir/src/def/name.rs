@@ -95,6 +95,7 @@ impl OpName {
 
     /// The table of type `T` that the declaring macro added to the definition.
     #[inline]
+    #[doc(hidden)]
     pub fn extension<T: Any>(self) -> Option<&'static T> {
         let extension: &'static dyn Any = self.0.extension?;
         extension.downcast_ref()
@@ -138,7 +139,7 @@ impl OpName {
     }
 
     /// Reads the op's own syntax, after its name.
-    pub fn parse(self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
+    pub(crate) fn parse(self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
         match (self.0.format, self.0.hooks.syntax) {
             (Some(steps), _) => format::parse(self.0, steps, p, state),
             (None, Some((parse, _))) => parse(p, state),
@@ -147,7 +148,7 @@ impl OpName {
     }
 
     /// Prints the op's own syntax, after its name.
-    pub fn print(self, op: Op, p: &mut OpPrinter) {
+    pub(crate) fn print(self, op: Op, p: &mut OpPrinter) {
         match (self.0.format, self.0.hooks.syntax) {
             (Some(steps), _) => format::print(self.0, steps, op, p),
             (None, Some((_, print))) => print(op, p),
@@ -182,12 +183,12 @@ impl OpName {
     }
 
     /// Runs the [`VerifySymbolUses`](crate::VerifySymbolUses) hook.
-    pub fn verify_symbol_uses(self, ir: &Ir, op: Op) -> VerifyResult {
+    pub(crate) fn verify_symbol_uses(self, ir: &Ir, op: Op) -> VerifyResult {
         self.0.hooks.verify_symbol_uses.map_or(Ok(()), |verify| verify(ir, op))
     }
 
     /// Calls `name` for each result that has a suggested name.
-    pub fn name_results(self, ir: &Ir, op: Op, name: &mut dyn FnMut(Value, &str)) {
+    pub(crate) fn name_results(self, ir: &Ir, op: Op, name: &mut dyn FnMut(Value, &str)) {
         if let Some(suggestion) = self.0.result_name
             && let Some(result) = op.results(ir).get(0)
         {
@@ -205,7 +206,7 @@ impl OpName {
     }
 
     /// Calls `name` for each argument of `region` that has a suggested name.
-    pub fn name_arguments(
+    pub(crate) fn name_arguments(
         self,
         ir: &Ir,
         op: Op,
@@ -219,11 +220,13 @@ impl OpName {
 
     /// Whether the op has a [`Fold`](crate::Fold) hook.
     #[inline]
+    #[doc(hidden)]
     pub fn can_fold(self) -> bool {
         self.0.hooks.fold.is_some()
     }
 
     /// Runs the [`Fold`](crate::Fold) hook.
+    #[doc(hidden)]
     pub fn fold(self, rw: &mut Rewriter, op: Op, constants: &[Option<Attr>]) -> FoldResult {
         self.0.hooks.fold.map_or(FoldResult::Unchanged, |fold| fold(rw, op, constants))
     }
@@ -266,7 +269,7 @@ impl OpName {
     }
 
     /// Whether the op, with all that it holds, may run where it otherwise would not.
-    pub fn is_speculatable(self, ir: &Ir, op: Op) -> bool {
+    pub(crate) fn is_speculatable(self, ir: &Ir, op: Op) -> bool {
         let mut pending: SmallVec<[Op; 8]> = smallvec::smallvec![op];
         while let Some(op) = pending.pop() {
             let name = op.name(ir);
@@ -295,7 +298,7 @@ impl OpName {
     }
 
     /// `op` as the interface `I`, written `dyn Trait`, if that is attached to it.
-    pub fn interface<I: ?Sized + 'static>(self, ir: &Ir, op: Op) -> Option<Box<I>> {
+    pub(crate) fn interface<I: ?Sized + 'static>(self, ir: &Ir, op: Op) -> Option<Box<I>> {
         self.maker::<I>().map(|maker| maker.0(ir, op))
     }
 
@@ -320,6 +323,7 @@ impl OpName {
     }
 
     /// The successors of `op` that the successor field at `index` stands for.
+    #[doc(hidden)]
     pub fn successor_group(self, ir: &Ir, op: Op, index: usize) -> &[Block] {
         let rest = op.successors(ir).get(index..).unwrap_or_default();
         if self.0.successors[index].arity.is_variadic() { rest } else { &rest[..rest.len().min(1)] }
@@ -338,6 +342,7 @@ impl OpName {
     }
 
     /// Sets the attribute of `op` that is declared at `index`, or removes it.
+    #[doc(hidden)]
     pub fn set_attribute(self, rw: &mut Rewriter, op: Op, index: usize, value: Option<Attr>) {
         let (name, _) = self.0.resolved().attributes[index];
         match value {

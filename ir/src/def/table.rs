@@ -163,6 +163,7 @@ pub struct AttrDef {
     /// Its doc comment.
     pub docs: &'static str,
     /// What it holds, and how that is written.
+    #[doc(hidden)]
     pub codec: AttrCodec,
     /// Whether a valid op may lack it.
     pub optional: bool,

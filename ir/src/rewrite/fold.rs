@@ -12,6 +12,7 @@ const FOLDING_TRAITS: [Trait; 4] =
 
 /// What [`Rewriter::try_fold`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Folded {
     /// Nothing.
     Unchanged,

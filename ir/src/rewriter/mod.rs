@@ -69,6 +69,7 @@ impl Rewriter {
 
     /// Counts the ops that are created from now on against [`RunLimits::created_ops`].
     /// The interpreter calls it before each step.
+    #[doc(hidden)]
     pub fn begin_step(&mut self) {
         self.step_start = Some(self.op_capacity());
     }
@@ -299,11 +300,13 @@ impl Rewriter {
     }
 
     /// Makes any change to `root` or an op in it panic, other than one to discardable attributes.
+    #[doc(hidden)]
     pub fn freeze(&mut self, root: Op) {
         self.set_frozen(root, true);
     }
 
     /// Undoes [`freeze`](Self::freeze).
+    #[doc(hidden)]
     pub fn thaw(&mut self, root: Op) {
         self.set_frozen(root, false);
     }

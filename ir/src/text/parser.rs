@@ -359,7 +359,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Like [`parse_delimited`](Self::parse_delimited), collecting the items.
-    pub fn parse_delimited_list<T>(
+    pub fn parse_list<T>(
         &mut self,
         open: &str,
         close: &str,

@@ -53,12 +53,12 @@ impl Printer {
     }
 
     /// An empty printer with the same options, to be [appended](Self::append) later.
-    pub fn fork(&self) -> Printer {
+    pub(crate) fn fork(&self) -> Printer {
         Self::new(self.options)
     }
 
     /// Adds what another printer has printed.
-    pub fn append(&mut self, mut other: Printer) {
+    pub(crate) fn append(&mut self, mut other: Printer) {
         let base = self.text.len();
         if base < other.text.len() {
             // Moving text within its buffer touches no new memory.
@@ -108,17 +108,12 @@ impl Printer {
     }
 
     /// Prints items with `, ` between them.
-    pub fn print_separated<T>(
+    pub fn print_list<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
-        mut print: impl FnMut(&mut Self, T),
+        print: impl FnMut(&mut Self, T),
     ) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.write(", ");
-            }
-            print(self, item);
-        }
+        with_commas(self, |p| p, items, print);
     }
 
     /// Prints a string literal.
@@ -157,5 +152,21 @@ impl Printer {
     pub fn print_symbol_name(&mut self, name: &str) {
         self.write("@");
         self.print_keyword_or_string(name);
+    }
+}
+
+/// Prints a list for `owner`, which is a [`Printer`] or holds one.
+#[inline]
+pub(super) fn with_commas<P, T>(
+    owner: &mut P,
+    printer: impl Fn(&mut P) -> &mut Printer,
+    items: impl IntoIterator<Item = T>,
+    mut print: impl FnMut(&mut P, T),
+) {
+    for (index, item) in items.into_iter().enumerate() {
+        if index > 0 {
+            printer(owner).write(", ");
+        }
+        print(owner, item);
     }
 }

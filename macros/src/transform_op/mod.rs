@@ -227,7 +227,7 @@ impl TransformOp<'_> {
 
     fn registry_entry(&self, mistakes: &mut Mistakes) -> TokenStream {
         let (ident, name, own) = (&self.declaration.ident, self.declaration.name(), &self.own);
-        let (kind, payload) = match &self.part {
+        let (role, payload) = match &self.part {
             Part::Step(effect) => (quote!(Step), format_ident!("{effect:?}")),
             Part::Terminator => (quote!(Terminator), format_ident!("Reads")),
             Part::Descriptor(_) => (quote!(Descriptor), format_ident!("Reads")),
@@ -246,7 +246,7 @@ impl TransformOp<'_> {
         quote! {
             static __TRANSFORM: __rt::TransformOpDef = __rt::TransformOpDef {
                 name: #name,
-                kind: __rt::OpKind::#kind,
+                role: __rt::OpRole::#role,
                 payload: __rt::PayloadEffect::#payload,
                 consumed_fields: &[#(#consumed_names),*],
                 consumed_groups: &[#(#consumed_indices),*],

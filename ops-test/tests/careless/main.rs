@@ -88,7 +88,7 @@ fn every_native_op_is_in_a_template() {
     let text = generator::script(0) + include_str!("steps.txt");
     let is_missing = |name: &&str| !text.contains(name.rsplit('.').next().unwrap());
     let native =
-        TransformOpDef::all().filter(|def| !def.is_upstream_only() && def.kind() == OpKind::Step);
+        TransformOpDef::all().filter(|def| !def.is_upstream_only() && def.role() == OpRole::Step);
     let missing: Vec<&str> = native.map(|def| def.name().as_str()).filter(is_missing).collect();
     assert_eq!(missing, [""; 0]);
 }

@@ -52,17 +52,16 @@ impl<'ir> Writer<'ir> {
         let ir = self.ir;
         let write_name = |printer: &mut Printer, value| printer.write(&name_of(value));
         if !op.results(ir).is_empty() {
-            self.printer.print_separated(op.results(ir), write_name);
+            self.printer.print_list(op.results(ir), write_name);
             self.printer.write(" = ");
         }
         self.printer.print_string(op.name(ir).as_str());
         self.printer.write("(");
-        self.printer.print_separated(op.operands(ir).iter().copied(), write_name);
+        self.printer.print_list(op.operands(ir).iter().copied(), write_name);
         self.printer.write(")");
         if !op.successors(ir).is_empty() {
             self.printer.write("[");
-            self.printer
-                .print_separated(op.successors(ir), |p, block| write!(p, "^b{}", block.index()));
+            self.printer.print_list(op.successors(ir), |p, block| write!(p, "^b{}", block.index()));
             self.printer.write("]");
         }
         if !op.properties(ir).is_empty() {

@@ -8,7 +8,7 @@ use super::fields::{Handle, Outputs};
 use crate::{Outcome, TransformState};
 
 /// A struct declared with [`#[transform_op]`](crate::transform_op). It dereferences to the op of
-/// the script that it was read from.
+/// the script that it was read from. Only the macro may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a transform op",
     note = "put `#[transform_op]` on the struct"
@@ -49,7 +49,11 @@ pub trait TransformOp: FromOp + Deref<Target = Op> {
 }
 
 /// What [`ApplyToEach`] and [`Match`] need to know of an op. They are for ops with exactly one
-/// `#[reads]` or `#[consumes]` field.
+/// `#[reads]` or `#[consumes]` field. Only the macro may implement it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a transform op that runs",
+    note = "put `#[transform_op]` on the struct, with `payload = reads` or `payload = modifies`"
+)]
 pub trait PerTarget: TransformOp {
     #[doc(hidden)]
     type Operand: Handle;
@@ -163,12 +167,13 @@ pub trait NamesPayloadOps {
     fn payload_op_names(&self) -> Vec<Name>;
 }
 
-/// An op that may be given the rewriter.
+/// An op that may be given the rewriter: one that says `payload = modifies` or `payload = derived`.
+/// No other type can implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` may not modify the payload",
     label = "declare it with `payload = modifies`"
 )]
-pub trait MayModify {}
+pub trait MayModify: TransformOp<Access = Modifies> {}
 
 #[diagnostic::do_not_recommend]
 impl<T: TransformOp<Access = Modifies>> MayModify for T {}

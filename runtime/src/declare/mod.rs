@@ -14,7 +14,7 @@ pub use behaviour::{
     Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, PerTarget, TransformOp,
 };
 pub use handles::{AnyHandle, OpHandle, OpType, Param, ValueHandle};
-pub use registry::{OpKind, PayloadEffect, TransformOpDef, describes, descriptor};
+pub use registry::{OpRole, PayloadEffect, TransformOpDef, describes, descriptor};
 pub use script::{ScriptSize, ScriptValue};
 pub use sizes::Sizes;
 
@@ -34,7 +34,7 @@ pub mod expansion {
     pub use super::sizes::SizeFields;
     pub use super::verify::{verify_derived_step, verify_top_level_step};
     pub use crate::{
-        AnyHandle, OpHandle, OpKind, Outcome, PayloadEffect, PerTarget, Sizes, TransformOp,
+        AnyHandle, OpHandle, OpRole, Outcome, PayloadEffect, PerTarget, Sizes, TransformOp,
         TransformOpDef, TransformState,
     };
 }

@@ -10,7 +10,7 @@ use crate::{DeriveEffects, Effects};
 /// The part that an op plays in a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum OpKind {
+pub enum OpRole {
     /// It runs.
     Step,
     /// It ends a block, and hands its operands to the op around it.
@@ -21,6 +21,7 @@ pub enum OpKind {
 
 /// What an op declares about the payload.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum PayloadEffect {
     /// It leaves the payload as it is.
     Reads,
@@ -35,7 +36,7 @@ pub struct TransformOpDef {
     #[doc(hidden)]
     pub name: &'static str,
     #[doc(hidden)]
-    pub kind: OpKind,
+    pub role: OpRole,
     #[doc(hidden)]
     pub payload: PayloadEffect,
     #[doc(hidden)]
@@ -94,8 +95,8 @@ impl TransformOpDef {
     }
 
     /// The part that it plays.
-    pub fn kind(&self) -> OpKind {
-        self.kind
+    pub fn role(&self) -> OpRole {
+        self.role
     }
 
     /// What it declares about the payload.

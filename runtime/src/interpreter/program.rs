@@ -9,7 +9,7 @@ use transform_ir::{Block, Ir, Op, Rewriter, Trait, Value};
 use super::warnings;
 use crate::declare::run::Runnable;
 use crate::types::HandleType;
-use crate::{Effects, OpKind, PayloadEffect, TransformOpDef};
+use crate::{Effects, OpRole, PayloadEffect, TransformOpDef};
 
 /// The attribute with which a script accepts that a step drops replaced ops from handles.
 pub(crate) const SILENCE_TRACKING_FAILURES: &str = "transform.silence_tracking_failures";
@@ -70,7 +70,7 @@ impl Step {
     }
 
     pub fn decode(ir: &Ir, op: Op) -> Self {
-        let def = TransformOpDef::of(op.name(ir)).filter(|def| def.kind() == OpKind::Step);
+        let def = TransformOpDef::of(op.name(ir)).filter(|def| def.role() == OpRole::Step);
         let effects =
             if op.operands(ir).is_empty() { Effects::default() } else { Effects::of(ir, op) };
         let operand = |&value| Operand { value, consumed: effects.consumes(value) };
@@ -78,7 +78,7 @@ impl Step {
         let has_upstream_descriptor =
             op.regions(ir).flat_map(|region| region.ops(ir)).any(|child| {
                 let def = TransformOpDef::of(child.name(ir));
-                def.is_some_and(|def| def.kind() == OpKind::Descriptor && def.is_upstream_only())
+                def.is_some_and(|def| def.role() == OpRole::Descriptor && def.is_upstream_only())
             });
         Self {
             op,

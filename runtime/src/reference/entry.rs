@@ -5,7 +5,7 @@ use transform_ir::{OpName, Rewriter};
 
 use super::docs::{self, cell, code_block};
 use super::samples;
-use crate::{OpKind, PayloadEffect, TransformOpDef};
+use crate::{OpRole, PayloadEffect, TransformOpDef};
 
 pub(super) fn write(name: OpName) -> String {
     let (def, transform) = (name.def(), TransformOpDef::of(name));
@@ -61,11 +61,11 @@ fn generated_example(name: OpName) -> Option<String> {
 
 fn effects(def: &TransformOpDef) -> String {
     let place = if def.is_upstream_only() { "**Needs `--fallback-opt`.**" } else { "**Native.**" };
-    let effect = match (def.kind(), def.payload()) {
-        (OpKind::Descriptor, _) => {
+    let effect = match (def.role(), def.payload()) {
+        (OpRole::Descriptor, _) => {
             format!("Describes `{}` to the op around it.", def.described().unwrap_or_default())
         }
-        (OpKind::Terminator, _) => "Ends a block.".into(),
+        (OpRole::Terminator, _) => "Ends a block.".into(),
         (_, PayloadEffect::Reads) => "Only reads the payload.".into(),
         (_, PayloadEffect::Modifies) => "Modifies the payload.".into(),
         (_, PayloadEffect::Derived) => {

@@ -138,7 +138,7 @@ impl<'s> OpParser<'s> {
     }
 
     /// Reads what follows an op's quoted name: `(operands) [successors] <properties> (regions) {attributes} : type`.
-    pub fn parse_generic_form(&mut self, state: &mut OpState) -> ParseResult {
+    pub(crate) fn parse_generic_form(&mut self, state: &mut OpState) -> ParseResult {
         let operands = self.parse_delimited_operands("(", ")")?;
         if self.eat("[") {
             state.successors.extend(self.parse_comma_separated(Self::parse_successor)?);

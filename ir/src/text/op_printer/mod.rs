@@ -7,6 +7,7 @@ use std::borrow::Borrow;
 
 use names::Namer;
 
+use super::printer::with_commas;
 use super::{PrintOptions, Printer};
 use crate::{Attr, Block, Ir, Module, Name, Op, Trait, Type, Value};
 
@@ -113,14 +114,9 @@ impl<'ir> OpPrinter<'ir> {
     pub fn print_list<T>(
         &mut self,
         items: impl IntoIterator<Item = T>,
-        mut print: impl FnMut(&mut Self, T),
+        print: impl FnMut(&mut Self, T),
     ) {
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.write(", ");
-            }
-            print(self, item);
-        }
+        with_commas(self, |p| &mut p.printer, items, print);
     }
 
     /// The name of `value`.

@@ -26,8 +26,8 @@ impl<'s> Parser<'s> {
     pub fn parse_affine_map(&mut self) -> ParseResult<AffineMap> {
         let inputs = self.parse_affine_inputs()?;
         self.expect("->")?;
-        let results = self
-            .parse_delimited_list("(", ")", |p| p.parse_sum(&mut Variables::Declared(&inputs)))?;
+        let results =
+            self.parse_list("(", ")", |p| p.parse_sum(&mut Variables::Declared(&inputs)))?;
         Ok(AffineMap::new(inputs.num_dims, inputs.num_symbols, &results))
     }
 
@@ -35,8 +35,7 @@ impl<'s> Parser<'s> {
     pub fn parse_integer_set(&mut self) -> ParseResult<IntegerSet> {
         let inputs = self.parse_affine_inputs()?;
         self.expect(":")?;
-        let mut constraints =
-            self.parse_delimited_list("(", ")", |p| p.parse_constraint(&inputs))?;
+        let mut constraints = self.parse_list("(", ")", |p| p.parse_constraint(&inputs))?;
         if constraints.is_empty() {
             constraints.push((0.into(), true));
         }

@@ -162,7 +162,7 @@ impl<'s> Parser<'s> {
     }
 
     fn parse_strided(&mut self) -> ParseResult<Attr> {
-        let strides = self.parse_delimited_list("[", "]", Self::parse_stride)?;
+        let strides = self.parse_list("[", "]", Self::parse_stride)?;
         if !self.eat(",") {
             return Ok(Attr::strided(0, &strides));
         }

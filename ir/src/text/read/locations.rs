@@ -34,7 +34,7 @@ impl Parser<'_> {
     }
 
     /// The location that `pending` stands for. Call it once the whole file has been read.
-    pub fn resolve_location(&mut self, pending: PendingLocation) -> ParseResult<Location> {
+    pub(crate) fn resolve_location(&mut self, pending: PendingLocation) -> ParseResult<Location> {
         match pending {
             PendingLocation::Known(location) => Ok(location),
             PendingLocation::Alias(name) => {
@@ -75,10 +75,7 @@ impl Parser<'_> {
             } else if p.eat_keyword("fused") {
                 let metadata =
                     if p.at("<") { Some(p.in_angles(Self::parse_attribute)?) } else { None };
-                Ok(Location::fused(
-                    &p.parse_delimited_list("[", "]", Self::parse_location)?,
-                    metadata,
-                ))
+                Ok(Location::fused(&p.parse_list("[", "]", Self::parse_location)?, metadata))
             } else {
                 Err(p.wrong_token("expected a location"))
             }

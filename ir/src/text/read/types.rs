@@ -96,7 +96,7 @@ impl<'s> Parser<'s> {
     /// Reads what follows an arrow: `type` or `(types)`.
     pub fn parse_function_results(&mut self) -> ParseResult<Vec<Type>> {
         if self.at("(") {
-            return self.parse_delimited_list("(", ")", Self::parse_type);
+            return self.parse_list("(", ")", Self::parse_type);
         }
         Ok(vec![self.parse_type()?])
     }
@@ -156,7 +156,7 @@ impl<'s> Parser<'s> {
         self.advance(keyword.len());
         let ty = self.nested(|p| {
             if keyword == "tuple" {
-                return Ok(Type::tuple(&p.parse_delimited_list("<", ">", Self::parse_type)?));
+                return Ok(Type::tuple(&p.parse_list("<", ">", Self::parse_type)?));
             }
             p.expect("<")?;
             let ty = match keyword {

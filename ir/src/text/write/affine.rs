@@ -81,13 +81,11 @@ impl Printer {
 
     fn print_affine_inputs(&mut self, map: AffineMap) {
         self.write("(");
-        self.print_separated(0..map.num_dims(), |p, position| print_declared(p, position, false));
+        self.print_list(0..map.num_dims(), |p, position| print_declared(p, position, false));
         self.write(")");
         if map.num_symbols() > 0 {
             self.write("[");
-            self.print_separated(0..map.num_symbols(), |p, position| {
-                print_declared(p, position, true)
-            });
+            self.print_list(0..map.num_symbols(), |p, position| print_declared(p, position, true));
             self.write("]");
         }
     }
@@ -96,7 +94,7 @@ impl Printer {
     pub fn print_affine_map(&mut self, map: AffineMap) {
         self.print_affine_inputs(map);
         self.write(" -> (");
-        self.print_separated(map.results().iter().copied(), Self::print_affine_expr);
+        self.print_list(map.results().iter().copied(), Self::print_affine_expr);
         self.write(")");
     }
 
@@ -104,7 +102,7 @@ impl Printer {
     pub fn print_integer_set(&mut self, set: IntegerSet) {
         self.print_affine_inputs(set.constraint_map());
         self.write(" : (");
-        self.print_separated(
+        self.print_list(
             set.constraints().iter().zip(set.equalities()),
             |p, (&constraint, &is_equality)| {
                 p.print_affine_expr(constraint);

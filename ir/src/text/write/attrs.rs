@@ -62,7 +62,7 @@ impl Printer {
     /// Prints `{name = value, ..}`.
     pub fn print_dictionary_entries(&mut self, entries: impl Iterator<Item = (Name, Attr)>) {
         self.write("{");
-        self.print_separated(entries, |p, (name, value)| {
+        self.print_list(entries, |p, (name, value)| {
             p.print_keyword_or_string(&name);
             if !value.is_unit() {
                 p.write(" = ");
@@ -97,7 +97,7 @@ impl Printer {
             AttrKind::Bytes { bytes, .. } => self.print_bytes(bytes),
             AttrKind::Array(elements) => {
                 self.write("[");
-                self.print_separated(
+                self.print_list(
                     elements.iter().copied(),
                     Self::print_attribute_without_default_type,
                 );
@@ -119,7 +119,7 @@ impl Printer {
             }
             AttrKind::Strided { offset, strides } => self.print_in_angles("strided", |p| {
                 p.write("[");
-                p.print_separated(strides.iter().copied(), Self::print_size);
+                p.print_list(strides.iter().copied(), Self::print_size);
                 p.write("]");
                 if offset != 0 {
                     p.write(", offset: ");

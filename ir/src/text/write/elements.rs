@@ -93,7 +93,7 @@ impl Printer {
             });
             spans.take_while(|&span| index.is_multiple_of(span)).count()
         };
-        self.print_separated(elements.enumerate(), |p, (index, element)| {
+        self.print_list(elements.enumerate(), |p, (index, element)| {
             p.text.extend(std::iter::repeat_n('[', boundaries(index)));
             print(p, element);
             p.text.extend(std::iter::repeat_n(']', boundaries(index + 1)));

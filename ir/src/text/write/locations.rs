@@ -67,7 +67,7 @@ impl Printer {
                     None => self.write("fused"),
                 }
                 self.write("[");
-                self.print_separated(locations.iter().copied(), Self::print_nested_location);
+                self.print_list(locations.iter().copied(), Self::print_nested_location);
                 self.write("]");
             }
         }

@@ -18,7 +18,7 @@ impl Printer {
 
     /// Prints types with commas between them.
     pub fn print_types(&mut self, types: &[Type]) {
-        self.print_separated(types.iter().copied(), Self::print_type);
+        self.print_list(types.iter().copied(), Self::print_type);
     }
 
     /// Prints `(inputs) -> results`.
@@ -131,7 +131,7 @@ impl Printer {
                 None if parameters.is_empty() => {}
                 None => {
                     p.write("<");
-                    p.print_separated(parameters.iter().copied(), Self::print_attribute);
+                    p.print_list(parameters.iter().copied(), Self::print_attribute);
                     p.write(">");
                 }
             }
