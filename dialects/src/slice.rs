@@ -1,5 +1,6 @@
 //! Rectangular parts of tensors and memrefs, and the half-static lists that describe them.
 
+use smallvec::{SmallVec, smallvec};
 use transform_ir::prelude::*;
 
 /// Joins a static list with the operands that stand for its [`DYNAMIC`] entries.
@@ -23,11 +24,14 @@ pub(crate) fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) 
 
 /// The numbers of a mixed list, with [`DYNAMIC`] for each value.
 pub(crate) fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
-    let fixed = |entry: &OpFoldResult| match entry {
+    list.iter().map(static_entry).collect()
+}
+
+fn static_entry(entry: &OpFoldResult) -> i64 {
+    match entry {
         OpFoldResult::Attr(attr) => attr.as_i64().unwrap_or(DYNAMIC),
         OpFoldResult::Value(_) => DYNAMIC,
-    };
-    list.iter().map(fixed).collect()
+    }
 }
 
 /// Turns the values that are constants and pass `accept` into numbers. Returns whether any did.
@@ -147,7 +151,7 @@ impl Slice {
 
     /// Appends the slice to an op under construction that has all its other operands.
     pub(crate) fn add_to(&self, mut state: OpState) -> OpState {
-        let mut segments = vec![1; state.operands.len()];
+        let mut segments: SmallVec<[i32; 8]> = smallvec![1; state.operands.len()];
         for (name, list) in STATIC_LISTS.into_iter().zip(self.lists()) {
             let (statics, dynamics) = split_mixed_list(list);
             segments.push(dynamics.len() as i32);
@@ -216,8 +220,8 @@ impl Slice {
 
     /// Checks the static entries against `shape`, and describes the first that is outside it.
     pub(crate) fn check_in_bounds(&self, shape: &[i64]) -> Result<(), String> {
-        let [offsets, sizes, strides] = self.lists().map(static_list);
-        let entries = offsets.into_iter().zip(sizes).zip(strides).zip(shape);
+        let [offsets, sizes, strides] = self.lists().map(|list| list.iter().map(static_entry));
+        let entries = offsets.zip(sizes).zip(strides).zip(shape);
         for (dim, (((offset, size), stride), &extent)) in entries.enumerate() {
             if extent == DYNAMIC || offset == DYNAMIC {
                 continue;

@@ -172,10 +172,21 @@ impl ValueMap {
         inputs.finish(&substitute(self.map, &replacements))
     }
 
+    /// A quick test for the usual case. It gives up on many operands.
+    fn is_canonical(&self, ir: &Ir) -> bool {
+        self.operands.len() <= 4
+            && self.inputs().enumerate().all(|(index, (value, is_dim))| {
+                value.constant_int(ir).is_none()
+                    && !self.operands[..index].contains(&value)
+                    && self.uses_input(index)
+                    && if is_dim { !is_valid_symbol(value, ir) } else { !must_be_dim(value, ir) }
+            })
+    }
+
     /// The same results with every value that can be a symbol as a symbol, constants written into the
     /// map, and no input repeated or unused.
     pub fn canonicalize(&self, ir: &Ir) -> Self {
-        if self.operands.is_empty() {
+        if self.is_canonical(ir) {
             return self.clone();
         }
         let promoted = self.reclassify(|value, is_dim| is_dim && is_valid_symbol(value, ir));
@@ -191,18 +202,25 @@ impl ValueMap {
         inputs.finish(&substitute(sorted.map, &replacements))
     }
 
-    /// Writes into the map the `affine.apply` that defines the first operand which has one.
-    fn substitute_first_apply(&self, ir: &Ir) -> Option<Self> {
-        let producer =
-            |(index, value): (usize, &Value)| Some((index, value.defined_by::<Apply>(ir)?));
-        let (replaced, apply) = self.operands.iter().enumerate().find_map(producer)?;
+    fn with_input_replaced(&self, replaced: usize, inner: &ValueMap) -> Self {
         let mut inputs = Inputs::default();
         let input = |(index, (value, is_dim))| {
             if index == replaced { AffineExpr::constant(0) } else { inputs.push(value, is_dim) }
         };
         let mut replacements: Vec<_> = self.inputs().enumerate().map(input).collect();
-        replacements[replaced] = inputs.append(&apply.value_map(ir).canonicalize(ir))[0];
-        let composed = inputs.finish(&substitute(self.map, &replacements));
+        replacements[replaced] = inputs.append(inner)[0];
+        inputs.finish(&substitute(self.map, &replacements))
+    }
+
+    /// Writes into the map the `affine.apply` that defines the first operand which has one.
+    fn substitute_first_apply(&self, ir: &Ir) -> Option<Self> {
+        let producer =
+            |(index, value): (usize, &Value)| Some((index, value.defined_by::<Apply>(ir)?));
+        let (replaced, apply) = self.operands.iter().enumerate().find_map(producer)?;
+        let inner = apply.value_map(ir).canonicalize(ir);
+        let is_identity = self.operands.len() == 1
+            && matches!(self.map.results(), &[only] if self.operand_of(only).is_some());
+        let composed = if is_identity { inner } else { self.with_input_replaced(replaced, &inner) };
         let fits = |map: &Self| {
             let fits = |&result| measure(result).is_some_and(|(size, _)| size <= MAX_COMPOSED_SIZE);
             map.map.results().iter().all(fits)

@@ -59,9 +59,10 @@ macro_rules! named_op {
 fn pointwise_maps(ir: &Ir, op: Op) -> Vec<AffineMap> {
     let rank = |operand: &Value| operand_shape(operand.ty(ir)).len();
     let loops = op.operands(ir).last().map_or(0, rank);
+    let identity = AffineMap::identity(loops);
     let map = |operand| match rank(operand) {
         0 => AffineMap::new(loops, 0, &[]),
-        _ => AffineMap::identity(loops),
+        _ => identity,
     };
     op.operands(ir).iter().map(map).collect()
 }

@@ -38,17 +38,22 @@ impl Dictionary {
 
     /// Like [`new`](Self::new), but copies nothing if the entries are sorted and already interned.
     pub fn from_slice(entries: &[(Name, Attr)]) -> Self {
-        static DICTIONARIES: Interner<&[Entry]> = Interner::new();
-        if entries.is_empty() {
-            return Self::empty();
-        }
         if entries.is_sorted_by(|a, b| a.0 < b.0) {
-            return Self(DICTIONARIES.intern(entries, |known| *known == entries, || leak(entries)));
+            return Self::from_sorted(entries);
         }
         let mut sorted: SmallVec<[Entry; 8]> = entries.iter().rev().copied().collect();
         sorted.sort_by_key(|entry| entry.0);
         sorted.dedup_by_key(|entry| entry.0);
-        Self::from_slice(&sorted)
+        Self::from_sorted(&sorted)
+    }
+
+    /// The names of `entries` have to be in ascending order.
+    pub(crate) fn from_sorted(entries: &[Entry]) -> Self {
+        static DICTIONARIES: Interner<&[Entry]> = Interner::new();
+        if entries.is_empty() {
+            return Self::empty();
+        }
+        Self(DICTIONARIES.intern(entries, |known| *known == entries, || leak(entries)))
     }
 
     /// The entries, sorted by name.

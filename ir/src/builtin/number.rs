@@ -1,5 +1,7 @@
 //! Integer and float attributes.
 
+use std::sync::OnceLock;
+
 use num_traits::ToPrimitive;
 
 use super::{Attr, AttrKind, BigInt, FloatKind, Type};
@@ -12,7 +14,11 @@ impl Attr {
 
     /// `value : index`
     pub fn index(value: i64) -> Self {
-        Self::integer(Type::index(), value)
+        // Tiling asks for the same few sizes and offsets all the time.
+        static SMALL: [OnceLock<Attr>; 257] = [const { OnceLock::new() }; 257];
+        let intern = || Self::integer(Type::index(), value);
+        let slot = usize::try_from(value).ok().and_then(|value| SMALL.get(value));
+        slot.map_or_else(intern, |slot| *slot.get_or_init(intern))
     }
 
     /// `value : i64`

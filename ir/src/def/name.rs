@@ -118,18 +118,21 @@ impl OpName {
         if attributes.is_empty() {
             return (resolved.default_properties, Dictionary::empty());
         }
-        let (mut inherent, discardable): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
-            attributes.iter().copied().partition(|&(name, _)| resolved.is_inherent(name));
-        for &default in resolved.default_properties.entries() {
-            if inherent.iter().all(|&(name, _)| name != default.0) {
-                inherent.push(default);
+        let (mut inherent, mut given) = (SmallVec::<[_; 8]>::new(), 0);
+        for &(name, default) in &resolved.properties {
+            let value = attributes.iter().rfind(|entry| entry.0 == name).map(|entry| entry.1);
+            given += usize::from(value.is_some());
+            if let Some(value) = value.or(default) {
+                inherent.push((name, value));
             }
         }
-        let dictionary = |entries: SmallVec<_>| match entries.is_empty() {
+        let is_discardable =
+            |entry: &(Name, Attr)| resolved.properties.iter().all(|known| known.0 != entry.0);
+        let discardable = match given == attributes.len() {
             true => Dictionary::empty(),
-            false => Dictionary::new(entries),
+            false => Dictionary::new(attributes.iter().copied().filter(is_discardable)),
         };
-        (dictionary(inherent), dictionary(discardable))
+        (Dictionary::from_sorted(&inherent), discardable)
     }
 
     /// Whether the op has a syntax besides the generic one.

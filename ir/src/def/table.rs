@@ -1,6 +1,7 @@
 //! The constant table that describes one op.
 
 use std::any::Any;
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
 use super::format::{FormatPlan, Step};
@@ -293,6 +294,8 @@ impl Cache {
 pub(super) struct Resolved {
     /// Each declared attribute's name and default.
     pub attributes: Vec<(Name, Option<Attr>)>,
+    /// The name of each property in dictionary order, with its value in an op that is not given it.
+    pub properties: Vec<(Name, Option<Attr>)>,
     /// The properties of an op that is given none.
     pub default_properties: Dictionary,
     /// The names of the attributes that hold operand and result segment sizes, where they are needed.
@@ -312,23 +315,25 @@ impl Resolved {
             .map(|attr| (Name::new(attr.name), attr.default_value()))
             .collect();
         let stored = attributes.iter().zip(def.attributes).filter(|(_, attr)| !attr.optional);
+        let default_properties =
+            Dictionary::new(stored.filter_map(|(&(name, default), _)| Some((name, default?))));
+        let segment_names =
+            Side::BOTH.map(|side| side.needs_sizes(def).then(|| Name::new(side.sizes_name())));
+        let names = attributes.iter().map(|&(name, _)| name);
+        let names: BTreeSet<Name> = names.chain(segment_names.into_iter().flatten()).collect();
         Resolved {
-            default_properties: Dictionary::new(
-                stored.filter_map(|(&(name, default), _)| Some((name, default?))),
-            ),
+            properties: names
+                .into_iter()
+                .map(|name| (name, default_properties.get(&name)))
+                .collect(),
+            default_properties,
             attributes,
-            segment_names: Side::BOTH
-                .map(|side| side.needs_sizes(def).then(|| Name::new(side.sizes_name()))),
+            segment_names,
             plain_fields: Side::BOTH.map(|side| side.plain_fields(def)),
             format: FormatPlan::new(def),
             interfaces: interface::attached_to(def),
             declares_effects: !def.effects.is_empty()
                 || values.any(|value| !value.effects.is_empty()),
         }
-    }
-
-    pub fn is_inherent(&self, name: Name) -> bool {
-        self.attributes.iter().any(|&(declared, _)| declared == name)
-            || self.segment_names.contains(&Some(name))
     }
 }

@@ -1,5 +1,7 @@
 //! Affine maps.
 
+use smallvec::SmallVec;
+
 use super::AffineExpr;
 use crate::builtin::intern::{Interner, interned, leak};
 
@@ -54,7 +56,7 @@ impl AffineMap {
 
     /// The map whose results are these dimensions.
     pub fn projection(num_dims: usize, kept: impl IntoIterator<Item = usize>) -> Self {
-        Self::new(num_dims, 0, &kept.into_iter().map(AffineExpr::dim).collect::<Vec<_>>())
+        Self::new(num_dims, 0, &kept.into_iter().map(AffineExpr::dim).collect::<SmallVec<[_; 8]>>())
     }
 
     /// The number of dimensions.
@@ -119,7 +121,7 @@ impl AffineMap {
     #[must_use]
     pub fn simplify(self) -> Self {
         let simplify = |result: &AffineExpr| result.simplify(self.num_dims(), self.num_symbols());
-        self.with_results(&self.results().iter().map(simplify).collect::<Vec<_>>())
+        self.with_results(&self.results().iter().map(simplify).collect::<SmallVec<[_; 8]>>())
     }
 
     /// The results at a point, if each has a value.
