@@ -34,11 +34,11 @@ enum Task {
 
 struct Entry {
     op: Op,
-    hash: u64,
+    hash: u32,
     /// The writes that came before it in its block.
     writes: usize,
     /// The previous entry with this hash.
-    shadowed: Option<usize>,
+    shadowed: Option<u32>,
 }
 
 #[derive(Default)]
@@ -46,7 +46,7 @@ struct Eliminator {
     tasks: Vec<Task>,
     /// The ops that dominate the current one, outermost first.
     entries: Vec<Entry>,
-    latest: FxHashMap<u64, usize>,
+    latest: FxHashMap<u32, u32>,
     /// How many entries lie beyond an isolated op.
     hidden: usize,
     dominated: FxHashMap<Block, Vec<Block>>,
@@ -66,6 +66,13 @@ impl Eliminator {
             Task::Resume { op, mut writes } => {
                 self.simplify(rw, op, &mut writes);
                 self.visit_from(rw, op.next(rw), writes);
+            }
+            Task::Restore { length: 0, hidden }
+                if self.entries.len() > self.latest.capacity() / 4 =>
+            {
+                self.entries.clear();
+                self.latest.clear();
+                self.hidden = hidden;
             }
             Task::Restore { length, hidden } => {
                 for entry in self.entries.drain(length..).rev() {
@@ -135,9 +142,11 @@ impl Eliminator {
         if op.results(rw).is_empty() || reads && op.has_trait(rw, Trait::RecursiveMemoryEffects) {
             return;
         }
-        let hash = hash(rw, op);
+        // A small table misses the cache less often, and a collision only costs a comparison.
+        let hash = hash(rw, op) as u32;
         let shadowed = self.latest.get(&hash).copied();
-        let same = std::iter::successors(shadowed, |&index| self.entries[index].shadowed)
+        let same = std::iter::successors(shadowed, |&index| self.entries[index as usize].shadowed)
+            .map(|index| index as usize)
             .take_while(|&index| index >= self.hidden)
             .map(|index| &self.entries[index])
             .find(|entry| are_equivalent(rw, entry.op, op))
@@ -150,7 +159,7 @@ impl Eliminator {
                 .for_each(|(from, to)| rw.replace_all_uses(from, to));
             self.redundant.push((op, Some(earlier)));
         } else {
-            self.latest.insert(hash, self.entries.len());
+            self.latest.insert(hash, self.entries.len() as u32);
             self.entries.push(Entry { op, hash, writes: *writes, shadowed });
         }
     }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::OpParser;
 use crate::storage::Definition;
@@ -32,17 +33,11 @@ impl Operand {
 #[derive(Default)]
 pub(super) struct ValueNames<'s> {
     /// A name is hashed once where it is written; from then on it is a slot number.
-    slot_of: FxHashMap<&'s str, u32>,
-    slots: Vec<Slot<'s>>,
+    slots: IndexMap<&'s str, Option<Binding>, FxBuildHasher>,
     /// The slots defined in the open regions, outermost first.
     defined: Vec<u32>,
     /// Stand-ins for the values that are used but not yet defined, by slot and result number.
     forward: BTreeMap<(u32, u32), (Value, Pos)>,
-}
-
-struct Slot<'s> {
-    name: &'s str,
-    binding: Option<Binding>,
 }
 
 /// Consecutive values under one name.
@@ -61,11 +56,9 @@ impl<'s> ValueNames<'s> {
             return Err(parser.wrong_token("expected SSA operand"));
         }
         let name = parser.parse_suffix_id(b'%')?;
-        let ValueNames { slot_of, slots, .. } = self;
-        let slot = *slot_of.entry(name).or_insert_with(|| {
-            slots.push(Slot { name, binding: None });
-            slots.len() as u32 - 1
-        });
+        let entry = self.slots.entry(name);
+        let slot = entry.index() as u32;
+        entry.or_default();
         Ok(Operand { slot, number: 0, position })
     }
 
@@ -93,7 +86,7 @@ impl<'s> ValueNames<'s> {
 
     pub(super) fn forget_from(&mut self, start: usize) {
         for slot in self.defined.drain(start..) {
-            self.slots[slot as usize].binding = None;
+            self.slots[slot as usize] = None;
         }
     }
 }
@@ -172,7 +165,7 @@ impl OpParser<'_> {
     /// The value that `operand` names, which has to have type `ty`.
     #[inline]
     pub fn resolve(&mut self, operand: Operand, ty: Type) -> ParseResult<Value> {
-        let (value, position) = match self.values.slots[operand.slot as usize].binding {
+        let (value, position) = match self.values.slots[operand.slot as usize] {
             Some(Binding { first, count, position }) if operand.number < count => {
                 (Value::from_index(first.index() + operand.number as usize), position)
             }
@@ -231,7 +224,7 @@ impl OpParser<'_> {
     #[inline]
     pub(super) fn define(&mut self, name: Operand, first: Value, count: u32) -> ParseResult {
         let binding = Binding { first, count, position: name.position };
-        if let Some(earlier) = self.values.slots[name.slot as usize].binding.replace(binding) {
+        if let Some(earlier) = self.values.slots[name.slot as usize].replace(binding) {
             let message = format!("redefinition of SSA value '{}'", self.name_of(name.slot));
             let error = self.error_at(name.position, message);
             return Err(
@@ -284,6 +277,6 @@ impl OpParser<'_> {
     }
 
     fn name_of(&self, slot: u32) -> &str {
-        self.values.slots[slot as usize].name
+        self.values.slots.keys()[slot as usize]
     }
 }
