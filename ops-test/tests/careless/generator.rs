@@ -33,33 +33,16 @@ pub fn templates() -> Vec<(&'static str, &'static str)> {
 
 /// The script for `seed`.
 pub fn script(seed: u64) -> String {
-    let bytes: Vec<u8> = seed.to_le_bytes().repeat(4);
-    let mut generator = Generator {
-        random: TestRng::from_seed(RngAlgorithm::ChaCha, &bytes),
-        templates: templates(),
-        in_scope: ["%top", "%value", "%two"]
-            .into_iter()
-            .zip("ovp".chars())
-            .map(|(name, kind)| (kind, name.into()))
-            .collect(),
-        names_made: 0,
-        depth: 0,
-    };
-    let mode = ["propagate", "suppress", "suppress"][generator.below(3)];
+    let mut generator = Generator::new(seed);
     let body = generator.body(6);
-    format!(
-        "module attributes {{transform.with_named_sequence}} {{{HELPERS}
-transform.named_sequence @__transform_main(%root: {OP} {{transform.consumed}}) {{
-transform.sequence %root : {OP} failures({mode}) {{
-^bb0(%top: {OP}):
-%two = transform.param.constant 2 : i64 -> {PARAM}
-%fill = transform.structured.match ops{{[\"linalg.fill\"]}} in %top : ({OP}) -> {OP}
-%value = transform.get_operand %fill[1] : ({OP}) -> {VALUE}
-{body}}}
-transform.yield
-}}
-}}"
-    )
+    generator.wrap(&body)
+}
+
+/// A script with one step, made from the template of that index.
+pub fn single_step(seed: u64, template: usize) -> String {
+    let mut generator = Generator::new(seed);
+    let body = generator.step_from(template);
+    generator.wrap(&body)
 }
 
 struct Generator {
@@ -67,6 +50,8 @@ struct Generator {
     templates: Vec<(&'static str, &'static str)>,
     /// Each name with the letter of its kind.
     in_scope: Vec<(char, String)>,
+    /// The handle that new matches search.
+    top: String,
     names_made: usize,
     depth: usize,
 }
@@ -83,6 +68,37 @@ struct Step {
 }
 
 impl Generator {
+    fn new(seed: u64) -> Self {
+        let names = ["%top", "%values", "%value", "%two"].map(String::from);
+        Self {
+            random: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)),
+            templates: templates(),
+            in_scope: "ovvp".chars().zip(names).collect(),
+            top: "%top".into(),
+            names_made: 0,
+            depth: 0,
+        }
+    }
+
+    fn wrap(&mut self, body: &str) -> String {
+        let mode = ["propagate", "suppress", "suppress"][self.below(3)];
+        format!(
+            "module attributes {{transform.with_named_sequence}} {{{HELPERS}
+transform.named_sequence @__transform_main(%root: {OP} {{transform.consumed}}) {{
+transform.sequence %root : {OP} failures({mode}) {{
+^bb0(%top: {OP}):
+%two = transform.param.constant 2 : i64 -> {PARAM}
+%fill = transform.structured.match ops{{[\"linalg.fill\"]}} in %top : ({OP}) -> {OP}
+%values = transform.get_operand %fill[1] : ({OP}) -> {VALUE}
+%matmul = transform.structured.match ops{{[\"linalg.matmul\"]}} in %top : ({OP}) -> {OP}
+%value = transform.get_result %matmul[0] : ({OP}) -> {VALUE}
+{body}}}
+transform.yield
+}}
+}}"
+        )
+    }
+
     fn below(&mut self, bound: usize) -> usize {
         self.random.next_u32() as usize % bound
     }
@@ -113,7 +129,11 @@ impl Generator {
 
     fn step(&mut self) -> String {
         let choice = self.below(self.templates.len());
-        let (kinds, template) = self.templates[choice];
+        self.step_from(choice)
+    }
+
+    fn step_from(&mut self, template: usize) -> String {
+        let (kinds, template) = self.templates[template];
         let sizes = self.numbers();
         let loops = "o".repeat(sizes.iter().filter(|&&size| size != 0).count());
         self.names_made += 1;
@@ -169,6 +189,7 @@ impl Generator {
                     join(&step.result_kinds.chars().map(type_of).collect::<Vec<_>>())
                 ),
                 "body" => self.nested_body(template.contains("^bb0").then_some(step.serial)),
+                "isolated" => self.isolated_body(step.serial),
                 _ => panic!("unknown placeholder ${word}"),
             };
             text = text + plain + &expansion;
@@ -198,8 +219,13 @@ impl Generator {
         let mut handle = self.any_in_scope('o');
         if self.below(4) > 0 {
             let (all, bare) = (self.new_name(), op_name.trim_start_matches('*'));
+            let test = match bare.strip_prefix('@') {
+                Some(attribute) => format!("attributes {{{attribute}}}"),
+                None => format!("ops{{[\"{bare}\"]}}"),
+            };
             step.before += &format!(
-                "{all} = transform.structured.match ops{{[\"{bare}\"]}} in %top : ({OP}) -> {OP}\n"
+                "{all} = transform.structured.match {test} in {} : ({OP}) -> {OP}\n",
+                self.top
             );
             handle = all;
             if bare != op_name {
@@ -218,6 +244,20 @@ impl Generator {
         let cast = self.new_name();
         step.before += &format!("{cast} = transform.cast {handle} : {OP} to {ty}\n");
         cast
+    }
+
+    /// A body that sees only its argument.
+    fn isolated_body(&mut self, serial: usize) -> String {
+        let (argument, param, value) = (format!("%a{serial}"), self.new_name(), self.new_name());
+        let opening = format!(
+            "{param} = transform.param.constant 1 : i64 -> {PARAM}
+{value} = transform.get_result {argument}[all] : ({OP}) -> {VALUE}"
+        );
+        let in_scope = std::mem::replace(&mut self.in_scope, vec![('p', param), ('v', value)]);
+        let top = std::mem::replace(&mut self.top, argument);
+        let body = self.nested_body(Some(serial));
+        (self.in_scope, self.top) = (in_scope, top);
+        opening + " " + &body
     }
 
     fn nested_body(&mut self, argument: Option<usize>) -> String {

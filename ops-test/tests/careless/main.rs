@@ -4,11 +4,14 @@
 
 mod generator;
 
-use std::collections::BTreeMap;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
 
-use transform_ops_std as _;
+use transform_ops_test as _;
 use transform_runtime::ir::{Console, PassContext, Pipeline};
 use transform_runtime::prelude::*;
+use transform_runtime::{Interpreter, Observer};
 
 const PAYLOAD: &str = include_str!("payload.mlir");
 
@@ -20,7 +23,7 @@ enum Ending {
     Fault(String),
 }
 
-fn run(script: &str) -> Ending {
+fn run(script: &str, interpreter: &Interpreter) -> Ending {
     let text = format!(
         "module attributes {{transform.target_tag = \"payload\"}} {{\n{PAYLOAD}}}\n{script}"
     );
@@ -31,6 +34,7 @@ fn run(script: &str) -> Ending {
     let mut context = PassContext::default();
     context.console = Console::captured().0;
     context.verify_each = false;
+    context.insert(interpreter.clone());
     let pipeline =
         Pipeline::parse("any(transform-interpreter{debug-payload-root-tag=payload})").unwrap();
     let failure = pipeline.run(module, &mut rewriter, &mut context).err();
@@ -71,7 +75,7 @@ fn each_run_ends_in_verified_ir_or_a_located_error() {
         if std::env::var_os("CARELESS_SHOW").is_some() {
             println!("// seed {seed}\n{script}");
         }
-        let ending = std::panic::catch_unwind(|| run(&script))
+        let ending = std::panic::catch_unwind(|| run(&script, &Interpreter::new()))
             .unwrap_or_else(|_| Ending::Fault("a panic".into()));
         endings.entry(ending).or_default().push(seed);
     }
@@ -83,12 +87,48 @@ fn each_run_ends_in_verified_ir_or_a_located_error() {
     assert!(rejected <= seeds.count() / 3, "too many scripts are not valid, and so test nothing");
 }
 
+/// The native ops that have yet to succeed on operands that hold something.
+struct Untried {
+    names: RefCell<BTreeSet<&'static str>>,
+    /// For each step in progress, whether it has something to work on.
+    has_work: RefCell<Vec<bool>>,
+}
+
+impl Observer for Untried {
+    fn before_step(&self, step: Op, state: &TransformState) {
+        let is_full = |&handle| state.payload(handle).is_some_and(|payload| !payload.is_empty());
+        let wants_none = step.name(state).as_str() == "transform.match.operation_empty";
+        self.has_work.borrow_mut().push(wants_none || step.operands(state).iter().all(is_full));
+    }
+
+    fn after_step(&self, step: Op, state: &TransformState, failure: Option<&Failure>) {
+        if self.has_work.borrow_mut().pop() == Some(true) && failure.is_none() {
+            let is_step = |def: &TransformOpDef| def.role() == OpRole::Step;
+            let inside = step.regions(state).flat_map(|region| region.ops(state));
+            let parts =
+                inside.filter(|op| !TransformOpDef::of(op.name(state)).is_some_and(is_step));
+            for op in parts.chain([step]) {
+                self.names.borrow_mut().remove(op.name(state).as_str());
+            }
+        }
+    }
+}
+
 #[test]
-fn every_native_op_is_in_a_template() {
-    let text = generator::script(0) + include_str!("steps.txt");
-    let is_missing = |name: &&str| !text.contains(name.rsplit('.').next().unwrap());
-    let native =
-        TransformOpDef::all().filter(|def| !def.is_upstream_only() && def.role() == OpRole::Step);
-    let missing: Vec<&str> = native.map(|def| def.name().as_str()).filter(is_missing).collect();
-    assert_eq!(missing, [""; 0]);
+fn every_native_op_gets_to_do_its_work() {
+    let native = TransformOpDef::all().filter(|def| !def.is_upstream_only());
+    let names = native.map(|def| def.name().as_str()).filter(|name| !name.contains(".test"));
+    let untried =
+        Rc::new(Untried { names: RefCell::new(names.collect()), has_work: RefCell::default() });
+    let mut interpreter = Interpreter::new();
+    interpreter.add_observer(untried.clone());
+    for seed in 0..300 {
+        for (index, (_, text)) in generator::templates().into_iter().enumerate() {
+            let is_named = |name: &&str| text.contains(name.rsplit('.').next().unwrap());
+            if untried.names.borrow().iter().any(is_named) {
+                run(&generator::single_step(seed, index), &interpreter);
+            }
+        }
+    }
+    assert_eq!(*untried.names.borrow(), BTreeSet::new());
 }

@@ -75,3 +75,17 @@ func.func @layer(%a: tensor<?x6xf32>, %b: tensor<6x7xf32>) -> (tensor<?xf32>, te
   }
   return %sums, %packed, %copy : tensor<?xf32>, tensor<2x2x4x4xf32>, tensor<6x7xf32>
 }
+
+func.func @siblings(%image: memref<9xf32>, %filter: memref<2xf32>, %result: memref<8xf32>, %n: index) -> (index, index) {
+  linalg.conv_1d {window} ins(%image, %filter : memref<9xf32>, memref<2xf32>) outs(%result : memref<8xf32>)
+  %c1 = arith.constant 1 : index
+  %sum = scf.for %i = %c1 to %n step %c1 iter_args(%x = %n) -> index {
+    %next = arith.addi %x, %i : index
+    scf.yield %next : index
+  } {older}
+  %product = scf.for %i = %c1 to %n step %c1 iter_args(%x = %n) -> index {
+    %next = arith.muli %x, %i : index
+    scf.yield %next : index
+  } {younger}
+  return %sum, %product : index, index
+}
