@@ -4,6 +4,8 @@ use transform_ir::limits::with_stack;
 use transform_ir::pass::{Pipeline, PipelineError};
 use transform_runtime::prelude::*;
 
+use crate::rewriting::coverage::{Knowledge, is_better_known_upstream};
+
 /// Runs a registered pass on each target, which must be isolated from above.
 ///
 /// An option's value is an attribute, a param, or a list of these; a param with several items is a
@@ -222,6 +224,16 @@ impl ApplyRegisteredPass {
         self.options.entries().iter().map(option).collect::<Vec<_>>().join(" ")
     }
 
+    /// Whether this is a standard clean-up with which `mlir-opt` would get further.
+    fn prefers_fallback(&self, ir: &Ir) -> bool {
+        let needed = match self.pass_name.as_str() {
+            "canonicalize" => Knowledge::Patterns,
+            "cse" | "loop-invariant-code-motion" => Knowledge::Effects,
+            _ => return false,
+        };
+        self.target.iter().any(|&target| is_better_known_upstream(ir, target, needed))
+    }
+
     /// The fallback may know a pass or an option that is unknown here.
     fn pipeline(&self) -> Outcome<Pipeline> {
         let (name, mut pipeline) = (self.pass_name, Pipeline::default());
@@ -258,6 +270,9 @@ impl Interpret for ApplyRegisteredPass {
                 .with_note(target.location(state), "target payload op"));
         }
         let pipeline = self.pipeline()?;
+        if state.has_fallback() && self.prefers_fallback(state) {
+            return Err(Failure::unsupported("a target is better known to the fallback"));
+        }
         let targets = state.track(self.target.to_vec());
         for &target in &self.target {
             if target.is_erased(state) {

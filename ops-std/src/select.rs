@@ -84,7 +84,7 @@ impl Apply for MatchOperationEmpty {
             0 => Ok(()),
             1 => Err(silenceable!("operation is not empty")),
             _ => Err(definite!(
-                "AtMostOneOpMatchOpTrait requires the operand handle to point to at most one payload op"
+                "AtMostOneOpMatcherOpTrait requires the operand handle to point to at most one payload op"
             )),
         }
     }

@@ -30,6 +30,7 @@ register_pass! {
         let paths: Vec<PathBuf> = options.list("transform-library-paths")?.into_iter().map(Into::into).collect();
         Ok(Box::new(move |_: Op, rw: &mut Rewriter, cx: &mut PassContext| preload(rw, &paths, cx)))
     })
+    .titled("PreloadLibraryPass")
 }
 
 /// Reads files, and the `.mlir` files in folders, into the [`Preloaded`] library of `cx`.

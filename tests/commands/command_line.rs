@@ -21,6 +21,7 @@ transform.annotate %adds "seen" : !op"#;
 fn a_wrong_command_line_exits_with_2() {
     let cases: &[(&[&str], &str)] = &[
         (&["-canonicalise"], "--canonicalize"),
+        (&["--one-shot-bufferize"], "pipe the output through mlir-opt"),
         (&["--canonicalize=top-dwn=true"], "no such option top-dwn"),
         (&["--pass-pipeline=cse"], "'builtin.module(...)'"),
         (&["--pass-pipeline=builtin.module(cse"], "expected ')'"),

@@ -251,7 +251,7 @@ fn a_broken_fallback_is_an_error_at_the_step_and_leaves_nothing() {
         ("true".to_owned(), "does not print an LLVM version"),
         (format!("{VERSION_22}\necho 'Stack dump:' >&2\nkill -KILL $$"), "crashed (signal: 9"),
         (format!("{VERSION_22}\nexit 1"), "failed without an error"),
-        (format!("{VERSION_22}\necho nonsense"), "without printing an answer"),
+        (format!("{VERSION_22}\necho nonsense"), "printed no answer"),
     ];
     for (body, phrase) in cases {
         let folder = with_mock(&body);
@@ -274,6 +274,70 @@ fn a_hanging_fallback_is_ended_and_its_input_saved() {
     let probe =
         Command::new("sh").args(["-c", "kill -0 \"$1\"", "sh", folder.read("pid").trim()]).output();
     assert!(!probe.unwrap().status.success(), "the process is still there");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_a_hanging_wrapper_started_is_ended_with_it() {
+    let folder = with_mock(&format!("{VERSION_22}\nsleep 600 &\necho $! > pid\nwait"));
+    let steps = format!("{REMOTE_CSE} %root : (!op) -> !op");
+    folder.delegate(&steps, &["--fallback-timeout=2"]).failed(1, "gave no answer");
+    let status = fs::read_to_string(format!("/proc/{}/status", folder.read("pid").trim()));
+    let is_sleeping =
+        status.is_ok_and(|status| status.contains("(sleeping)") || status.contains("(stopped)"));
+    assert!(!is_sleeping, "the process is still there");
+}
+
+#[test]
+fn a_clean_up_is_delegated_only_for_ops_that_are_better_known_there() {
+    let canonicalize = "transform.apply_patterns to %functions { transform.apply_patterns.canonicalization } : !op";
+    let as_pass = r#"transform.apply_registered_pass "canonicalize" to %functions : (!op) -> !op"#;
+    let cse = "transform.apply_cse to %functions : !op";
+    let vector = "vector.broadcast %x : i32 to vector<4xi32>";
+    let llvm = r#""llvm.freeze"(%x) : (i32) -> i32"#;
+    let custom = r#""my.op"(%x) : (i32) -> i32"#;
+    let cases = [
+        (canonicalize, vector, true),
+        (as_pass, vector, true),
+        (cse, vector, false),
+        (cse, llvm, true),
+        (canonicalize, custom, false),
+        (as_pass, "arith.addi %x, %x : i32", false),
+    ];
+    for (step, op, is_delegated) in cases {
+        let folder = with_working_mock();
+        folder.write("in.mlir", format!("func.func @f(%x: i32) {{\n%y = {op}\nreturn }}"));
+        folder.delegate(&format!("{FUNCTIONS}\n{step}"), &[]).succeeded();
+        assert_eq!(folder.path("starts").exists(), is_delegated, "{step} on {op}");
+        folder.run(&["--transform=script.mlir", "in.mlir"]).succeeded();
+    }
+}
+
+#[test]
+fn an_llvm_symbol_comes_back_as_its_custom_syntax_reads() {
+    let folder = with_working_mock();
+    let function =
+        r#""llvm.func"() <{function_type = !llvm.func<void ()>, sym_name = "f"}> ({}) : () -> ()"#;
+    folder.write("in.mlir", function);
+    let output =
+        folder.delegate(&format!("{REMOTE_CSE} %root : (!op) -> !op"), &[]).succeeded().stdout;
+    assert!(output.contains(r#"sym_name = "f", unnamed_addr = 0 : i64"#), "{output}");
+}
+
+#[test]
+fn an_error_that_explains_a_failed_step_stays_an_error() {
+    let complaint = "echo '<fallback>:1:1: error: the cause' >&2";
+    let rename = RENAMES[0];
+    let folder =
+        with_mock(&format!("{VERSION_22}\n{complaint}\nsed '{rename}' | '{PROGRAM}' \"$@\""));
+    let run = |pass| {
+        let step = format!(
+            r#"transform.apply_registered_pass "remote-{pass}" to %functions : (!op) -> !op"#
+        );
+        folder.delegate(&format!("{FUNCTIONS}\n{step}"), &[])
+    };
+    run("symbol-dce").failed(1, "error: the cause").failed(1, "error: pass pipeline failed");
+    assert!(run("cse").succeeded().stderr.contains("warning: the cause"));
 }
 
 #[test]

@@ -73,3 +73,20 @@ fn no_step_grows_a_handle_past_the_limit() {
         run(payload, &steps, &["--max-handle-items=4"]).succeeded();
     }
 }
+
+#[test]
+fn interpreters_that_start_each_other_share_the_call_depth() {
+    let start = |name| {
+        format!(
+            r#"%top = transform.get_parent_op %root : (!op) -> !op
+            %other = transform.structured.match attributes {{sym_name = "{name}"}} in %top : (!op) -> !op
+            transform.apply_registered_pass "transform-interpreter" to %other : (!op) -> !op"#
+        )
+    };
+    let module =
+        |name: &str, other| script(&start(other)).replacen("module", &format!("module @{name}"), 1);
+    let folder = Folder::new();
+    folder.write("in.mlir", module("ping", "pong") + &module("pong", "ping"));
+    let pipeline = "--pass-pipeline=builtin.module(builtin.module(transform-interpreter))";
+    folder.run(&["in.mlir", pipeline, "--max-call-depth=20"]).failed(1, "nested more than 20 deep");
+}

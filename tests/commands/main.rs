@@ -5,6 +5,7 @@ mod examples;
 #[cfg(unix)]
 mod fallback;
 mod limits;
+mod printing;
 mod reference;
 mod testing_kit;
 

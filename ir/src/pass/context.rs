@@ -1,11 +1,21 @@
 //! What the passes of one run share.
 
 use std::any::{Any, TypeId};
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Console;
-use crate::{ParseOptions, SourceMap};
+use super::{Console, PassDef};
+use crate::{Ir, Op, ParseOptions, SourceMap};
+
+/// Watches the registered passes of a pipeline run.
+pub trait PassObserver {
+    /// `pass` is about to run on `op`.
+    fn before_pass(&self, pass: &PassDef, op: Op, ir: &Ir);
+
+    /// `pass` has run on `op`. If it has failed, the IR may be invalid.
+    fn after_pass(&self, pass: &PassDef, op: Op, ir: &Ir, has_failed: bool);
+}
 
 /// The settings of a run, and a store in which one pass leaves something for the next.
 #[non_exhaustive]
@@ -20,6 +30,8 @@ pub struct PassContext {
     pub hints: bool,
     /// Whether a pipeline verifies the IR after each pass.
     pub verify_each: bool,
+    /// Who is told of each pass.
+    pub observer: Option<Rc<dyn PassObserver>>,
     store: FxHashMap<TypeId, Box<dyn Any>>,
 }
 
@@ -31,6 +43,7 @@ impl Default for PassContext {
             parse_options: ParseOptions::default(),
             hints: true,
             verify_each: true,
+            observer: None,
             store: FxHashMap::default(),
         }
     }

@@ -37,7 +37,7 @@ mod scan;
 use std::sync::LazyLock;
 
 pub use console::{Capture, Console};
-pub use context::PassContext;
+pub use context::{PassContext, PassObserver};
 pub use options::PassOptions;
 pub use pipeline::{Pipeline, PipelineError};
 
@@ -67,6 +67,7 @@ type Constructor = fn(&mut PassOptions) -> Result<Box<dyn Pass>, String>;
 #[derive(Debug)]
 pub struct PassDef {
     name: &'static str,
+    title: &'static str,
     summary: &'static str,
     anchor: Option<&'static str>,
     constructor: Constructor,
@@ -77,7 +78,13 @@ inventory::collect!(PassDef);
 impl PassDef {
     /// Describes a pass. Options that `constructor` does not ask for are reported as unknown.
     pub const fn new(name: &'static str, summary: &'static str, constructor: Constructor) -> Self {
-        Self { name, summary, anchor: None, constructor }
+        Self { name, title: name, summary, anchor: None, constructor }
+    }
+
+    /// Gives the pass another [`title`](Self::title) than its name.
+    pub const fn titled(mut self, title: &'static str) -> Self {
+        self.title = title;
+        self
     }
 
     /// Restricts the pass to ops of one name. Run on another op, it visits the children of that name.
@@ -89,6 +96,11 @@ impl PassDef {
     /// The name of the pass in pipelines and on the command line.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// What the heading of an IR dump calls the pass.
+    pub fn title(&self) -> &'static str {
+        self.title
     }
 
     /// One line for `--help`.

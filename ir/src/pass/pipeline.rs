@@ -19,7 +19,7 @@ pub struct Pipeline {
 }
 
 enum Step {
-    Pass { pass: Box<dyn Pass>, anchor: Option<&'static str> },
+    Pass { pass: Box<dyn Pass>, definition: Option<&'static PassDef> },
     Nested(Pipeline),
 }
 
@@ -89,7 +89,7 @@ impl Pipeline {
 
     /// Appends a pass that need not be registered.
     pub fn add_pass(&mut self, pass: impl Pass + 'static) {
-        self.steps.push(Step::Pass { pass: Box::new(pass), anchor: None });
+        self.steps.push(Step::Pass { pass: Box::new(pass), definition: None });
     }
 
     /// Runs the passes on `op`, and stops at the first that fails or leaves invalid IR.
@@ -106,15 +106,20 @@ impl Pipeline {
 impl Step {
     fn run(&self, op: Op, rw: &mut Rewriter, cx: &mut PassContext) -> Result<(), Diagnostic> {
         match self {
-            Step::Pass { pass, anchor } => {
+            Step::Pass { pass, definition } => {
+                let anchor = definition.and_then(|definition| definition.anchor);
+                let watched = definition.zip(cx.observer.clone());
                 let is_elsewhere = anchor.is_some_and(|anchor| anchor != op.name(rw).as_str());
-                let targets = if is_elsewhere { children(op, rw, *anchor)? } else { vec![op] };
+                let targets = if is_elsewhere { children(op, rw, anchor)? } else { vec![op] };
                 for target in targets {
-                    pass.run(target, rw, cx)?;
-                    if cx.verify_each && !target.is_erased(rw) {
-                        verify_if_changed(&mut rw.ir, target)
-                            .map_err(|error| pass.explain(rw, cx, error))?;
+                    if let Some((definition, observer)) = &watched {
+                        observer.before_pass(definition, target, rw);
                     }
+                    let outcome = run_and_verify(pass.as_ref(), target, rw, cx);
+                    if let Some((definition, observer)) = &watched {
+                        observer.after_pass(definition, target, rw, outcome.is_err());
+                    }
+                    outcome?;
                 }
             }
             Step::Nested(pipeline) => {
@@ -127,6 +132,19 @@ impl Step {
         }
         Ok(())
     }
+}
+
+fn run_and_verify(
+    pass: &dyn Pass,
+    op: Op,
+    rw: &mut Rewriter,
+    cx: &mut PassContext,
+) -> Result<(), Diagnostic> {
+    pass.run(op, rw, cx)?;
+    if cx.verify_each && !op.is_erased(rw) {
+        verify_if_changed(&mut rw.ir, op).map_err(|error| pass.explain(rw, cx, error))?;
+    }
+    Ok(())
 }
 
 /// The ops directly in `parent` that a nested pipeline with this anchor runs on.
@@ -146,7 +164,7 @@ fn registered_step(name: &str, options: &str) -> Result<Step, PipelineError> {
     let definition =
         PassDef::lookup(name).ok_or_else(|| PipelineError::UnknownPass(name.into()))?;
     match definition.instantiate(options) {
-        Ok(pass) => Ok(Step::Pass { pass, anchor: definition.anchor }),
+        Ok(pass) => Ok(Step::Pass { pass, definition: Some(definition) }),
         Err(message) => Err(PipelineError::Options { pass: definition.name, message }),
     }
 }

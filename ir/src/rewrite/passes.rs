@@ -15,7 +15,7 @@ fn pass(run: impl Fn(Op, &mut Rewriter) -> VerifyResult + 'static) -> NewPass {
     Ok(Box::new(move |op: Op, rw: &mut Rewriter, _: &mut PassContext| run(op, rw)))
 }
 
-register_pass! { PassDef::new("canonicalize", "Folds ops and brings them to their canonical forms", canonicalizer) }
+register_pass! { PassDef::new("canonicalize", "Folds ops and brings them to their canonical forms", canonicalizer).titled("Canonicalizer") }
 
 fn canonicalizer(options: &mut PassOptions) -> NewPass {
     let mut config = GreedyConfig::canonicalizer();
@@ -55,6 +55,7 @@ register_pass! {
             Ok(())
         })
     })
+    .titled("CSE")
 }
 
 register_pass! {
@@ -68,6 +69,7 @@ register_pass! {
             Ok(())
         })
     })
+    .titled("LoopInvariantCodeMotion")
 }
 
 register_pass! {
@@ -78,6 +80,7 @@ register_pass! {
             Ok(())
         })
     })
+    .titled("SymbolDCE")
 }
 
 register_pass! {
@@ -88,6 +91,7 @@ register_pass! {
             Ok(())
         })
     })
+    .titled("SymbolPrivatize")
 }
 
 fn require_symbol_table(ir: &Ir, op: Op) -> VerifyResult {

@@ -183,6 +183,15 @@ impl Rewriter {
         self.edit_attributes(op.into(), name.as_str(), |dictionary| dictionary.with(name, value));
     }
 
+    /// Sets an attribute among the properties of an unknown op, where
+    /// [`set_attr`](Self::set_attr) would take a new name to be discardable.
+    pub fn set_property(&mut self, op: Op, name: impl Into<Name>, value: impl Into<Attr>) {
+        self.check_mutable(op);
+        let properties = op.properties(self).with(name.into(), value.into());
+        self.ir.store_attributes(op, properties, op.discardable_attrs(self));
+        self.modified(op);
+    }
+
     /// Removes an inherent or discardable attribute, if the op has it.
     pub fn remove_attr(&mut self, op: impl Into<Op>, name: impl AsRef<str>) {
         self.edit_attributes(op.into(), name.as_ref(), |dictionary| {

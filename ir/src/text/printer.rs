@@ -17,6 +17,12 @@ pub struct PrintOptions {
     pub debug_info: bool,
     /// Prints `{...}` in place of each region.
     pub skip_regions: bool,
+    /// Prints `dense_resource<__elided__>` for a dense attribute with more elements, unless it is a splat.
+    pub max_elements: Option<usize>,
+    /// Prints a dense attribute with more elements as one hexadecimal string. `None` stands for 100.
+    pub max_listed_elements: Option<usize>,
+    /// Leaves out the resources whose text is longer.
+    pub max_resource_length: Option<usize>,
 }
 
 /// Writes MLIR text.

@@ -120,8 +120,10 @@ fn verify_one_consumer(ir: &Ir, handle: Value, error: impl Fn(&str) -> Diagnosti
     if handle.is_unused(ir) || handle.has_one_use(ir) {
         return Ok(());
     }
-    let mut consuming =
-        handle.uses(ir).filter(|used| Effects::of(ir, used.owner(ir)).consumes(handle));
+    // What is yielded may be consumed further out.
+    let may_consume =
+        |user: Op| user.has_trait(ir, Trait::Terminator) || Effects::of(ir, user).consumes(handle);
+    let mut consuming = handle.uses(ir).filter(|used| may_consume(used.owner(ir)));
     let (Some(first), Some(second)) = (consuming.next(), consuming.next()) else { return Ok(()) };
     Err([second, first].into_iter().fold(
         error("has more than one potential consumer"),

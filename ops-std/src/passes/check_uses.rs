@@ -11,6 +11,7 @@ register_pass! {
         "Warns of handles that may be used after they are consumed",
         |_| Ok(Box::new(check_uses)),
     )
+    .titled("CheckUsesPass")
 }
 
 fn check_uses(root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {

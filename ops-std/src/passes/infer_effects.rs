@@ -12,6 +12,7 @@ register_pass! {
         "Marks each argument of each named sequence as consumed or read-only",
         |_| Ok(Box::new(infer_effects)),
     )
+    .titled("InferEffectsPass")
 }
 
 fn infer_effects(root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {

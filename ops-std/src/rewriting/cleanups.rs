@@ -2,6 +2,7 @@
 
 use transform_runtime::prelude::*;
 
+use super::coverage::{Knowledge, is_better_known_upstream};
 use super::ensure_outside_script;
 
 /// Replaces each op inside a target by an equivalent one that dominates it, and erases dead ops on the way.
@@ -19,6 +20,10 @@ impl ApplyToEach for ApplyCse {
         ensure_outside_script(rw, self.op(), target)?;
         cse(rw, target);
         Ok(())
+    }
+
+    fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
+        is_better_known_upstream(ir, target, Knowledge::Effects)
     }
 }
 
@@ -38,6 +43,10 @@ impl ApplyToEach for ApplyDce {
         dce(rw, target);
         Ok(())
     }
+
+    fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
+        is_better_known_upstream(ir, target, Knowledge::Effects)
+    }
 }
 
 /// Moves before each loop the ops in it that are free of effects, safe to run even if the loop would
@@ -55,5 +64,9 @@ impl ApplyToEach for ApplyLicm {
     fn apply_to_one(&self, target: Implementing<dyn LoopLike>, rw: &mut Rewriter) -> Outcome {
         licm(rw, target.op());
         Ok(())
+    }
+
+    fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
+        is_better_known_upstream(ir, target, Knowledge::Effects)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashSet;
 use transform_ir::conversion::{
     ConversionPatternSet, ConversionTarget, Legality, TypeConverter, apply_full_conversion,
     apply_partial_conversion,
@@ -166,7 +167,11 @@ impl Interpret for ApplyConversionPatterns {
             if self.preserve_handles { Tracking::AnyReplacement } else { Tracking::DropReplaced };
         state.with_tracking(tracking, |state| {
             let rw = state.rewriter(self);
-            self.target.iter().try_for_each(|&target| {
+            // An inner target is converted along with the outer one, and may need that to go first.
+            let all: FxHashSet<Op> = self.target.iter().copied().collect();
+            let is_outermost = |op: &Op| !op.ancestors(rw).any(|outer| all.contains(&outer));
+            let outermost: Vec<Op> = self.target.iter().copied().filter(is_outermost).collect();
+            outermost.into_iter().try_for_each(|target| {
                 if target.is_erased(rw) {
                     Ok(())
                 } else {

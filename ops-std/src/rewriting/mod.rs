@@ -2,6 +2,7 @@
 
 pub(crate) mod cleanups;
 pub(crate) mod conversion;
+pub(crate) mod coverage;
 pub(crate) mod llvm;
 pub(crate) mod patterns;
 pub(crate) mod scf;

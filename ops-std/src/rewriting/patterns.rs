@@ -2,7 +2,10 @@
 
 use transform_runtime::prelude::*;
 
+use super::coverage::{Knowledge, is_better_known_upstream};
 use super::{descriptors, ensure_outside_script, verify_descriptors};
+use crate::loops::ForLoopCanonicalization;
+use crate::structured::TilingCanonicalization;
 
 /// How often patterns and CSE may take turns on one target.
 const MAX_ROUNDS: usize = 50;
@@ -97,6 +100,16 @@ impl ApplyToEach for ApplyPatterns {
             }
         }
         Err(definite!("fixpoint iteration did not converge"))
+    }
+
+    fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
+        let standard = [
+            Canonicalization::op_name(),
+            ForLoopCanonicalization::op_name(),
+            TilingCanonicalization::op_name(),
+        ];
+        self.patterns.ops(ir).all(|set| standard.contains(&set.name(ir)))
+            && is_better_known_upstream(ir, target, Knowledge::Patterns)
     }
 }
 

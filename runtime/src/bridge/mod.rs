@@ -5,6 +5,8 @@
 //! afterwards. The answer is merged into the payload through the rewriter, so it can be rolled
 //! back like any other change. `docs/fallback.md` has the user's view.
 
+#[cfg(target_os = "linux")]
+mod descendants;
 mod markers;
 mod merge;
 mod messages;
@@ -22,7 +24,7 @@ use transform_ir::{Diagnostic, Severity};
 
 use self::markers::Origin;
 use self::messages::Messages;
-use self::request::{Plan, Request};
+use self::request::{ANSWER_FOLLOWS, Plan, Request};
 use self::response::Response;
 use crate::{Failure, Fallback, Handoff, Outcome};
 
@@ -95,6 +97,9 @@ impl MlirOpt {
                     ));
                 }
             }
+            if finished.has_succeeded && !finished.stdout.contains(ANSWER_FOLLOWS) {
+                return Err(self.broken("printed no answer", &finished, &request.text, step));
+            }
             let stdout = finished.has_succeeded.then_some(finished.stdout);
             return Ok(Attempt { request, messages, stdout });
         }
@@ -132,14 +137,15 @@ impl Fallback for MlirOpt {
             // Some patterns report an error and let the step go on. That must not fail the run,
             // though a test may still expect it as an error.
             let softens = handoff.context().hints;
+            let mut causes = Vec::new();
             for each in messages.diagnostics {
-                let is_soft = softens && is_error(&each);
-                handoff.ir().emit(if is_soft {
-                    each.with_severity(Severity::Warning)
-                } else {
-                    each
-                });
+                match (softens && is_error(&each), errors.is_empty()) {
+                    (false, _) => handoff.ir().emit(each),
+                    (true, true) => handoff.ir().emit(each.with_severity(Severity::Warning)),
+                    (true, false) => causes.push(each),
+                }
             }
+            errors.splice(..0, causes);
             handoff.context().console.eprint(&messages.other_text);
             return fail_with(errors, Failure::silenceable_from);
         }

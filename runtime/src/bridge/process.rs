@@ -103,6 +103,8 @@ fn run(command: &mut Command, input: &str, timeout: Duration) -> io::Result<Fini
         command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
     let status = wait(&mut child, timeout);
     if !matches!(status, Ok(Some(_))) {
+        #[cfg(target_os = "linux")]
+        super::descendants::kill_tree(&child);
         child.kill()?;
         child.wait()?;
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
-use transform_ir::{Ir, Op, OpName, ParseOptions, Rewriter, Value, ValueOwner, parse_source};
+use transform_ir::{Attr, Ir, Op, OpName, ParseOptions, Rewriter, Value, ValueOwner, parse_source};
 
 use super::markers::{Markers, Origin};
 use super::merge::Merge;
@@ -35,8 +35,7 @@ impl<'a> Response<'a> {
     /// Changes the payload and the handles, or nothing at all. Returns `false` after making room
     /// in `plan` for a handle that had more items than it allowed for.
     pub fn apply(&self, handoff: &mut Handoff, plan: &mut Plan) -> Outcome<bool> {
-        let (printed, answer) = (self.stdout.split_once(ANSWER_FOLLOWS))
-            .ok_or_else(|| definite!("the fallback succeeded without printing an answer"))?;
+        let (printed, answer) = self.stdout.split_once(ANSWER_FOLLOWS).unwrap_or_default();
         let (top, root) = (top_op(handoff), handoff.payload_root());
         let rw = handoff.rewriter();
         let checkpoint = rw.checkpoint();
@@ -84,6 +83,7 @@ impl<'a> Response<'a> {
         let new_top =
             new_top.ok_or_else(|| definite!("the answer of the fallback lacks the payload"))?;
 
+        add_implied_properties(rw, new_top);
         let heirs = Heirs::find(rw, new_top, self.markers);
         let mut reported = self.take_reports(rw, wrapper, &heirs);
         let mut has_room = true;
@@ -138,6 +138,18 @@ impl<'a> Response<'a> {
         }
         slots
     }
+}
+
+/// The custom syntax of LLVM's symbols cannot tell no `unnamed_addr` from the default one, and is
+/// read as the latter. This makes our generic form read as `mlir-opt`'s own output does.
+fn add_implied_properties(rw: &mut Rewriter, top: Op) {
+    const UNNAMED_ADDR: &str = "unnamed_addr";
+    let symbols = ["llvm.func", "llvm.mlir.global", "llvm.mlir.alias"].map(OpName::get);
+    rw.walk(top, |rw, op| {
+        if symbols.contains(&op.name(rw)) && op.attr(rw, UNNAMED_ADDR).is_none() {
+            rw.set_property(op, UNNAMED_ADDR, Attr::i64(0));
+        }
+    });
 }
 
 /// The first op of each name, and block argument of each number, that carries each marker.

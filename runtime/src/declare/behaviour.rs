@@ -128,6 +128,12 @@ pub trait ApplyToEach: PerTarget {
     /// `payload` is `&mut Rewriter` under `payload = modifies`, positioned before `target`, and
     /// `&Ir` under `payload = reads`.
     fn apply_to_one(&self, target: Target<Self>, payload: Lent<'_, Self>) -> Outcome<Self::Items>;
+
+    /// Whether `mlir-opt` would do more with `target`. If there is a fallback and it would with any,
+    /// the whole step runs there.
+    fn prefers_fallback(&self, _target: Op, _ir: &Ir) -> bool {
+        false
+    }
 }
 
 /// A test of one op or value. It is a definite failure if the operand holds any other number.

@@ -194,6 +194,10 @@ fn apply_to_each<T: ApplyToEach>(
     let _ = op.load_handles(state);
     load_sizes(op, state)?;
     let targets = with_targets(op, state, |items| items.collect::<Vec<Item>>());
+    let mut ops = targets.iter().filter_map(|target| target.as_op());
+    if state.has_fallback() && ops.any(|target| op.prefers_fallback(target, state)) {
+        return Err(Failure::unsupported("a target is better known to the fallback"));
+    }
     let step = op.op();
     each_target(step, state, &targets, results, &mut |state, index, target| {
         let typed = T::Operand::read_item(state, target)?;

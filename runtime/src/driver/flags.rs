@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{
-    Arg, ArgAction, ArgMatches, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
+    Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
 };
-use transform_ir::PassDef;
 use transform_ir::limits::RunLimits;
+use transform_ir::{PassDef, PrintOptions};
 
 pub(super) const DEFAULT_PROGRAM: &str = "transform-opt";
 pub(super) const STANDARD_STREAM: &str = "-";
@@ -39,6 +40,9 @@ pub(super) struct Flags {
     /// The passes to run, nested by op: 'builtin.module(func.func(cse),symbol-dce)'
     #[arg(short, long, value_name = "PIPELINE")]
     pub pass_pipeline: Option<String>,
+    /// Take the input's only op as it is, without putting a module around it
+    #[arg(long)]
+    pub no_implicit_module: bool,
 
     /// Apply the script in this file, before any pass, and print only the payload
     #[arg(long, help_heading = "Scripts", value_name = "FILE")]
@@ -113,6 +117,9 @@ pub(super) struct Flags {
     #[arg(require_equals = true, default_value = "true", default_missing_value = "true")]
     #[arg(action = ArgAction::Set, value_parser = clap::builder::BoolishValueParser::new())]
     pub verify_each: bool,
+    /// Check that the input is the same after it is printed and read again, in either form
+    #[arg(long, help_heading = "Testing")]
+    pub verify_roundtrip: bool,
 
     /// Print every op in generic form
     #[arg(long, help_heading = "Printing")]
@@ -123,21 +130,94 @@ pub(super) struct Flags {
     /// Print locations
     #[arg(long, help_heading = "Printing")]
     pub mlir_print_debuginfo: bool,
+    /// Print `{...}` in place of each region
+    #[arg(long, help_heading = "Printing")]
+    mlir_print_skip_regions: bool,
+    /// Leave out the elements of dense attributes that have more than N
+    #[arg(long, help_heading = "Printing", value_name = "N")]
+    mlir_elide_elementsattrs_if_larger: Option<usize>,
+    /// Leave out the resources that have more than N characters
+    #[arg(long, help_heading = "Printing", value_name = "N")]
+    mlir_elide_resource_strings_if_larger: Option<usize>,
+    /// Print dense attributes in hexadecimal if they have more than N elements; -1 for never [default: 100]
+    #[arg(long, help_heading = "Printing", value_name = "N", allow_negative_numbers = true)]
+    mlir_print_elementsattrs_with_hex_if_larger: Option<i64>,
+    /// The least severe diagnostics to show
+    #[arg(long, help_heading = "Printing", value_name = "LEVEL", default_value = "remarks")]
+    pub mlir_diagnostic_verbosity_level: Verbosity,
+    /// Show diagnostics without their notes
+    #[arg(long, help_heading = "Printing")]
+    pub mlir_disable_diagnostic_notes: bool,
+
+    #[command(flatten)]
+    pub dumps: DumpFlags,
+}
+
+/// When to print the IR between passes.
+#[derive(Args, Clone, Default, PartialEq, Eq)]
+#[command(next_help_heading = "IR dumps")]
+pub(super) struct DumpFlags {
+    /// Print the IR before these passes
+    #[arg(long = "mlir-print-ir-before", value_name = "PASSES", value_delimiter = ',')]
+    #[arg(value_parser = parse_pass_name)]
+    pub before: Vec<&'static str>,
+    /// Print the IR after these passes
+    #[arg(long = "mlir-print-ir-after", value_name = "PASSES", value_delimiter = ',')]
+    #[arg(value_parser = parse_pass_name)]
+    pub after: Vec<&'static str>,
+    /// Print the IR before each pass
+    #[arg(long = "mlir-print-ir-before-all")]
+    pub before_all: bool,
+    /// Print the IR after each pass
+    #[arg(long = "mlir-print-ir-after-all")]
+    pub after_all: bool,
+    /// Of the dumps after a pass, keep only those that show a change
+    #[arg(long = "mlir-print-ir-after-change")]
+    pub only_changes: bool,
+    /// Print the IR after a pass only if it fails
+    #[arg(long = "mlir-print-ir-after-failure")]
+    pub only_failures: bool,
+    /// Print the whole module, whichever op the pass runs on
+    #[arg(long = "mlir-print-ir-module-scope")]
+    pub module_scope: bool,
+}
+
+impl Flags {
+    pub fn print_options(&self) -> PrintOptions {
+        let mut options = PrintOptions::default();
+        options.generic = self.mlir_print_op_generic;
+        options.local_scope = self.mlir_print_local_scope;
+        options.debug_info = self.mlir_print_debuginfo;
+        options.skip_regions = self.mlir_print_skip_regions;
+        options.max_elements = self.mlir_elide_elementsattrs_if_larger;
+        options.max_resource_length = self.mlir_elide_resource_strings_if_larger;
+        options.max_listed_elements = (self.mlir_print_elementsattrs_with_hex_if_larger)
+            .map(|most| usize::try_from(most).unwrap_or(usize::MAX));
+        options
+    }
 }
 
 /// Flags of `mlir-opt` that ask for what is so anyway.
-const IGNORED_FLAGS: [&str; 5] = [
+const IGNORED_FLAGS: [&str; 6] = [
     "allow-unregistered-dialect",
     "disable-expensive-checks",
     "mlir-disable-threading",
     "mlir-print-assume-verified",
     "mlir-print-op-on-diagnostic",
+    "mlir-print-stacktrace-on-diagnostic",
 ];
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 pub(super) enum Strictness {
     All,
     OnlyExpected,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, ValueEnum)]
+pub(super) enum Verbosity {
+    Errors,
+    Warnings,
+    Remarks,
 }
 
 /// A pass that was named by a flag.
@@ -170,14 +250,28 @@ impl CommandLine {
                 if has_ended { Some(argument) } else { respell(&command, argument) }
             })
             .collect();
-        let matches = command.try_get_matches_from(respelled)?;
+        let matches = command.try_get_matches_from(respelled).map_err(advise_on_passes)?;
         Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
     }
+}
+
+/// An unknown flag is most often one of `mlir-opt`'s passes, and never a file.
+fn advise_on_passes(mut error: clap::Error) -> clap::Error {
+    if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::Suggested).is_some() {
+        let advice = "if that is a pass of mlir-opt, pipe the output through mlir-opt, or name the \
+                      pass in a `transform.apply_registered_pass` and give --fallback-opt=PATH";
+        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
+    }
+    error
 }
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number")
+}
+
+fn parse_pass_name(name: &str) -> Result<&'static str, &'static str> {
+    PassDef::lookup(name).map(PassDef::name).ok_or("no pass has that name")
 }
 
 fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {

@@ -5,14 +5,15 @@ use std::path::Path;
 use std::rc::Rc;
 
 use transform_ir::{
-    Console, Diagnostic, Expectations, PassContext, Pipeline, PrintOptions, Rewriter, Severity,
-    Source, SourceMap, parse_source, print_op, verify,
+    Console, Diagnostic, Expectations, PassContext, Pipeline, Rewriter, Severity, Source,
+    SourceMap, parse_source, print_op, verify,
 };
 
-use super::flags::{CommandLine, Flags, STANDARD_STREAM, Strictness};
+use super::dumps::Dumps;
+use super::flags::{CommandLine, DumpFlags, Flags, STANDARD_STREAM, Strictness, Verbosity};
 use super::monitor::{Monitor, Progress};
 use super::split::{self, Part};
-use super::{Status, Stop, output, passes};
+use super::{Status, Stop, output, passes, round_trip};
 use crate::bridge::MlirOpt;
 use crate::library::{self, Script};
 use crate::{Fallback, Interpreter};
@@ -115,6 +116,10 @@ impl<'a> Job<'a> {
         cx.sources = self.sources.clone();
         cx.hints = self.flags.verify_diagnostics.is_none();
         cx.verify_each = self.flags.verify_each;
+        if self.flags.dumps != DumpFlags::default() {
+            let (flags, options) = (self.flags.dumps.clone(), self.flags.print_options());
+            cx.observer = Some(Rc::new(Dumps::new(flags, options, self.console.clone())));
+        }
         let mut interpreter = self.interpreter.clone();
         let shows_progress = self.console.is_terminal() && !self.flags.trace;
         let progress =
@@ -156,7 +161,11 @@ impl<'a> Job<'a> {
     ) -> Result<String, Diagnostic> {
         let mut parse_options = cx.parse_options;
         parse_options.first_line = part.first_line;
+        parse_options.implicit_module = !self.flags.no_implicit_module;
         let module = parse_source(rw, part.text, input.file().name(), parse_options)?;
+        if self.flags.verify_roundtrip {
+            round_trip::check(rw, module)?;
+        }
         if let Some(script) = &self.script {
             let script = parse_source(rw, script.text(), script.file().name(), cx.parse_options)?;
             cx.insert(Script(script));
@@ -166,10 +175,7 @@ impl<'a> Job<'a> {
             pipeline.run(module, rw, cx)?;
         }
 
-        let mut options = PrintOptions::default();
-        options.generic = self.flags.mlir_print_op_generic;
-        options.local_scope = self.flags.mlir_print_local_scope;
-        options.debug_info = self.flags.mlir_print_debuginfo;
+        let mut options = self.flags.print_options();
         // Custom syntax is only defined for valid ops.
         options.generic |= !cx.verify_each && verify(rw, module).is_err();
         Ok(print_op(rw, module, options) + "\n")
@@ -194,10 +200,24 @@ impl<'a> Job<'a> {
             diagnostics.iter().for_each(|diagnostic| expectations.check(diagnostic, sources));
             diagnostics = expectations.into_mismatches();
         }
-        let text: String = diagnostics.iter().map(|each| each.render(sources)).collect();
+        let text: String =
+            diagnostics.iter().filter_map(|each| self.render(each, sources)).collect();
         self.console.eprint(&text);
         let has_errors = diagnostics.iter().any(|each| each.severity() == Severity::Error);
         if has_errors { Status::Failure } else { Status::Success }
+    }
+
+    /// As much of `diagnostic` as the flags ask for.
+    fn render(&self, diagnostic: &Diagnostic, sources: &SourceMap) -> Option<String> {
+        let severity = diagnostic.severity();
+        let level = match severity {
+            Severity::Error => Verbosity::Errors,
+            Severity::Warning => Verbosity::Warnings,
+            _ => Verbosity::Remarks,
+        };
+        let bare = Diagnostic::new(severity, diagnostic.location(), diagnostic.message());
+        let shown = if self.flags.mlir_disable_diagnostic_notes { &bare } else { diagnostic };
+        (level <= self.flags.mlir_diagnostic_verbosity_level).then(|| shown.render(sources))
     }
 
     fn write(&mut self, text: String) -> Result<(), Stop> {

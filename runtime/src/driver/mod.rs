@@ -9,12 +9,14 @@
 //! The binary has the ops and passes of every crate that it names, so a crate that it does not
 //! otherwise use needs a line such as `use transform_ops_std as _;`.
 
+mod dumps;
 mod flags;
 mod job;
 mod monitor;
 mod output;
 mod passes;
 mod query;
+mod round_trip;
 mod schedule;
 mod split;
 

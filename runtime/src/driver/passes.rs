@@ -49,7 +49,8 @@ pub(super) fn pipelines(
     }
 
     let mut pipelines = vec![first];
-    pipelines.extend(flags.pass_pipeline.as_deref().map(Pipeline::parse).transpose()?);
+    let text = flags.pass_pipeline.as_deref().filter(|text| !text.trim().is_empty());
+    pipelines.extend(text.map(Pipeline::parse).transpose()?);
     if flags.erase_schedule {
         let mut last = Pipeline::default();
         last.add_pass(erase_schedule);

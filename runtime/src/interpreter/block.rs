@@ -87,9 +87,17 @@ impl TransformState<'_> {
     /// arguments of the [`Invocation`](crate::Invocation).
     pub fn entry_arguments(&self, block: Block) -> Outcome<Vec<Payload>> {
         let extra = &self.invocation.arguments;
-        let Some((_, expected)) = block.arguments(self).split_first() else {
-            return Err(definite!("the entry point needs an argument for the payload root"));
+        let Some((root, expected)) = block.arguments(self).split_first() else {
+            return Err(definite!(
+                "expects the entry block to have at least one argument, for the payload root"
+            ));
         };
+        if HandleKind::of(root.ty(self)) != Some(HandleKind::Op) {
+            return Err(definite!(
+                "expects the first entry block argument to be of type implementing \
+                 TransformHandleTypeInterface, to hold the payload root"
+            ));
+        }
         if expected.len() != extra.len() {
             return Err(definite!(
                 "operation expects {} extra value bindings, but {} were provided to the interpreter",

@@ -19,6 +19,7 @@ use transform_ir::{Diagnostic, Ir, Op, Rewriter};
 
 use self::program::{Program, Step};
 use crate::failure::with_silence;
+use crate::state::OuterSteps;
 use crate::state::tracking::Tracker;
 use crate::{Extensions, Failure, Payload, TransformState};
 
@@ -154,6 +155,7 @@ impl Interpreter {
             let mut program = Program::default();
             program.freeze(rw, entry_point, context.hints);
             let entry = [Step::decode(rw, entry_point)];
+            let OuterSteps(depth) = context.get().copied().unwrap_or_default();
             let mut state = TransformState {
                 rw,
                 context,
@@ -161,7 +163,7 @@ impl Interpreter {
                 invocation,
                 tracker: tracker.clone(),
                 program,
-                depth: 0,
+                depth,
                 deferred: None,
             };
             let outcome = with_silence(false, || state.run_steps(&entry));

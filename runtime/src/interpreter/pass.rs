@@ -13,6 +13,7 @@ register_pass! {
     PassDef::new("transform-interpreter", "Applies the transform script to the payload", |options| {
         Ok(Box::new(InterpreterPass::new(options)?))
     })
+    .titled("InterpreterPass")
 }
 
 struct InterpreterPass {

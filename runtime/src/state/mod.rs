@@ -81,7 +81,17 @@ impl TransformState<'_> {
         pipeline: &Pipeline,
         op: Op,
     ) -> Result<(), Diagnostic> {
-        pipeline.run(op, self.rw, self.context)
+        // A pass may be the interpreter, whose steps are then in progress along with these.
+        let outer = self.context.remove::<OuterSteps>().unwrap_or_default();
+        self.context.insert(OuterSteps(self.depth));
+        let outcome = pipeline.run(op, self.rw, self.context);
+        self.context.insert(outer);
+        outcome
+    }
+
+    /// Whether a step that fails as [unsupported](crate::Failure::unsupported) is handed to a fallback.
+    pub fn has_fallback(&self) -> bool {
+        self.interpreter.fallback.is_some()
     }
 
     /// Runs `body`, and if it fails, puts the payload and the handles back as they were.
@@ -229,3 +239,7 @@ impl TransformState<'_> {
         self.invocation.extensions.remove()
     }
 }
+
+/// In a pass context: how many steps are in progress around the pass.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct OuterSteps(pub usize);

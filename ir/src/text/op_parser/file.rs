@@ -15,11 +15,13 @@ pub struct ParseOptions {
     /// Whether the text is an excerpt, such as an example. The values that it uses but does not
     /// define become arguments of the module's block, which no verifier accepts.
     pub excerpt: bool,
+    /// Whether a module is put around a text that is not one. Otherwise the text has to be a single op.
+    pub implicit_module: bool,
 }
 
 impl Default for ParseOptions {
     fn default() -> Self {
-        ParseOptions { verify: true, first_line: 1, excerpt: false }
+        ParseOptions { verify: true, first_line: 1, excerpt: false, implicit_module: true }
     }
 }
 
@@ -43,8 +45,8 @@ pub fn parse_source(
     // Room that is never written to costs no memory, so a smaller file gets enough for unrolling too.
     rewriter.ir.reserve_for_text(text.len().max(text.len().saturating_mul(6).min(24 << 20)));
     let parser = Parser::starting_at_line(text, file, options.first_line);
-    let module = OpParser::new(parser, rewriter)
-        .parse_file(Location::file_line_col(file, 0, 0), options.excerpt)?;
+    let module =
+        OpParser::new(parser, rewriter).parse_file(Location::file_line_col(file, 0, 0), options)?;
     if options.verify {
         crate::verifier::verify_if_changed(&mut rewriter.ir, module)?;
     }
@@ -52,7 +54,7 @@ pub fn parse_source(
 }
 
 impl OpParser<'_> {
-    fn parse_file(&mut self, location: Location, is_excerpt: bool) -> ParseResult<Op> {
+    fn parse_file(&mut self, location: Location, options: ParseOptions) -> ParseResult<Op> {
         let region = self.rewriter.create_region();
         let block = self.rewriter.append_block(region, &[]);
         let scope = self.open_scope();
@@ -65,7 +67,7 @@ impl OpParser<'_> {
             }
         }
         self.close_scope(scope)?;
-        if is_excerpt {
+        if options.excerpt {
             self.define_missing_values(block);
         }
         self.check_all_values_defined()?;
@@ -73,9 +75,17 @@ impl OpParser<'_> {
         let resources = self.take_resources();
         self.rewriter.ir.resources.extend(resources);
         let only_op = block.first_op(self.ir()).filter(|&op| Some(op) == block.last_op(self.ir()));
-        if let Some(module) = only_op.filter(|op| op.is::<Module>(self.ir())) {
-            self.rewriter.ir.unlink_op(module);
-            return Ok(module);
+        if let Some(top) =
+            only_op.filter(|op| !options.implicit_module || op.is::<Module>(self.ir()))
+        {
+            self.rewriter.ir.unlink_op(top);
+            return Ok(top);
+        }
+        if !options.implicit_module {
+            let count = block.ops(self.ir()).count();
+            let message =
+                format_args!("source must contain a single top-level operation, found: {count}");
+            return Err(Diagnostic::error(location, message).into());
         }
         Ok(self.rewriter.create_detached(OpState::new(Module::op_name(), location).region(region)))
     }

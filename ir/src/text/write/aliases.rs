@@ -141,7 +141,7 @@ impl Filler {
         {
             let mut section = Vec::new();
             for (&owner, group) in groups {
-                let entries: Vec<_> = match (title, owner.as_str()) {
+                let mut entries: Vec<_> = match (title, owner.as_str()) {
                     ("dialect", "builtin") => self
                         .used_resources
                         .iter()
@@ -149,6 +149,9 @@ impl Filler {
                         .collect(),
                     _ => group.iter().collect(),
                 };
+                if let Some(longest) = output.options().max_resource_length {
+                    entries.retain(|(_, value)| value.len() <= longest);
+                }
                 section.extend((!entries.is_empty()).then_some((owner, entries)));
             }
             sections.extend((!section.is_empty()).then_some((title, section)));

@@ -140,6 +140,9 @@ impl Printer {
                 let values = data.chunks_exact(element.storage_width() as usize / 8);
                 self.print_dense_array(element, values.map(|bytes| Scalar::read(element, bytes)));
             }
+            AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } if self.elides(attr) => {
+                self.write("dense_resource<__elided__>");
+            }
             AttrKind::Dense { .. } | AttrKind::DenseStrings { .. } => {
                 self.print_in_angles("dense", |p| p.print_elements(attr));
             }

@@ -21,6 +21,14 @@ impl Printer {
         });
     }
 
+    /// Whether the options ask to leave out the elements of `dense`.
+    pub(super) fn elides(&self, dense: Attr) -> bool {
+        self.options().max_elements.is_some_and(|most| {
+            let count = dense.ty().and_then(Type::num_elements).unwrap_or(0);
+            count as usize > most && dense.as_splat().is_none()
+        })
+    }
+
     /// Prints what stands between the angle brackets of a dense attribute.
     pub(super) fn print_elements(&mut self, dense: Attr) {
         match *dense.kind() {
@@ -30,7 +38,9 @@ impl Printer {
             AttrKind::Dense { ty, data } => {
                 let element = ty.element_type();
                 let elements = data.chunks_exact(storage_size(element).unwrap_or(1));
-                if elements.len() > MAX_LISTED_ELEMENTS {
+                if elements.len()
+                    > self.options().max_listed_elements.unwrap_or(MAX_LISTED_ELEMENTS).max(1)
+                {
                     self.print_hex_elements(element, data);
                 } else {
                     self.print_nested(ty, elements, |p, bytes| p.print_element(element, bytes));

@@ -82,3 +82,17 @@ module attributes {transform.target_tag = 1} {}
 
 // expected-error @below {{expected 1 or more operands}}
 %nothing = transform.merge_handles : !transform.any_op
+
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%root: !transform.any_op):
+  // expected-error @below {{block argument #0 has more than one potential consumer}}
+  %same = transform.sequence %root : !transform.any_op -> !transform.any_op failures(propagate) {
+  ^bb0(%loop: !transform.any_op):
+    // expected-note @below {{used here as operand #0}}
+    transform.loop.unroll %loop {factor = 2} : !transform.any_op
+    // expected-note @below {{used here as operand #0}}
+    transform.yield %loop : !transform.any_op
+  }
+}
