@@ -44,8 +44,8 @@ struct Case {
     transformed: String,
 }
 
-/// How often a kind of step changed the payload, and how often it left it alone.
-type Tally = BTreeMap<&'static str, [u64; 2]>;
+/// How often a kind of step changed the payload, was refused, and found nothing to do.
+type Tally = BTreeMap<&'static str, [u64; 3]>;
 
 fn setting(name: &str, default: u64) -> u64 {
     std::env::var(name)
@@ -78,8 +78,10 @@ fn generate(seed: u64, tally: &mut Tally) -> Result<Case, String> {
         {
             break;
         }
-        counts[usize::from(next == transformed)] += 1;
-        if next != transformed {
+        if next == transformed {
+            counts[if schedule::is_refused(&transformed, &step) { 1 } else { 2 }] += 1;
+        } else {
+            counts[0] += 1;
             script += &format!("{step}\n\n");
             transformed = next;
         }
@@ -112,7 +114,7 @@ fn compare(cases: &[Case]) -> Vec<String> {
 
 fn main() -> ExitCode {
     let (first, count) = (setting("SEED", 1), setting("KERNELS", FULL_COVERAGE));
-    let (mut tally, mut failures) = (Tally::new(), Vec::new());
+    let (mut tally, mut failures, mut transformed) = (Tally::new(), Vec::new(), 0);
     for seeds in Vec::from_iter(first..first + count).chunks(BATCH) {
         let mut cases = Vec::new();
         for &seed in seeds {
@@ -121,20 +123,25 @@ fn main() -> ExitCode {
                 Err(error) => failures.push(format!("SEED={seed}\n{error}")),
             }
         }
+        transformed += cases.iter().filter(|case| !case.script.is_empty()).count();
         failures.extend(compare(&cases));
     }
 
     for failure in &failures {
         eprintln!("{failure}\n");
     }
-    println!("{:<32}{:>8}{:>12}", "step", "changed", "left alone");
-    for (kind, [changed, unchanged]) in &tally {
-        println!("{kind:<32}{changed:>8}{unchanged:>12}");
+    println!("{:<32}{:>8}{:>9}{:>11}", "step", "changed", "refused", "no effect");
+    let total = [0, 1, 2].map(|column| tally.values().map(|counts| counts[column]).sum());
+    for (kind, [changed, refused, unchanged]) in tally.iter().chain([(&"all", &total)]) {
+        println!("{kind:<32}{changed:>8}{refused:>9}{unchanged:>11}");
     }
-    let is_covered = count < FULL_COVERAGE || tally.values().all(|&[changed, _]| changed > 0);
+    let is_covered = count < FULL_COVERAGE || tally.values().all(|&[changed, ..]| changed > 0);
     if !is_covered {
         eprintln!("some kind of step never changed a kernel");
     }
-    println!("{count} kernels from seed {first}, {} failed", failures.len());
+    println!(
+        "{count} kernels from seed {first}, {transformed} transformed, {} failed",
+        failures.len()
+    );
     if failures.is_empty() && is_covered { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -12,12 +12,21 @@ use crate::random::Random;
 ///
 /// In `step`, `%root` is the payload and `!op` is `!transform.any_op`.
 pub fn apply(payload: &str, step: &str) -> Result<String, String> {
+    run(payload, step, "suppress")
+}
+
+/// Whether `step` fails on `payload`.
+pub fn is_refused(payload: &str, step: &str) -> bool {
+    run(payload, step, "propagate").is_err()
+}
+
+fn run(payload: &str, step: &str, failures: &str) -> Result<String, String> {
     let source = format!(
         "!op = !transform.any_op
 {payload}
 module attributes {{transform.with_named_sequence}} {{
 transform.named_sequence @__transform_main(%payload: !op {{transform.readonly}}) {{
-transform.sequence %payload : !op failures(suppress) {{
+transform.sequence %payload : !op failures({failures}) {{
 ^bb0(%root: !op):
 {step}
 }}
@@ -76,6 +85,32 @@ impl Targets<'_> {
             is_named(op) && (may_be_nested || !op.ancestors(ir).any(is_named))
         })
     }
+}
+
+/// Writes `sizes` as a list in which some are params, and some are handles to a size that only the
+/// running kernel knows. Returns it with the types of those operands, each after a comma.
+fn mixed_sizes(targets: &mut Targets, sizes: &[i64]) -> (String, String) {
+    let (ir, mut types) = (targets.ir, String::new());
+    let mut entry = |(dim, &size): (usize, &i64)| {
+        let name = format!("%size{dim}");
+        match targets.random.below(10) {
+            0 if size != 0 => {
+                targets.script += &format!(
+                    "{name} = transform.param.constant {size} : i64 -> !transform.param<i64>\n"
+                );
+                types += ", !transform.param<i64>";
+            }
+            1 if size != 0
+                && targets.choose_if(&name, |op| op.attr(ir, "size").is_some()).is_some() =>
+            {
+                types += ", !op"
+            }
+            _ => return size.to_string(),
+        }
+        name
+    };
+    let entries: Vec<String> = sizes.iter().enumerate().map(&mut entry).collect();
+    (format!("[{}]", entries.join(", ")), types)
 }
 
 /// `(!op, !op, ..)`
@@ -202,17 +237,26 @@ fn structured_step(targets: &mut Targets, kind: &str) -> Option<String> {
     let interchange = |separator: &str, is_wanted: bool| {
         if is_wanted { format!("interchange {separator} {order:?}") } else { String::new() }
     };
+    let (sizes, types) = match kind {
+        "tile_using_for" | "tile_using_forall" | "fuse" => mixed_sizes(targets, &sizes),
+        _ => Default::default(),
+    };
+    let random = &mut *targets.random;
     let (arguments, results) = match kind {
         "tile_using_for" => {
-            (format!("tile_sizes {sizes:?} {}", interchange("=", random.percent(30))), 1 + tiled)
+            (format!("tile_sizes {sizes} {}", interchange("=", random.percent(30))), 1 + tiled)
         }
         "tile_using_forall" => {
-            (format!("{} {sizes:?}", random.pick(&["tile_sizes", "num_threads"])), 2)
+            let threads =
+                Vec::from_iter((0..tiled).map(|dim| format!("#gpu.thread<linear_dim_{dim}>")));
+            let mapping =
+                random.pick(&[String::new(), format!("(mapping = [{}])", threads.join(", "))]);
+            (format!("{} {sizes} {mapping}", random.pick(&["tile_sizes", "num_threads"])), 2)
         }
-        "fuse" if is_concurrent => (format!("tile_sizes {sizes:?} {{use_forall}}"), 2),
+        "fuse" if is_concurrent => (format!("tile_sizes {sizes} {{use_forall}}"), 2),
         "fuse" => (
             format!(
-                "tile_sizes {sizes:?} {} {}",
+                "tile_sizes {sizes} {} {}",
                 interchange("", random.percent(30)),
                 random.pick(&["", "{apply_cleanup}"])
             ),
@@ -238,7 +282,10 @@ fn structured_step(targets: &mut Targets, kind: &str) -> Option<String> {
         }
         _ => panic!("no step is called {kind}"),
     };
-    Some(format!("transform.structured.{kind} %target {arguments} : (!op) -> {}", handles(results)))
+    Some(format!(
+        "transform.structured.{kind} %target {arguments} : (!op{types}) -> {}",
+        handles(results)
+    ))
 }
 
 /// The script of one step of the given kind, if `payload` has a target for it.

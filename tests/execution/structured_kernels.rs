@@ -151,11 +151,12 @@ impl Writer<'_> {
     fn subscript(&mut self, loops: &[Extent]) -> (String, Extent) {
         let (a, b) = (self.random.below(loops.len()), self.random.below(loops.len()));
         let (last_a, last_b) = ((loops[a].size - 1).max(0), (loops[b].size - 1).max(0));
-        let (text, last) = match self.random.below(16) {
+        let (text, last) = match self.random.below(17) {
             0 | 1 => (format!("d{a} + d{b}"), last_a + last_b),
             2 => (format!("d{a} * 2 + d{b}"), last_a * 2 + last_b),
             3 => (format!("d{a} floordiv 2"), last_a / 2),
             4 => (format!("d{a} mod 3"), 2),
+            8 => (format!("d{a} mod 4 + d{b} floordiv 4"), 3 + last_b / 4),
             5 => (format!("{last_a} - d{a}"), last_a),
             6 => (format!("d{a} + 2"), last_a + 2),
             7 => ("1".into(), 1),
@@ -206,6 +207,29 @@ impl Writer<'_> {
             digest_of(inputs.len(), &indexed)
         );
         self.write_op(&head, init, &tail, true)
+    }
+
+    /// An op with two results: the sums along the last dimension, and a value for each element that
+    /// may be the sum so far. Returns the second.
+    fn scan(&mut self, input: Array) -> Array {
+        let rank = input.shape.len();
+        let inits = [self.init(&input.shape[..rank - 1]), self.init(&input.shape)];
+        let (sums, result) = (self.array(&inits[0].shape), self.array(&input.shape));
+        let (all, leading) = (map(rank, &dims(rank)), map(rank, &dims(rank - 1)));
+        self.body += &format!(
+            "{}, {} = linalg.generic {{indexing_maps = [{all}, {leading}, {all}], iterator_types = [{}\"reduction\"]}} {} {} {{
+^bb0(%in0: i64, %so_far: i64, %out: i64):\n{}%sum = arith.addi %so_far, %digest : i64\nlinalg.yield %sum, {} : i64, i64\n}} -> ({}, {})\n",
+            sums.name,
+            result.name,
+            "\"parallel\", ".repeat(rank - 1),
+            operands("ins", &[input]),
+            operands("outs", &inits),
+            digest_of(1, &[]),
+            self.random.pick(&["%sum", "%digest"]),
+            sums.ty,
+            result.ty
+        );
+        result
     }
 
     fn named(&mut self, name: &str, inputs: &[Array], shape: &[Extent], tail: &str) -> Array {
@@ -323,6 +347,7 @@ linalg.yield %small : f64
                 self.named("broadcast", &[input], &wider, "dimensions = [0]")
             }
             (8, [_, _, ..]) if !self.on_buffers => self.softmax(input),
+            (9, [_, ..]) if !self.on_buffers => self.scan(input),
             (6, [_, ..]) if !self.on_buffers => self.pad(input),
             (7, [_] | [_, _]) if !self.on_buffers && shape.iter().all(|extent| extent.size > 0) => {
                 self.pack(input)
@@ -399,7 +424,7 @@ pub fn generate(random: &mut Random, name: &str) -> Kernel {
     let types = |arrays: &[Array]| list(arrays.iter().map(|array| &array.ty));
     let (colon, equals) = if on_buffers { ("", "") } else { (":", "=") };
     let payload = format!(
-        "func.func @{name}_body({}) -> ({}) {{\n{body}return {} {colon} {}\n}}\n",
+        "func.func @{name}_body(%three: index, {}) -> ({}) {{\n%size = arith.addi %three, %three {{size}} : index\n{body}return {} {colon} {}\n}}\n",
         list(arguments.iter().map(|array| format!("{}: {}", array.name, array.ty))),
         types(&results),
         names(&results),
@@ -407,9 +432,9 @@ pub fn generate(random: &mut Random, name: &str) -> Kernel {
     );
 
     let inputs = Vec::from_iter(arguments.iter().map(|array| writer.allocate(&array.shape)));
-    let signature = format!("({}) -> ({})", types(&inputs), types(&results));
+    let signature = format!("(index, {}) -> ({})", types(&inputs), types(&results));
     writer.body += &format!(
-        "{} {equals} call @{name}_body({}) : {signature}\n",
+        "%three = arith.constant 3 : index\n{} {equals} call @{name}_body(%three, {}) : {signature}\n",
         names(&results),
         names(&inputs)
     );

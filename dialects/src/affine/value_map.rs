@@ -195,8 +195,9 @@ impl ValueMap {
         let input = |(index, (value, is_dim)): (usize, (Value, bool))| match value.constant_int(ir)
         {
             _ if !sorted.uses_input(index) => AffineExpr::constant(0),
+            // The text of a map cannot spell the least integer.
+            None | Some(i64::MIN) => inputs.intern(value, is_dim),
             Some(constant) => AffineExpr::constant(constant),
-            None => inputs.intern(value, is_dim),
         };
         let replacements: Vec<_> = sorted.inputs().enumerate().map(input).collect();
         inputs.finish(&substitute(sorted.map, &replacements))

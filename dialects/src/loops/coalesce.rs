@@ -95,8 +95,11 @@ fn range_of(rw: &mut Rewriter, counted: CountedLoop) -> Range {
                 known.is_none() && (op.is_unsigned(rw) || !prover::proves_gap(lower, upper, 0, rw));
             let bounds @ [start, _, step] =
                 bounds.map(|bound| match op.constant_bound(rw, bound) {
-                    Some(constant) => OpFoldResult::index(constant as i64),
-                    None => OpFoldResult::Value(cast(rw, bound, Type::index(), op.is_unsigned(rw))),
+                    // The text of a map cannot spell the least integer.
+                    Some(constant) if constant > i64::MIN.into() => {
+                        OpFoldResult::index(constant as i64)
+                    }
+                    _ => OpFoldResult::Value(cast(rw, bound, Type::index(), op.is_unsigned(rw))),
                 });
             let count = symbols_map(|[lower, upper, step]| (upper - lower).ceil_div(step));
             let trips = known.unwrap_or_else(|| affine::apply_folded(rw, count, &bounds));

@@ -13,8 +13,9 @@ const MAX_PAIRS: usize = 250_000;
 /// The allocation that a buffer is part of.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Storage {
-    /// An allocation, or an argument of the function. Two arguments are taken not to overlap.
     Local(Value),
+    /// An argument of the function. Two arguments are taken not to overlap.
+    Argument(Value),
     Global(Attr),
     Unknown,
 }
@@ -51,7 +52,7 @@ fn storage_of(mut buffer: Value, ir: &Ir) -> Storage {
     let function =
         buffer.block(ir).filter(|block| block.is_entry(ir)).and_then(|block| block.parent_op(ir));
     match function {
-        Some(function) if function.has_trait(ir, Trait::FunctionLike) => Storage::Local(buffer),
+        Some(function) if function.has_trait(ir, Trait::FunctionLike) => Storage::Argument(buffer),
         _ => Storage::Unknown,
     }
 }
@@ -86,8 +87,9 @@ pub(super) fn find_conflict(
     if is_too_much && !first.iter().chain(second).any(|access| access.is_write) {
         return None;
     }
-    let may_share =
-        |a: Storage, b: Storage| a == b || a == Storage::Unknown || b == Storage::Unknown;
+    let may_be =
+        |a, b| matches!((a, b), (Storage::Unknown, _) | (Storage::Argument(_), Storage::Global(_)));
+    let may_share = |a: Storage, b: Storage| a == b || may_be(a, b) || may_be(b, a);
     let mut pairs = first.iter().flat_map(|&a| second.iter().map(move |&b| (a, b)));
     pairs
         .find(|&(a, b)| {

@@ -58,6 +58,19 @@ fn refusal(op: Op, ir: &Ir, reason: impl std::fmt::Display) -> Diagnostic {
     Diagnostic::error(op.location(ir), reason)
 }
 
+/// Checks that this step may still create that many `copies` of `op`.
+pub(crate) fn check_growth(rw: &Rewriter, op: Op, copies: u64) -> Result<(), String> {
+    // Each copy also takes some index arithmetic.
+    let created = (op.walk(rw).count() as u64 + 1).saturating_mul(copies);
+    if usize::try_from(created).is_ok_and(|created| rw.may_create(created)) {
+        return Ok(());
+    }
+    Err(format!(
+        "that would create more than {} ops in one step; --max-created-ops raises the limit",
+        rw.limits().created_ops
+    ))
+}
+
 /// Returns a [`refusal`] unless the condition holds.
 macro_rules! refuse_unless {
     ($condition:expr, $op:expr, $ir:expr, $($reason:tt)+) => {

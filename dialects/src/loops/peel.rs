@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::counted::{self, CountedLoop, mixed};
-use super::{prover, refuse_unless, simplify};
+use super::{check_growth, prover, refusal, refuse_unless, simplify};
 use crate::affine::facts::Facts;
 use crate::affine::{self, ValueMap};
 use crate::{arith, scf};
@@ -47,6 +47,7 @@ pub fn peel_last(rw: &mut Rewriter, op: scf::For) -> Result<Peeled, Diagnostic> 
         _ => is_signed_index(op, rw) && rest.compose(rw).map.as_single_constant() == Some(0),
     };
     refuse_unless!(!divides, op, rw, "the step already divides the range");
+    check_growth(rw, *op, 1).map_err(|reason| refusal(*op, rw, reason))?;
 
     rw.position_before(op);
     let end = bounds_map(|[lower, upper, step]| [upper - (upper - lower).modulo(step)]);
@@ -110,6 +111,7 @@ pub fn peel_first(rw: &mut Rewriter, op: scf::For) -> Result<Peeled, Diagnostic>
         rw,
         "the loop runs at most once"
     );
+    check_growth(rw, *op, 1).map_err(|reason| refusal(*op, rw, reason))?;
 
     rw.position_before(op);
     let split = if is_signed_index(op, rw) {

@@ -2,11 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::counted::mixed;
 use super::prover::counter_range;
 use crate::affine::facts::Facts;
-use crate::affine::{self, ValueMap};
-use crate::{arith, memref, scf, tensor};
+use crate::{affine, memref, scf, tensor};
 
 /// Adds the patterns that decide an `affine.min` or `affine.max` from the ranges of the `scf` loop
 /// counters among its operands, and that read the size of a loop-carried tensor or buffer from its
@@ -58,10 +56,9 @@ pub(super) fn decide_extremum(
     else {
         return false;
     };
-    let ValueMap { map, operands } = map.with_results(&map.map.results()[winner..=winner]);
+    let decided = map.with_results(&map.map.results()[winner..=winner]).canonicalize(rw);
     rw.position_before(op);
-    let decided = affine::apply_folded(rw, map, &mixed(&operands));
-    let decided = arith::index_value(rw, decided);
+    let decided = affine::Apply::build(rw, &decided).output(rw);
     rw.replace_op(op, &[decided]);
     true
 }

@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::counted::{self, CountedLoop, counter_constant};
-use super::{prover, refusal, refuse_unless};
+use super::{check_growth, prover, refusal, refuse_unless};
 use crate::affine::{self, ValueMap};
 use crate::scf::flow;
 use crate::{arith, scf};
@@ -64,15 +64,7 @@ impl Groups {
             rw,
             "the loop has fewer than {factor} iterations"
         );
-        // Each copy of the body also takes up to three ops to compute its counter.
-        let created = (target.op().walk(rw).count() as u64 + 1).saturating_mul(factor);
-        refuse_unless!(
-            usize::try_from(created).is_ok_and(|created| rw.may_create(created)),
-            target,
-            rw,
-            "that would create more than {} ops in one step; --max-created-ops raises the limit",
-            rw.limits().created_ops
-        );
+        check_growth(rw, target.op(), factor).map_err(|reason| refusal(target.op(), rw, reason))?;
         let location = target.op().location(rw);
         rw.position_before(target);
         let groups = match target {

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
-use super::coverage::{Coverage, coverage};
+use super::coverage::{Coverage, EqualSizes, coverage};
 use super::fuse::{
     Carried, compute_slice, fuse_initializer, is_recomputable, max_fused_tiles, same_slice,
 };
@@ -131,7 +131,7 @@ fn carried_destination(ir: &Ir, producer: Op, extract: ExtractSlice) -> Option<V
     let carried = carried.rfind(|carried| carried.init.value(ir) == init)?;
     let number = producer.results(ir).position(|result| result == produced)?;
     let is_safe = if tileable(ir, producer)?.reads_destination(ir, number) {
-        carried.is_partitioned_by(ir, &slice)
+        carried.is_partitioned_by(ir, &slice, &EqualSizes::default())
     } else {
         // Threads share the output's buffer, so each must keep to the part that it writes.
         let is_own_part = |user: Op| {
@@ -161,7 +161,7 @@ fn yield_to_later_users(
     if later.is_empty() {
         return None;
     }
-    let covered = coverage(rw, &[*forall], produced, &slice);
+    let covered = coverage(rw, &[*forall], produced, &slice, &EqualSizes::default());
     if covered == Coverage::Unknown {
         return None;
     }
@@ -218,7 +218,7 @@ fn fuse_shared_output(rw: &mut Rewriter, producer: Op, container: Op) -> Option<
     let shared = forall.iter_args(rw)[position];
     let extract = shared.users(rw).find_map(|user| user.cast::<ExtractSlice>(rw))?;
     let carried = Carried::trace(rw, shared, |_| true)?;
-    if carried.is_partitioned_by(rw, &extract.slice(rw))
+    if carried.is_partitioned_by(rw, &extract.slice(rw), &EqualSizes::default())
         && let Ok(tiled) = fuse_initializer(rw, extract, &carried)
     {
         return Some(tiled.op);

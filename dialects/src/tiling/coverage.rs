@@ -1,15 +1,20 @@
-//! Finding out whether the slices that a loop nest takes add up to a whole tensor.
+//! Proving that the slices that a loop nest takes add up to a whole tensor.
 //!
-//! The index arithmetic is run rather than solved, so that it may have any of the shapes that
-//! tiling, canonicalization and people give it. Where sizes are dynamic, it is run for several.
+//! Along each dimension, the offsets must start at zero and advance by one tile, each size must be
+//! a tile or what is left of the tensor, and there must be enough tiles to reach its end.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
 use super::index::{self, Counter};
+use super::symbolic::{Polynomial, Symbolic, shape_origins};
+use crate::linalg::{Softmax, Structured};
+use crate::scf;
 use crate::slice::Slice;
-use crate::tensor::{self, shape_of};
-use crate::{affine, destination_style};
+use crate::tensor::shape_of;
+
+/// How many dimensions are searched for others of the same size.
+const MAX_TIES: usize = 16;
 
 /// How often a loop nest visits the elements of a tensor.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,237 +27,160 @@ pub(super) enum Coverage {
     Exact,
 }
 
-/// For each run, the values that unknown numbers get in the order they are met. The first is
-/// usually the tensor's size, and the second a tile size.
-const SAMPLES: [[i64; 4]; 3] = [[37, 5, 3, 11], [24, 4, 7, 2], [2, 9, 13, 6]];
-/// A long loop is run for this many iterations at each of its ends.
-const ITERATIONS_PER_END: i64 = 16;
-/// Bounds the work of one run, in values computed.
-const FUEL: usize = 100_000;
-/// Bounds the length of a chain of definitions.
-const MAX_DEPTH: usize = 64;
+/// Groups of dimensions of tensors that an op needs to be of one size.
+#[derive(Default)]
+pub(super) struct EqualSizes(Vec<Vec<(Value, usize)>>);
 
-/// A number that only the running program knows: a value, or a tensor's size along a dimension.
-type Unknown = (Value, Option<usize>);
-
-struct Run<'a> {
-    ir: &'a Ir,
-    outermost: Op,
-    counters: &'a [Counter],
-    samples: [i64; 4],
-    unknowns: FxHashMap<Unknown, i64>,
-    positions: FxHashMap<Value, i64>,
-    fuel: usize,
-}
-
-/// The earliest tensor that is known to have the same shape.
-fn shape_origin(ir: &Ir, tensor: Value) -> Value {
-    let earlier = |&tensor: &Value| match tensor.defined_by::<tensor::Cast>(ir) {
-        Some(cast) => Some(cast.source(ir)).filter(|source| source.ty(ir).is_ranked_tensor()),
-        None => destination_style::tied_init(ir, tensor)
-            .or_else(|| loop_init(ir, tensor))
-            .map(|it| it.value(ir)),
-    };
-    std::iter::successors(Some(tensor), earlier).take(MAX_DEPTH).last().unwrap_or(tensor)
-}
-
-/// The operand of an `scf.for` or `scf.forall` that the block argument `carried` starts from.
-pub(super) fn loop_init(ir: &Ir, carried: Value) -> Option<Use> {
-    let ValueOwner::Argument(block, position) = carried.owner(ir) else { return None };
-    let op = block.parent_op(ir)?;
-    let num_counters = index::counters(ir, op).len();
-    let from_end = block.arguments(ir).len() - position;
-    (num_counters > 0 && position >= num_counters)
-        .then(|| op.operand_use(ir, op.operands(ir).len() - from_end))
-}
-
-impl Run<'_> {
-    fn unknown(&mut self, unknown: Unknown) -> Option<i64> {
-        let block = unknown.0.block(self.ir)?;
-        if block
-            .parent_op(self.ir)
-            .is_some_and(|parent| self.outermost.is_ancestor_of(self.ir, parent))
-        {
-            return None;
-        }
-        let fresh = self.samples.get(self.unknowns.len()).copied();
-        let fresh = fresh.unwrap_or(13 + 2 * self.unknowns.len() as i64);
-        Some(*self.unknowns.entry(unknown).or_insert(fresh))
-    }
-
-    fn size(&mut self, tensor: Value, dim: usize, depth: usize) -> Option<i64> {
-        let origin = shape_origin(self.ir, tensor);
-        if let Some(size) =
-            [tensor, origin].into_iter().find_map(|it| tensor::size_at_hand(self.ir, it, dim))
-        {
-            return self.evaluate(size, depth + 1);
-        }
-        match origin.defined_by::<tensor::Empty>(self.ir) {
-            Some(empty) => self.evaluate(empty.sizes(self.ir)[dim], depth + 1),
-            None => self.unknown((origin, Some(dim))),
-        }
-    }
-
-    fn evaluate(&mut self, index: OpFoldResult, depth: usize) -> Option<i64> {
-        let ir = self.ir;
-        self.fuel = self.fuel.checked_sub(1).filter(|_| depth < MAX_DEPTH)?;
-        if let Some(constant) = index.constant_int(ir) {
-            return Some(constant);
-        }
-        let value = index::as_value(index)?;
-        if let Some(&position) = self.positions.get(&value) {
-            return Some(position);
-        }
-        if let Some(dim) = value.defined_by::<tensor::Dim>(ir) {
-            return self.size(dim.source(ir), dim.constant_dimension(ir)?, depth);
-        }
-        let Some((op, map)) = affine_definition(ir, value) else {
-            return self.unknown((value, None));
+impl EqualSizes {
+    pub(super) fn required_by(ir: &Ir, op: Op) -> Self {
+        let maps = match (Structured::of(ir, op), op.cast::<Softmax>(ir)) {
+            (Some(structured), _) => structured.indexing_maps().to_vec(),
+            (_, Some(softmax)) => {
+                vec![AffineMap::identity(shape_of(ir, softmax.input(ir)).len()); 2]
+            }
+            _ => Vec::new(),
         };
-        let inputs = op
-            .operands(ir)
-            .iter()
-            .map(|&input| self.evaluate(OpFoldResult::Value(input), depth + 1));
-        let inputs: Vec<i64> = inputs.collect::<Option<_>>()?;
-        let (dims, symbols) = inputs.split_at(map.num_dims());
-        let results = map.evaluate(dims, symbols)?.into_iter();
-        if op.is::<affine::Max>(ir) { results.max() } else { results.min() }
-    }
-
-    /// The first value, step and trip count of a counter.
-    fn range(&mut self, counter: Counter) -> Option<(i64, i64, i64)> {
-        let [lower, upper, step] =
-            [counter.lower, counter.upper, counter.step].map(|it| self.evaluate(it, 0));
-        let (length, step) = (upper?.checked_sub(lower?)?.max(0), step.filter(|&step| step > 0)?);
-        Some((lower?, step, (length as u64).div_ceil(step as u64) as i64))
-    }
-
-    /// Checks that each tile starts where the one before it ended. `end` is `None` after a gap in
-    /// the iterations that are run.
-    fn walk(
-        &mut self,
-        counters: &[Counter],
-        tile: [OpFoldResult; 2],
-        end: &mut Option<i64>,
-    ) -> Option<()> {
-        let Some((&counter, inner)) = counters.split_first() else {
-            let (offset, size) = (self.evaluate(tile[0], 0)?, self.evaluate(tile[1], 0)?);
-            if size != 0 {
-                (size > 0 && end.is_none_or(|end| end == offset)).then_some(())?;
-                *end = Some(offset.checked_add(size)?);
+        let mut groups = vec![Vec::new(); maps.first().map_or(0, |map| map.num_dims())];
+        let operands = op.operands(ir).iter().zip(maps);
+        for (&operand, map) in operands.filter(|(operand, _)| operand.ty(ir).is_tensor()) {
+            for (dim, expr) in map.results().iter().enumerate() {
+                expr.as_dim().inspect(|&loop_dim| groups[loop_dim].push((operand, dim)));
             }
-            return Some(());
+        }
+        Self(groups)
+    }
+
+    /// The dimensions that these groups, and the ops that made the tensors, tie to `start`.
+    fn tied_to(&self, ir: &Ir, start: (Value, usize)) -> IndexSet<(Value, usize)> {
+        let (mut found, mut next) = (IndexSet::from([start]), 0);
+        while let Some(&(tensor, dim)) = found.get_index(next).filter(|_| next < MAX_TIES) {
+            let origin = shape_origins(ir, tensor).last();
+            let is_same = |&(other, other_dim): &(Value, usize)| {
+                other_dim == dim && shape_origins(ir, other).last() == origin
+            };
+            let producers = shape_origins(ir, tensor).filter_map(|it| it.defining_op(ir));
+            let earlier: Vec<_> = producers.flat_map(|op| Self::required_by(ir, op).0).collect();
+            let groups = self.0.iter().chain(&earlier);
+            found.extend(groups.filter(|group| group.iter().any(is_same)).flatten());
+            next += 1;
+        }
+        found
+    }
+}
+
+/// A loop that moves the slice along one dimension.
+struct Sweep {
+    /// How far each iteration moves it.
+    stride: Polynomial,
+    trips: Polynomial,
+    /// Upper bound less lower bound, in elements, if each unit of the counter is a fixed number of them.
+    length: Option<Polynomial>,
+}
+
+impl Sweep {
+    fn reaches(&self, symbolic: &mut Symbolic, extent: &Polynomial) -> bool {
+        let suffices = |reach: &Polynomial| {
+            reach.minus(extent).and_then(|excess| excess.as_constant()).is_some_and(|it| it >= 0)
         };
-        let (first, step, trips) = self.range(counter)?;
-        let resume = ITERATIONS_PER_END.max(trips - ITERATIONS_PER_END);
-        for trip in (0..trips.min(ITERATIONS_PER_END)).chain(resume..trips) {
-            if trip == resume && resume > ITERATIONS_PER_END {
-                *end = None;
-            }
-            self.positions.insert(counter.variable, first + trip * step);
-            self.walk(inner, tile, end)?;
+        // The product of two negative numbers would pass for a reach.
+        let constants = [&self.stride, &self.trips].map(Polynomial::as_constant);
+        let is_forward = constants.iter().any(Option::is_some);
+        if constants.into_iter().flatten().any(|constant| constant <= 0) {
+            return false;
         }
-        Some(())
-    }
-
-    /// Tiling takes a loop's size from any one operand of an op that needs them all to be equal.
-    /// So a tensor that the nest cuts just like `slice` is taken to have the same size there.
-    fn link_sizes(&mut self, slice: &Slice, dim: usize, size: i64) {
-        let ir = self.ir;
-        let same = |a: OpFoldResult, b| a.constant_int(ir).is_none() && index::equal(ir, a, b);
-        for extract in self.outermost.walk(ir).filter_map(|op| op.cast::<tensor::ExtractSlice>(ir))
-        {
-            let (other, origin) = (extract.slice(ir), shape_origin(ir, extract.source(ir)));
-            for other_dim in (0..other.rank()).filter(|&it| shape_of(ir, origin)[it] == DYNAMIC) {
-                if same(other.offsets[other_dim], slice.offsets[dim])
-                    || same(other.sizes[other_dim], slice.sizes[dim])
-                {
-                    self.unknowns.entry((origin, Some(other_dim))).or_insert(size);
-                }
-            }
-        }
-    }
-
-    /// Whether the tiles along `dim` follow each other from the start of the tensor to its end.
-    fn partitions(
-        &mut self,
-        tensor: Value,
-        slice: &Slice,
-        dim: usize,
-        own: &[Counter],
-    ) -> Option<()> {
-        let (tile, size) = ([slice.offsets[dim], slice.sizes[dim]], self.size(tensor, dim, 0)?);
-        let bounds_are_static =
-            self.counters.iter().all(|it| it.upper.constant_int(self.ir).is_some());
-        if !bounds_are_static || tile[1].constant_int(self.ir).is_none() {
-            self.link_sizes(slice, dim, size);
-        }
-        let mut end = Some(0);
-        self.walk(own, tile, &mut end)?;
-        (end == Some(size)).then_some(())
+        self.length.as_ref().is_some_and(suffices)
+            || is_forward && self.stride.times(&self.trips).as_ref().is_some_and(suffices)
+            || symbolic.ceil_div(extent, &self.stride).as_ref() == Some(&self.trips)
+            || symbolic.ceil_div(extent, &self.trips).as_ref() == Some(&self.stride)
     }
 }
 
-fn affine_definition(ir: &Ir, value: Value) -> Option<(Op, AffineMap)> {
-    let op = value.defining_op(ir)?;
-    let is_arithmetic =
-        op.is::<affine::Apply>(ir) || op.is::<affine::Min>(ir) || op.is::<affine::Max>(ir);
-    Some((op, op.attr(ir, "map").filter(|_| is_arithmetic)?.as_affine_map()?))
-}
-
-/// Whether `index` is computed from `counter` by affine ops.
-fn depends_on(ir: &Ir, index: OpFoldResult, counter: Value) -> bool {
-    let mut seen: Vec<Value> = index::as_value(index).into_iter().collect();
-    let mut next = 0;
-    while let Some(&value) = seen.get(next).filter(|_| next < MAX_DEPTH) {
-        seen.extend(affine_definition(ir, value).iter().flat_map(|(op, _)| op.operands(ir)));
-        next += 1;
+/// Proves that the tiles along one dimension follow each other from its start to its `extent`.
+/// Returns the counters that move them.
+fn partition(
+    symbolic: &mut Symbolic,
+    counters: &[Counter],
+    [offset, size]: [OpFoldResult; 2],
+    extent: &Polynomial,
+) -> Option<Vec<Value>> {
+    let (offset, zero) = (symbolic.index(offset), Polynomial::default());
+    let (mut start, mut sweeps, mut movers) = (offset.clone(), Vec::new(), Vec::new());
+    for counter in counters {
+        let [variable, lower, upper, step] =
+            [OpFoldResult::Value(counter.variable), counter.lower, counter.upper, counter.step]
+                .map(|it| symbolic.index(it));
+        let scale = offset.coefficient_of(&variable);
+        if scale == zero {
+            continue;
+        }
+        [&scale, &lower, &upper, &step].iter().all(|it| !symbolic.varies(it)).then_some(())?;
+        start = start.minus(&scale.times(&variable.minus(&lower)?)?)?;
+        let span = upper.minus(&lower)?;
+        sweeps.push(Sweep {
+            stride: scale.times(&step)?,
+            trips: symbolic.ceil_div(&span, &step)?,
+            length: span.times(&scale).filter(|_| scale.as_constant() > Some(0)),
+        });
+        movers.push(counter.variable);
     }
-    seen.contains(&counter)
+    (start == zero).then_some(())?;
+
+    let (size, remaining) = (symbolic.index(size), extent.minus(&offset)?);
+    let mut limits = symbolic.limits_of(&size);
+    limits.retain(|limit| *limit != remaining);
+    if sweeps.is_empty() {
+        return (limits.is_empty() || size == *extent).then_some(movers);
+    }
+    // From the finest loop outwards, each steps over all that the loops before it cover.
+    let [mut covered] = limits.try_into().ok()?;
+    loop {
+        let sweep = sweeps.swap_remove(sweeps.iter().position(|it| it.stride == covered)?);
+        if sweeps.is_empty() {
+            return sweep.reaches(symbolic, extent).then_some(movers);
+        }
+        (sweep.trips.as_constant() > Some(0)).then_some(())?;
+        covered = covered.times(&sweep.trips)?;
+    }
 }
 
 /// How the `slice` of `tensor`, taken once in each iteration of the nested `loops`, covers it.
-pub(super) fn coverage(ir: &Ir, loops: &[Op], tensor: Value, slice: &Slice) -> Coverage {
-    let Some(&outermost) = loops.first().filter(|_| slice.has_unit_strides(ir)) else {
-        return Coverage::Unknown;
+/// `given` is what is known of its sizes besides what the ops that made it require.
+pub(super) fn coverage(
+    ir: &Ir,
+    loops: &[Op],
+    tensor: Value,
+    slice: &Slice,
+    given: &EqualSizes,
+) -> Coverage {
+    let counts_in_index = |op: &Op| {
+        op.cast::<scf::For>(ir)
+            .is_none_or(|op| op.step(ir).ty(ir).is_index() && !op.is_unsigned(ir))
     };
-    let counters: Vec<Counter> = loops.iter().flat_map(|&op| index::counters(ir, op)).collect();
-    let mut own = vec![Vec::new(); slice.rank()];
-    let mut coverage = Coverage::Exact;
-    for &counter in &counters {
-        let mut dims =
-            (0..slice.rank()).filter(|&dim| depends_on(ir, slice.offsets[dim], counter.variable));
-        match (dims.next(), dims.next()) {
-            (Some(dim), None) => own[dim].push(counter),
-            (None, _) => coverage = coverage.min(repetitions(ir, counter)),
-            _ => return Coverage::Unknown,
-        }
+    if loops.is_empty() || !loops.iter().all(counts_in_index) || !slice.has_unit_strides(ir) {
+        return Coverage::Unknown;
     }
-    for (dim, own) in own.iter().enumerate() {
-        for samples in SAMPLES {
-            let (unknowns, positions) = Default::default();
-            let mut run = Run {
-                ir,
-                outermost,
-                counters: &counters,
-                samples,
-                unknowns,
-                positions,
-                fuel: FUEL,
-            };
-            // A loop with one iteration may still appear in the sizes of any dimension.
-            let pinned = counters.iter().filter(|&&it| repetitions(ir, it) == Coverage::Exact);
-            run.positions
-                .extend(pinned.filter_map(|it| Some((it.variable, it.lower.constant_int(ir)?))));
-            if run.partitions(tensor, slice, dim, own).is_none() {
-                return Coverage::Unknown;
+    let counters = loops.iter().flat_map(|&op| index::counters(ir, op));
+    let (single, mut idle): (Vec<_>, Vec<_>) =
+        counters.partition(|&counter| repetitions(ir, counter) == Coverage::Exact);
+    for dim in 0..slice.rank() {
+        let prove = |tied: IndexSet<(Value, usize)>| {
+            let symbolic = &mut Symbolic::new(ir, loops[0]);
+            let sizes = tied.into_iter().map(|(tensor, dim)| symbolic.size(tensor, dim)).collect();
+            let extent = symbolic.unify(sizes)?;
+            for counter in &single {
+                let only_value = symbolic.index(counter.lower);
+                symbolic.bind(counter.variable, only_value);
             }
-            if run.unknowns.is_empty() {
-                break;
-            }
-        }
+            // A counter that has moved another dimension is no longer offered, and fails the proof.
+            partition(symbolic, &idle, [slice.offsets[dim], slice.sizes[dim]], &extent)
+        };
+        let own = (tensor, dim);
+        let Some(movers) = prove([own].into()).or_else(|| prove(given.tied_to(ir, own))) else {
+            return Coverage::Unknown;
+        };
+        idle.retain(|counter| !movers.contains(&counter.variable));
     }
-    coverage
+    idle.into_iter().map(|counter| repetitions(ir, counter)).fold(Coverage::Exact, Coverage::min)
 }
 
 /// What a loop that does not move the slice does to the coverage.

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use transform_ir::prelude::*;
 
-use super::coverage::{Coverage, coverage, loop_init};
+use super::coverage::{Coverage, EqualSizes, coverage};
 use super::interface::{destinations, require_sliceable};
+use super::symbolic::loop_init;
 use super::{Refusal, Tile, Tiled, TiledOp, Tiling, cleanup, index, tile};
 use crate::destination_style::tied_init;
 use crate::linalg::Structured;
@@ -42,7 +43,10 @@ pub(super) fn compute_slice(
     rw.try_or_rollback(|rw| {
         rw.set_insertion_point(InsertPoint::Before(*extract));
         rw.set_location(producer.location(rw));
+        let earlier = extract.prev(rw);
         let mut inits = destinations(rw, producer)?;
+        let preceding = std::iter::successors(extract.prev(rw), |op| op.prev(rw));
+        let made_for_inits: Vec<Op> = preceding.take_while(|&op| Some(op) != earlier).collect();
         inits[number] = destination.unwrap_or(inits[number]);
         let part = Tile { offsets: slice.offsets, sizes: slice.sizes };
         let iterations = tileable.iterations_for(rw, number, &part)?;
@@ -54,13 +58,9 @@ pub(super) fn compute_slice(
         let value = tensor::cast_to(rw, value, ty);
         rw.set_insertion_point(InsertPoint::After(*extract));
         rw.replace_op(*extract, &[value]);
-        for unused in inits
-            .into_iter()
-            .filter_map(|init| init.defined_by::<tensor::Empty>(rw))
-            .collect::<Vec<_>>()
-        {
-            if tied_init(rw, produced).is_none() && unused.is_unused(rw) {
-                rw.erase_op(*unused);
+        for op in made_for_inits {
+            if op.is_unused(rw) {
+                rw.erase_op(op);
             }
         }
         Ok((tiled, number))
@@ -125,9 +125,9 @@ impl Carried {
 
     /// Whether each element is read and written by exactly one iteration, through `slice`. That
     /// iteration sees the initial contents, and none of them survive the loops.
-    pub(super) fn is_partitioned_by(&self, ir: &Ir, slice: &Slice) -> bool {
+    pub(super) fn is_partitioned_by(&self, ir: &Ir, slice: &Slice, given: &EqualSizes) -> bool {
         self.only_updates(ir, slice)
-            && coverage(ir, &self.loops, self.init.value(ir), slice) == Coverage::Exact
+            && coverage(ir, &self.loops, self.init.value(ir), slice, given) == Coverage::Exact
     }
 }
 
@@ -163,7 +163,12 @@ fn sliced_operands(ir: &Ir, op: Op) -> impl Iterator<Item = ExtractSlice> {
 
 /// Fuses the producer of what `extract` slices, if that keeps the meaning. Returns the producer
 /// and its tile.
-fn fuse_producer(rw: &mut Rewriter, extract: ExtractSlice, outermost: Op) -> Option<(Op, TiledOp)> {
+fn fuse_producer(
+    rw: &mut Rewriter,
+    extract: ExtractSlice,
+    outermost: Op,
+    given: &EqualSizes,
+) -> Option<(Op, TiledOp)> {
     let source = extract.source(rw);
     if let Some(producer) = source.defining_op(rw) {
         let is_outside = !outermost.is_ancestor_of(rw, producer);
@@ -176,7 +181,7 @@ fn fuse_producer(rw: &mut Rewriter, extract: ExtractSlice, outermost: Op) -> Opt
     let producer =
         carried.init.value(rw).defining_op(rw).filter(|_| carried.loops[0] == outermost)?;
     require_sliceable(rw, producer).ok()?;
-    carried.is_partitioned_by(rw, &extract.slice(rw)).then_some(())?;
+    carried.is_partitioned_by(rw, &extract.slice(rw), given).then_some(())?;
     Some((producer, fuse_initializer(rw, extract, &carried).ok()?))
 }
 
@@ -194,6 +199,8 @@ pub fn tile_and_fuse(
     tiling: &Tiling,
     see_through_reshapes: bool,
 ) -> Result<Tiled, Refusal> {
+    // The loops take each size from one operand, and only the whole op says that the others agree.
+    let equal_sizes = EqualSizes::required_by(rw, op);
     let tiled = tile(rw, op, tiling)?;
     let Some(&outermost) = tiled.loops.first() else { return Ok(tiled) };
     let mut pending: VecDeque<ExtractSlice> = sliced_operands(rw, tiled.op).collect();
@@ -205,7 +212,7 @@ pub fn tile_and_fuse(
         while see_through_reshapes && let Some(earlier) = cleanup::hoist_slice(rw, extract) {
             extract = earlier;
         }
-        if let Some((producer, part)) = fuse_producer(rw, extract, outermost) {
+        if let Some((producer, part)) = fuse_producer(rw, extract, outermost, &equal_sizes) {
             producers.insert(producer);
             pending.extend(sliced_operands(rw, part.op));
             budget -= 1;

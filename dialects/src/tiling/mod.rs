@@ -14,6 +14,7 @@ mod pad;
 mod softmax;
 mod split;
 mod structured;
+mod symbolic;
 mod tile;
 
 pub use cleanup::add_tiling_canonicalizations;

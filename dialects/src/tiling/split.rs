@@ -26,6 +26,7 @@ pub fn split(
 ) -> Result<(Op, Option<Op>), Refusal> {
     let tileable = require_sliceable(rw, op)?;
     check_size(rw, op, point)?;
+    crate::loops::check_growth(rw, op, 2)?;
     rw.try_or_rollback(|rw| {
         rw.position_before(op);
         let mut tile = Tile::whole(tileable.loop_extents(rw));

@@ -1,34 +1,54 @@
 //! Tiling of structured ops.
 
+use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::index::{self, d};
 use super::{Refusal, Tile, Tileable, TiledOp};
 use crate::linalg::{self, IteratorType, Structured};
+use crate::tensor::shape_of;
 use crate::{affine, arith, memref};
 
-/// Whether `expr` never decreases when a loop counter grows.
-fn is_increasing(expr: AffineExpr) -> bool {
-    match expr.as_binary() {
-        None => true,
-        Some((AffineOperator::Add, lhs, rhs)) => is_increasing(lhs) && is_increasing(rhs),
-        Some((AffineOperator::Mod, ..)) => false,
-        Some((_, lhs, rhs)) => is_increasing(lhs) && rhs.as_constant().is_some_and(|it| it >= 0),
+/// Whether `expr` never decreases when a loop counter grows from zero to its size in `tile`.
+fn is_increasing(ir: &Ir, expr: AffineExpr, tile: &Tile) -> bool {
+    let Some((operator, lhs, rhs)) = expr.as_binary() else { return true };
+    match operator {
+        AffineOperator::Add => is_increasing(ir, lhs, tile) && is_increasing(ir, rhs, tile),
+        AffineOperator::Mod => lhs.as_dim().map(|dim| tile.sizes[dim]).is_some_and(|size| {
+            index::upper_bound(ir, size).is_some_and(|most| Some(most) <= rhs.as_constant())
+                && crate::loops::proves_positive(size, ir)
+        }),
+        _ => is_increasing(ir, lhs, tile) && rhs.as_constant().is_some_and(|it| it >= 0),
     }
 }
 
-/// Whether moving the counters by `offsets` moves `expr` by a multiple of `unit` that is the same
-/// at every point. Only then does the map also describe the accesses of a tile to a slice.
-fn shifts_evenly(ir: &Ir, expr: AffineExpr, offsets: &[OpFoldResult], unit: i64) -> bool {
+/// Whether the counter `dim` has one quotient by `divisor` throughout the tile.
+fn stays_in_group(ir: &Ir, tile: &Tile, dim: usize, divisor: i64) -> bool {
+    index::upper_bound(ir, tile.sizes[dim]).is_some_and(|most| {
+        most > 0 && divisor % most == 0 && index::is_multiple_of(ir, tile.offsets[dim], most)
+    })
+}
+
+/// Whether moving the counters by the tile's offsets moves `expr` by a multiple of `unit` that is
+/// the same at every point. Only then does the map also describe the accesses of a tile to a slice.
+fn shifts_evenly(ir: &Ir, expr: AffineExpr, tile: &Tile, unit: i64) -> bool {
+    let offsets = &tile.offsets;
     if is_fixed(ir, expr, offsets) {
         return true;
     }
     let Some((operator, lhs, rhs)) = expr.as_binary() else {
         return expr.as_dim().is_some_and(|dim| index::is_multiple_of(ir, offsets[dim], unit));
     };
-    let shifts_by = |unit| shifts_evenly(ir, lhs, offsets, unit);
+    let shifts_by = |unit| shifts_evenly(ir, lhs, tile, unit);
+    let is_in_group =
+        |divisor| lhs.as_dim().is_some_and(|dim| stays_in_group(ir, tile, dim, divisor));
     match (operator, rhs.as_constant().filter(|&constant| constant > 0)) {
-        (AffineOperator::Add, _) => shifts_by(unit) && shifts_evenly(ir, rhs, offsets, unit),
+        (AffineOperator::Add, _) => shifts_by(unit) && shifts_evenly(ir, rhs, tile, unit),
+        (AffineOperator::Mod | AffineOperator::FloorDiv, Some(divisor))
+            if unit == 1 && is_in_group(divisor) =>
+        {
+            true
+        }
         (AffineOperator::Mul, Some(factor)) => shifts_by(if factor % unit == 0 { 1 } else { unit }),
         (AffineOperator::Mod, Some(modulus)) => shifts_by(modulus),
         (_, Some(divisor)) => unit.checked_mul(divisor).is_some_and(shifts_by),
@@ -67,13 +87,13 @@ fn accessed_range(
         return Ok((recompute(rw, tile.offsets[loop_dim]), recompute(rw, tile.sizes[loop_dim])));
     }
     let at_origin = expr.evaluate(&vec![0; tile.offsets.len()], &[]);
-    let Some(at_origin) = at_origin.filter(|_| shifts_evenly(rw, expr, &tile.offsets, 1)) else {
+    let Some(at_origin) = at_origin.filter(|_| shifts_evenly(rw, expr, tile, 1)) else {
         return Err(format!(
             "cannot tile the index '{expr}': a tile would read the wrong elements"
         ));
     };
     let offset = index::apply(rw, expr - at_origin, &tile.offsets, &[]);
-    if !is_increasing(expr) || expr.as_constant().is_some() {
+    if !is_increasing(rw, expr, tile) || expr.as_constant().is_some() {
         let extent = linalg::dim(rw, operand, dim);
         return Ok((offset, index::sub(rw, extent, offset)));
     }
@@ -125,6 +145,18 @@ fn element_indices(rw: &mut Rewriter, map: AffineMap, counters: &[Value]) -> Vec
     map.results().iter().map(index).collect()
 }
 
+/// Whether the body may compute its value for `result` from that of another result so far.
+fn depends_on_other_init(ir: &Ir, op: &Structured, result: usize) -> bool {
+    let mut needed = FxHashSet::from_iter([op.yielded(ir)[result]]);
+    for step in op.body(ir).ops(ir).collect::<Vec<_>>().into_iter().rev() {
+        if step.results(ir).any(|value| needed.contains(&value)) {
+            needed.extend(step.walk(ir).flat_map(|nested| nested.operands(ir)));
+        }
+    }
+    let mut inits = op.body(ir).arguments(ir)[op.num_inputs()..].iter().enumerate();
+    inits.any(|(number, init)| number != result && needed.contains(init))
+}
+
 impl Tileable for Structured {
     fn loop_kinds(&self, _: &Ir) -> Vec<IteratorType> {
         self.iterator_types().to_vec()
@@ -173,10 +205,13 @@ impl Tileable for Structured {
         if !map.is_projected_permutation() {
             return Err("the result is not indexed by plain loop counters".to_owned());
         }
-        let is_split_reduction =
-            |(dim, &kind)| kind == IteratorType::Reduction && map.uses_dim(dim);
-        if self.iterator_types().iter().enumerate().any(is_split_reduction)
-            && self.results(rw).len() > 1
+        let shape = shape_of(rw, self.inits(rw)[result]);
+        let is_split_reduction = |(dim, expr): (usize, &AffineExpr)| {
+            expr.as_dim().is_some_and(|it| self.iterator_types()[it] == IteratorType::Reduction)
+                && part.sizes[dim].constant_int(rw) != Some(shape[dim])
+        };
+        if map.results().iter().enumerate().any(is_split_reduction)
+            && depends_on_other_init(rw, self, result)
         {
             return Err("a part of the result depends on a reduction over all of it".to_owned());
         }

@@ -160,6 +160,7 @@ pub fn tile(rw: &mut Rewriter, op: Op, tiling: &Tiling) -> Result<Tiled, Refusal
     if dims.is_empty() {
         return Ok(Tiled { op, loops: Vec::new() });
     }
+    crate::loops::check_growth(rw, op, 1)?;
     let mut races = Vec::new();
     if tiling.kind != LoopKind::For {
         tiling.check_mapping(dims.len())?;

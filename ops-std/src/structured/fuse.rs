@@ -48,6 +48,13 @@ impl Verify for Fuse {
         verify_sizes(ir, self.op(), &self.sizes)?;
         verify_sizes(ir, self.op(), &self.interchange)?;
         let order = self.interchange.constants();
+        let (length, sizes) = (order.len(), self.sizes.constants().len());
+        ensure!(
+            length <= sizes,
+            self,
+            ir,
+            "interchange length exceeds iteration space dimensions ({sizes}), found {order:?}"
+        );
         let may_permute = order.contains(&DYNAMIC) || is_permutation(order);
         ensure!(may_permute, self, ir, "expects interchange to be a permutation, found {order:?}");
         let loops = if self.use_forall { 1 } else { count_tiled(&self.sizes) };
