@@ -131,7 +131,7 @@ fn carried_destination(ir: &Ir, producer: Op, extract: ExtractSlice) -> Option<V
     let carried = carried.rfind(|carried| carried.init.value(ir) == init)?;
     let number = producer.results(ir).position(|result| result == produced)?;
     let is_safe = if tileable(ir, producer)?.reads_destination(ir, number) {
-        carried.is_partitioned_by(ir, &slice, &EqualSizes::default())
+        carried.is_partitioned_by(ir, &slice)
     } else {
         // Threads share the output's buffer, so each must keep to the part that it writes.
         let is_own_part = |user: Op| {
@@ -161,7 +161,7 @@ fn yield_to_later_users(
     if later.is_empty() {
         return None;
     }
-    let covered = coverage(rw, &[*forall], produced, &slice, &EqualSizes::default());
+    let covered = coverage(rw, &[*forall], produced, &slice);
     if covered == Coverage::Unknown {
         return None;
     }
@@ -173,6 +173,9 @@ fn yield_to_later_users(
         scf::Forall::build(rw, &lower, &upper, &steps, &outputs, forall.attr(rw, "mapping"));
     for &(name, value) in forall.discardable_attrs(rw).entries() {
         rw.set_attr(*extended, name, value);
+    }
+    if let Some(sizes) = forall.note::<EqualSizes>(rw).cloned() {
+        rw.leave_note(*extended, sizes);
     }
     let (counters, shared) =
         (extended.induction_variables(rw).to_vec(), *extended.iter_args(rw).last()?);
@@ -218,7 +221,7 @@ fn fuse_shared_output(rw: &mut Rewriter, producer: Op, container: Op) -> Option<
     let shared = forall.iter_args(rw)[position];
     let extract = shared.users(rw).find_map(|user| user.cast::<ExtractSlice>(rw))?;
     let carried = Carried::trace(rw, shared, |_| true)?;
-    if carried.is_partitioned_by(rw, &extract.slice(rw), &EqualSizes::default())
+    if carried.is_partitioned_by(rw, &extract.slice(rw))
         && let Ok(tiled) = fuse_initializer(rw, extract, &carried)
     {
         return Some(tiled.op);

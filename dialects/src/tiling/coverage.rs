@@ -28,7 +28,10 @@ pub(super) enum Coverage {
 }
 
 /// Groups of dimensions of tensors that an op needs to be of one size.
-#[derive(Default)]
+///
+/// The loops over an op's tiles take each size from one operand, and no longer say that the others
+/// agree. So tiling leaves this as a note on them.
+#[derive(Clone, Default)]
 pub(super) struct EqualSizes(Vec<Vec<(Value, usize)>>);
 
 impl EqualSizes {
@@ -50,18 +53,29 @@ impl EqualSizes {
         Self(groups)
     }
 
+    pub(super) fn has_dynamic(&self, ir: &Ir) -> bool {
+        self.0.iter().flatten().any(|&(tensor, dim)| shape_of(ir, tensor)[dim] == DYNAMIC)
+    }
+
     /// The dimensions that these groups, and the ops that made the tensors, tie to `start`.
     fn tied_to(&self, ir: &Ir, start: (Value, usize)) -> IndexSet<(Value, usize)> {
         let (mut found, mut next) = (IndexSet::from([start]), 0);
         while let Some(&(tensor, dim)) = found.get_index(next).filter(|_| next < MAX_TIES) {
             let origin = shape_origins(ir, tensor).last();
             let is_same = |&(other, other_dim): &(Value, usize)| {
-                other_dim == dim && shape_origins(ir, other).last() == origin
+                other_dim == dim
+                    && !other.is_erased(ir)
+                    && shape_origins(ir, other).last() == origin
             };
             let producers = shape_origins(ir, tensor).filter_map(|it| it.defining_op(ir));
             let earlier: Vec<_> = producers.flat_map(|op| Self::required_by(ir, op).0).collect();
             let groups = self.0.iter().chain(&earlier);
-            found.extend(groups.filter(|group| group.iter().any(is_same)).flatten());
+            found.extend(
+                groups
+                    .filter(|group| group.iter().any(is_same))
+                    .flatten()
+                    .filter(|it| !it.0.is_erased(ir)),
+            );
             next += 1;
         }
         found
@@ -144,14 +158,7 @@ fn partition(
 }
 
 /// How the `slice` of `tensor`, taken once in each iteration of the nested `loops`, covers it.
-/// `given` is what is known of its sizes besides what the ops that made it require.
-pub(super) fn coverage(
-    ir: &Ir,
-    loops: &[Op],
-    tensor: Value,
-    slice: &Slice,
-    given: &EqualSizes,
-) -> Coverage {
+pub(super) fn coverage(ir: &Ir, loops: &[Op], tensor: Value, slice: &Slice) -> Coverage {
     let counts_in_index = |op: &Op| {
         op.cast::<scf::For>(ir)
             .is_none_or(|op| op.step(ir).ty(ir).is_index() && !op.is_unsigned(ir))
@@ -162,6 +169,8 @@ pub(super) fn coverage(
     let counters = loops.iter().flat_map(|&op| index::counters(ir, op));
     let (single, mut idle): (Vec<_>, Vec<_>) =
         counters.partition(|&counter| repetitions(ir, counter) == Coverage::Exact);
+    let none = EqualSizes::default();
+    let given = loops[0].note(ir).unwrap_or(&none);
     for dim in 0..slice.rank() {
         let prove = |tied: IndexSet<(Value, usize)>| {
             let symbolic = &mut Symbolic::new(ir, loops[0]);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use transform_ir::prelude::*;
 
-use super::coverage::{Coverage, EqualSizes, coverage};
+use super::coverage::{Coverage, coverage};
 use super::interface::{destinations, require_sliceable};
 use super::symbolic::loop_init;
 use super::{Refusal, Tile, Tiled, TiledOp, Tiling, cleanup, index, tile};
@@ -125,9 +125,9 @@ impl Carried {
 
     /// Whether each element is read and written by exactly one iteration, through `slice`. That
     /// iteration sees the initial contents, and none of them survive the loops.
-    pub(super) fn is_partitioned_by(&self, ir: &Ir, slice: &Slice, given: &EqualSizes) -> bool {
+    pub(super) fn is_partitioned_by(&self, ir: &Ir, slice: &Slice) -> bool {
         self.only_updates(ir, slice)
-            && coverage(ir, &self.loops, self.init.value(ir), slice, given) == Coverage::Exact
+            && coverage(ir, &self.loops, self.init.value(ir), slice) == Coverage::Exact
     }
 }
 
@@ -163,12 +163,7 @@ fn sliced_operands(ir: &Ir, op: Op) -> impl Iterator<Item = ExtractSlice> {
 
 /// Fuses the producer of what `extract` slices, if that keeps the meaning. Returns the producer
 /// and its tile.
-fn fuse_producer(
-    rw: &mut Rewriter,
-    extract: ExtractSlice,
-    outermost: Op,
-    given: &EqualSizes,
-) -> Option<(Op, TiledOp)> {
+fn fuse_producer(rw: &mut Rewriter, extract: ExtractSlice, outermost: Op) -> Option<(Op, TiledOp)> {
     let source = extract.source(rw);
     if let Some(producer) = source.defining_op(rw) {
         let is_outside = !outermost.is_ancestor_of(rw, producer);
@@ -181,7 +176,7 @@ fn fuse_producer(
     let producer =
         carried.init.value(rw).defining_op(rw).filter(|_| carried.loops[0] == outermost)?;
     require_sliceable(rw, producer).ok()?;
-    carried.is_partitioned_by(rw, &extract.slice(rw), given).then_some(())?;
+    carried.is_partitioned_by(rw, &extract.slice(rw)).then_some(())?;
     Some((producer, fuse_initializer(rw, extract, &carried).ok()?))
 }
 
@@ -199,8 +194,6 @@ pub fn tile_and_fuse(
     tiling: &Tiling,
     see_through_reshapes: bool,
 ) -> Result<Tiled, Refusal> {
-    // The loops take each size from one operand, and only the whole op says that the others agree.
-    let equal_sizes = EqualSizes::required_by(rw, op);
     let tiled = tile(rw, op, tiling)?;
     let Some(&outermost) = tiled.loops.first() else { return Ok(tiled) };
     let mut pending: VecDeque<ExtractSlice> = sliced_operands(rw, tiled.op).collect();
@@ -212,7 +205,7 @@ pub fn tile_and_fuse(
         while see_through_reshapes && let Some(earlier) = cleanup::hoist_slice(rw, extract) {
             extract = earlier;
         }
-        if let Some((producer, part)) = fuse_producer(rw, extract, outermost, &equal_sizes) {
+        if let Some((producer, part)) = fuse_producer(rw, extract, outermost) {
             producers.insert(producer);
             pending.extend(sliced_operands(rw, part.op));
             budget -= 1;

@@ -2,6 +2,7 @@
 
 use transform_ir::prelude::*;
 
+use super::coverage::EqualSizes;
 use super::interface::{destinations, require_sliceable};
 use super::loops::{self, Axis};
 use super::{Refusal, Tile, Tileable};
@@ -210,6 +211,10 @@ fn build_loops(
     };
     if tiling.kind == LoopKind::NormalizedForall {
         tiled.loops[0] = loops::normalize(rw, scf::Forall::from_op_unchecked(tiled.loops[0]));
+    }
+    let equal_sizes = EqualSizes::required_by(rw, op);
+    if equal_sizes.has_dynamic(rw) {
+        tiled.loops.iter().for_each(|&new| rw.leave_note(new, equal_sizes.clone()));
     }
     let results = tiled.loops[0].results(rw).to_vec();
     rw.set_insertion_point(InsertPoint::After(tiled.loops[0]));

@@ -7,6 +7,7 @@ mod block;
 mod ids;
 mod journal;
 mod links;
+mod notes;
 mod op;
 mod order;
 mod region;
@@ -49,6 +50,7 @@ pub struct Ir {
     pub(crate) verified: Option<(Op, u64)>,
     pub(crate) resources: Resources,
     pub(crate) limits: RunLimits,
+    notes: notes::Notes,
     symbols: symbols::SymbolCache,
     diagnostics: Mutex<Vec<Diagnostic>>,
 }
