@@ -67,6 +67,7 @@ impl Outliner {
     }
 
     /// Moves `op`, which has one region, into a new function that takes the values it uses.
+    /// The ops in it stay the same ops.
     pub fn outline(&mut self, rw: &mut Rewriter, op: Op) -> Result<Outlined, Diagnostic> {
         let caller = Self::check(op, rw)?;
         let name = self.unused_name(caller.parent_op(rw).expect("checked above"), rw);
@@ -98,9 +99,19 @@ impl Outliner {
                 rw.clone_op(constant, &mut mapping);
             }
         }
-        let returned = rw.clone_op(op, &mut mapping).results(rw).to_vec();
+        for nested in op.walk(rw).collect::<Vec<_>>() {
+            for (position, value) in nested.operands(rw).to_vec().into_iter().enumerate() {
+                if mapping.get(value) != value {
+                    rw.set_operand(nested, position, mapping.get(value));
+                }
+            }
+        }
+        let returned = op.results(rw).to_vec();
+        for (&result, replacement) in returned.iter().zip(wrapper.results(rw)) {
+            rw.replace_all_uses(result, replacement);
+        }
+        rw.move_op(op, InsertPoint::End(body));
         func::Return::create(rw, &returned);
-        rw.replace_op_with(op, wrapper);
         Ok(Outlined { function, call })
     }
 }

@@ -38,6 +38,7 @@ pub(super) fn hoist_slice(rw: &mut Rewriter, extract: ExtractSlice) -> Option<Ex
         return None;
     }
     rw.position_before(*extract);
+    let part_type = source.ty(rw).with_shape(&slice.shape());
     let (earlier, value) = if let Some(expand) = producer.cast::<ExpandShape>(rw) {
         let collapsed = before_expansion(rw, expand, &slice)?;
         let earlier = ExtractSlice::build(rw, expand.src(rw), &collapsed);
@@ -51,11 +52,15 @@ pub(super) fn hoist_slice(rw: &mut Rewriter, extract: ExtractSlice) -> Option<Ex
         (earlier, CollapseShape::build(rw, earlier.part(rw), &collapse.groups(rw)).collapsed(rw))
     } else {
         let (whole, slice) = match producer.cast::<ExtractSlice>(rw) {
-            Some(outer) => (outer.source(rw), within(rw, outer, slice)?),
+            Some(outer) => (outer.source(rw), within(rw, outer, slice)),
             None => (tensor::more_static_source(rw, source)?, slice),
         };
         slice.check_in_bounds(shape_of(rw, whole)).ok()?;
-        let earlier = ExtractSlice::build(rw, whole, &slice);
+        let earlier = if slice.rank() == extract.slice(rw).rank() {
+            ExtractSlice::build(rw, whole, &slice)
+        } else {
+            ExtractSlice::build_as(rw, whole, &slice, part_type)
+        };
         (earlier, earlier.part(rw))
     };
     tensor::replace_with_cast(rw, *extract, &[value]);
@@ -63,15 +68,16 @@ pub(super) fn hoist_slice(rw: &mut Rewriter, extract: ExtractSlice) -> Option<Ex
 }
 
 /// The `inner` slice of the result of `outer`, as a slice of its source.
-fn within(rw: &mut Rewriter, outer: ExtractSlice, inner: Slice) -> Option<Slice> {
-    if outer.dropped_dims(rw).contains(&true) {
-        return None;
+fn within(rw: &mut Rewriter, outer: ExtractSlice, mut inner: Slice) -> Slice {
+    for (dim, _) in outer.dropped_dims(rw).into_iter().enumerate().filter(|it| it.1) {
+        inner.offsets.insert(dim, OpFoldResult::index(0));
+        inner.sizes.insert(dim, OpFoldResult::index(1));
     }
     let Slice { offsets, strides, .. } = outer.slice(rw);
     let offset = |dim: usize| {
         index::apply(rw, s(0) * s(1) + s(2), &[], &[inner.offsets[dim], strides[dim], offsets[dim]])
     };
-    Some(Slice { offsets: (0..inner.rank()).map(offset).collect(), sizes: inner.sizes, strides })
+    Slice { offsets: (0..strides.len()).map(offset).collect(), sizes: inner.sizes, strides }
 }
 
 /// The same elements as a slice of the source, if they are contiguous within each group.
@@ -96,7 +102,8 @@ fn before_expansion(rw: &mut Rewriter, expand: ExpandShape, slice: &Slice) -> Op
         let size = group.iter().fold(OpFoldResult::index(1), multiply);
         let offsets: Vec<Value> =
             group.iter().map(|&dim| arith::index_value(rw, slice.offsets[dim])).collect();
-        let basis: Vec<OpFoldResult> = group.iter().map(|&dim| extents[dim]).collect();
+        let basis: Vec<OpFoldResult> =
+            group.iter().map(|&dim| tensor::dim(rw, expand.expanded(rw), dim)).collect();
         let offset = affine::LinearizeIndex::build(rw, &offsets, &basis, true).result(rw, 0);
         (OpFoldResult::Value(offset), size)
     };

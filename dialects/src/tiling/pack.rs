@@ -44,7 +44,8 @@ impl Tileable for Pack {
         let mut read = permuted(tile, &invert_permutation(packing.outer_order));
         let extents = if padding.is_some() { tensor::sizes(rw, source) } else { Vec::new() };
         for (dim, (offset, size)) in read.offsets.iter_mut().zip(&mut read.sizes).enumerate() {
-            let may_be_empty = !crate::loops::proves_positive(*size, rw);
+            let may_be_empty =
+                offset.constant_int(rw) != Some(0) && !crate::loops::proves_positive(*size, rw);
             if let Some(inner) = packing.tile_size(dim) {
                 [*offset, *size] =
                     [*offset, *size].map(|it| index::apply(rw, d(0) * s(0), &[it], &[inner]));

@@ -6,7 +6,8 @@ use super::index::{self, d, s};
 use super::interface::{destinations, insert_parts, require_sliceable, require_tileable};
 use super::tile::check_size;
 use super::{MAX_TILE_SIZE, Refusal, Tile};
-use crate::{affine, arith, cf, scf};
+use crate::affine::{self, ValueMap};
+use crate::{arith, cf, scf};
 
 fn extent_along(extents: &[OpFoldResult], dim: usize) -> Result<OpFoldResult, Refusal> {
     extents.get(dim).copied().ok_or_else(|| format!("dimension {dim} does not exist in target op"))
@@ -97,8 +98,8 @@ pub fn static_multi_sizes(
     Ok(MultiSizes { low, high: low + divisor, split_point: low * (tiles - units % tiles) })
 }
 
-/// Computes, before `op`, what [`static_multi_sizes`] gives for its loop `dim`. The new code
-/// asserts that the tiles cover the loop.
+/// Computes, before `op`, what [`static_multi_sizes`] gives for its loop `dim`. Each number
+/// is the result of a new op, and the new code asserts that the tiles cover the loop.
 ///
 /// # Errors
 /// If a number is not positive, or the op is not tileable or has no such dimension.
@@ -133,8 +134,8 @@ pub fn multi_sizes(
             OpFoldResult::Value(arith::Select::create(rw, is_empty, short, extent).result(rw))
         };
         let compute = |rw: &mut Rewriter, expr| {
-            let computed = index::apply(rw, expr, &[], &[extent]);
-            arith::index_value(rw, computed)
+            let map = ValueMap::from_mixed(AffineMap::new(0, 1, &[expr]), &[extent]).simplify(rw);
+            affine::Apply::build(rw, &map).output(rw)
         };
         let [low, high, covered] =
             [low, high, split_point + high * num_high].map(|expr| compute(rw, expr));

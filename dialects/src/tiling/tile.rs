@@ -191,13 +191,13 @@ fn build_loops(
     dims: &[usize],
 ) -> Result<Tiled, Refusal> {
     rw.position_before(op);
+    let inits = destinations(rw, op)?;
     let whole = Tile::whole(tileable.loop_extents(rw));
     let axis = |&dim: &usize| {
         let size = tiling.size(rw, dim);
         Axis::new(rw, tiling.kind, dim, whole.sizes[dim], size)
     };
     let axes: Vec<Axis> = dims.iter().map(axis).collect();
-    let inits = destinations(rw, op)?;
     let body = |rw: &mut Rewriter, counters: &[Value], destinations: &[Value]| {
         let mut tile = whole.clone();
         for (axis, &counter) in axes.iter().zip(counters) {

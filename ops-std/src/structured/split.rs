@@ -293,9 +293,13 @@ impl MultitileSizes {
             .ty()
             .as_dialect()
             .and_then(|(_, parameters)| parameters.first()?.as_type());
-        let number =
-            |size| Attr::integer(element.filter(|ty| ty.is_integer()).unwrap_or(Type::i64()), size);
-        Ok([low, high, split_point].map(|size| Payload::Params(vec![number(size)])))
+        let ty = element.filter(|ty| ty.is_integer()).unwrap_or(Type::i64());
+        let largest = high.max(split_point);
+        require!(
+            Attr::integer(ty, largest).as_i64() == Some(largest),
+            "{largest} does not fit in '{ty}'"
+        );
+        Ok([low, high, split_point].map(|size| Payload::Params(vec![Attr::integer(ty, size)])))
     }
 }
 

@@ -65,6 +65,8 @@ const NEST_STEPS: &[&str] = &[
     "promote_if_one_iteration",
     "promote_if_one_iteration",
     "take_assumed_branch",
+    "take_assumed_branch",
+    "take_assumed_branch",
     "scf.for_loop_canonicalization",
     "canonicalization",
 ];

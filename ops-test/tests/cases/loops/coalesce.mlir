@@ -122,3 +122,26 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// A loop from the least integer, which no affine map can spell.
+!op = !transform.any_op
+func.func @f() {
+  %least = arith.constant -9223372036854775808 : index
+  %end = arith.constant -9223372036854775800 : index
+  %c2 = arith.constant 2 : index
+  scf.for %i = %least to %end step %c2 {
+    scf.for %j = %least to %end step %c2 {
+      "work.use"(%i, %j) : (index, index) -> ()
+    }
+  } {target}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %loop = transform.structured.match attributes {target} in %root : (!op) -> !op
+    %merged = transform.loop.coalesce %loop : (!op) -> !op
+    transform.yield
+  }
+}

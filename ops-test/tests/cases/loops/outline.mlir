@@ -34,3 +34,45 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// Nested targets, the inner one first.
+!op = !transform.any_op
+func.func @f(%lo: index, %hi: index, %step: index) {
+  scf.for %i = %lo to %hi step %step {
+    scf.for %j = %lo to %hi step %step {
+      "work.use"(%i, %j) : (index, index) -> ()
+    }
+  }
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %loops = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    %functions, %calls = transform.loop.outline %loops {func_name = "part"} : (!op) -> (!op, !op)
+    transform.yield
+  }
+}
+
+// -----
+
+// Nested targets, the outer one first.
+!op = !transform.any_op
+func.func @f(%lo: index, %hi: index, %step: index) {
+  scf.for %i = %lo to %hi step %step {
+    scf.for %j = %lo to %hi step %step {
+      "work.use"(%i, %j) : (index, index) -> ()
+    }
+  }
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %loops = transform.structured.match ops{["scf.for"]} in %root : (!op) -> !op
+    %inner, %outer = transform.split_handle %loops : (!op) -> (!op, !op)
+    %both = transform.merge_handles %outer, %inner : !op
+    %functions, %calls = transform.loop.outline %both {func_name = "part"} : (!op) -> (!op, !op)
+    transform.yield
+  }
+}

@@ -133,3 +133,27 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// The argument may be the global.
+!op = !transform.any_op
+memref.global "private" @grid : memref<5x5xf32>
+func.func @f(%m: memref<5x5xf32>) {
+  %grid = memref.get_global @grid : memref<5x5xf32>
+  affine.for %i = 0 to 4 {
+    affine.for %j = 0 to 4 {
+      %x = affine.load %m[%i, %j + 1] : memref<5x5xf32>
+      affine.store %x, %grid[%i + 1, %j] : memref<5x5xf32>
+    }
+  } {target}
+  return
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %loop = transform.structured.match attributes {target} in %root : (!op) -> !op
+    // expected-error @below {{on the same memory}}
+    transform.loop.unroll_and_jam %loop {factor = 2} : !op
+    transform.yield
+  }
+}

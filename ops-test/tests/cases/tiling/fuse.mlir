@@ -148,3 +148,84 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// Part of a row can be computed alone, unless it holds the sum so far.
+!op = !transform.any_op
+func.func @squares(%a: tensor<4x6xf32>, %s: tensor<4xf32>) -> tensor<4x6xf32> {
+  %sums, %each = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+    iterator_types = ["parallel", "reduction"]
+  } outs(%s, %a : tensor<4xf32>, tensor<4x6xf32>) {
+  ^bb0(%so_far: f32, %x: f32):
+    %square = arith.mulf %x, %x : f32
+    %sum = arith.addf %so_far, %square : f32
+    linalg.yield %sum, %square : f32, f32
+  } -> (tensor<4xf32>, tensor<4x6xf32>)
+  %r = linalg.exp ins(%each : tensor<4x6xf32>) outs(%a : tensor<4x6xf32>) -> tensor<4x6xf32>
+  return %r : tensor<4x6xf32>
+}
+func.func @running_sums(%a: tensor<4x6xf32>, %s: tensor<4xf32>) -> tensor<4x6xf32> {
+  %sums, %each = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+    iterator_types = ["parallel", "reduction"]
+  } outs(%s, %a : tensor<4xf32>, tensor<4x6xf32>) {
+  ^bb0(%so_far: f32, %x: f32):
+    %square = arith.mulf %x, %x : f32
+    %sum = arith.addf %so_far, %square : f32
+    linalg.yield %sum, %sum : f32, f32
+  } -> (tensor<4xf32>, tensor<4x6xf32>)
+  %r = linalg.exp ins(%each : tensor<4x6xf32>) outs(%a : tensor<4x6xf32>) -> tensor<4x6xf32>
+  return %r : tensor<4x6xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.exp"]} in %root : (!op) -> !op
+    %tiled:2 = transform.structured.fuse %op tile_sizes [0, 3] : (!op) -> (!op, !op)
+    transform.yield
+  }
+}
+
+// -----
+
+// Whole rows of running sums can.
+!op = !transform.any_op
+func.func @running_sums(%a: tensor<4x6xf32>, %s: tensor<4xf32>) -> tensor<4x6xf32> {
+  %sums, %each = linalg.generic {
+    indexing_maps = [affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i, j)>],
+    iterator_types = ["parallel", "reduction"]
+  } outs(%s, %a : tensor<4xf32>, tensor<4x6xf32>) {
+  ^bb0(%so_far: f32, %x: f32):
+    %square = arith.mulf %x, %x : f32
+    %sum = arith.addf %so_far, %square : f32
+    linalg.yield %sum, %sum : f32, f32
+  } -> (tensor<4xf32>, tensor<4x6xf32>)
+  %r = linalg.exp ins(%each : tensor<4x6xf32>) outs(%a : tensor<4x6xf32>) -> tensor<4x6xf32>
+  return %r : tensor<4x6xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.exp"]} in %root : (!op) -> !op
+    %tiled:2 = transform.structured.fuse %op tile_sizes [2] : (!op) -> (!op, !op)
+    transform.yield
+  }
+}
+
+// -----
+
+// Fusion through a slice that drops a dimension.
+!op = !transform.any_op
+func.func @f(%a: tensor<3x20xf32>, %b: tensor<8xf32>) -> tensor<8xf32> {
+  %all = linalg.abs ins(%a : tensor<3x20xf32>) outs(%a : tensor<3x20xf32>) -> tensor<3x20xf32>
+  %row = tensor.extract_slice %all[1, 2] [1, 8] [1, 1] : tensor<3x20xf32> to tensor<8xf32>
+  %r = linalg.exp ins(%row : tensor<8xf32>) outs(%b : tensor<8xf32>) -> tensor<8xf32>
+  return %r : tensor<8xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.exp"]} in %root : (!op) -> !op
+    %tiled:2 = transform.structured.fuse %op tile_sizes [4] {apply_cleanup} : (!op) -> (!op, !op)
+    transform.yield
+  }
+}

@@ -265,3 +265,33 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// An interchange of loops that have no sizes.
+!op = !transform.any_op
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    // expected-error @below {{interchange length exceeds iteration space dimensions (0)}}
+    %tiled = transform.structured.fuse %root interchange [1, 0] : (!op) -> !op
+    transform.yield
+  }
+}
+
+// -----
+
+// A split point that its param cannot hold.
+!op = !transform.any_op
+func.func @f(%a: tensor<900xf32>) -> tensor<900xf32> {
+  %r = linalg.exp ins(%a : tensor<900xf32>) outs(%a : tensor<900xf32>) -> tensor<900xf32>
+  return %r : tensor<900xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.exp"]} in %root : (!op) -> !op
+    // expected-error @below {{900 does not fit in 'i8'}}
+    %sizes:3 = transform.structured.multitile_sizes %op {dimension = 0, target_size = 3} : (!op) -> !transform.param<i8>
+    transform.yield
+  }
+}

@@ -202,3 +202,25 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// Each tile lies within one group of four.
+!op = !transform.any_op
+func.func @f(%a: tensor<3x4xf32>, %b: tensor<12xf32>) -> tensor<12xf32> {
+  %r = linalg.generic {
+    indexing_maps = [affine_map<(i) -> (i floordiv 4, i mod 4)>, affine_map<(i) -> (i)>],
+    iterator_types = ["parallel"]
+  } ins(%a : tensor<3x4xf32>) outs(%b : tensor<12xf32>) {
+  ^bb0(%x: f32, %unused: f32):
+    linalg.yield %x : f32
+  } -> tensor<12xf32>
+  return %r : tensor<12xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %op = transform.structured.match ops{["linalg.generic"]} in %root : (!op) -> !op
+    %tiled:2 = transform.structured.tile_using_for %op tile_sizes [2] : (!op) -> (!op, !op)
+    transform.yield
+  }
+}
