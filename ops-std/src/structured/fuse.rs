@@ -9,7 +9,7 @@ use super::tile::{count_tiled, verify_sizes, with_loop_count};
 /// Tiles each target, and fuses the ops that produce its operands, and theirs, into the new loops.
 ///
 /// A producer stays outside where fusing it would change the meaning, as the op that initializes
-/// an accumulator does when a reduction is tiled.
+/// an accumulator does when a reduction is tiled. A size that is computed at run time must be positive.
 #[transform_op(
     name = "structured.fuse",
     payload = modifies,
@@ -81,7 +81,8 @@ impl ApplyToEach for Fuse {
 /// Gives each use of the producers inside the containing op its own copy of the producer.
 ///
 /// Where the use is a `tensor.extract_slice`, the copy computes just that slice. A producer that
-/// initializes a shared output of an `scf.forall` moves into it.
+/// initializes a shared output of an `scf.forall` moves into it, if the loop is proved to overwrite
+/// all of that output.
 ///
 /// Fails silenceably, and changes nothing, if a producer has no use there or has side effects.
 #[transform_op(

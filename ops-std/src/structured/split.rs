@@ -11,7 +11,8 @@ use super::rewrite::structured;
 ///
 /// The split point is a constant, or a param or handle with an item for each target. With
 /// `multiway`, there is one target, and each item is the size of the next part to cut from it.
-/// A target that is known to end before the split point stays whole.
+/// A target that is known to end before the split point stays whole. A split point that is
+/// computed at run time must not be negative.
 #[transform_op(name = "structured.split", payload = modifies, reports_tracking, custom_syntax)]
 pub struct Split {
     /// The ops to cut.

@@ -109,8 +109,8 @@ impl ApplyToEach for TileUsingFor {
 ///
 /// Give either the size of a tile or the number of threads for each loop of the target; a loop
 /// with zero or nothing is not tiled. `*(%list)` takes the whole list from one param or handle.
-/// Tiling a reduction makes the threads race, and only gives a warning. Distinct memref operands
-/// are taken not to alias.
+/// Tiling a reduction makes the threads race, and only gives a warning. A number that is computed
+/// at run time must be positive. Distinct memref operands are taken not to alias.
 ///
 /// Fails silenceably, and leaves the target as it is, if its tiles would not add up to it.
 #[transform_op(

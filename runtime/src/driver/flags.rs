@@ -82,7 +82,7 @@ pub(super) struct Flags {
     #[arg(long, help_heading = "Limits", value_name = "N")]
     #[arg(default_value_t = RunLimits::default().rewrites)]
     pub max_rewrites: usize,
-    /// How many ops one step may create by unrolling or fusing
+    /// How many ops one step may create by unrolling, peeling, tiling, splitting or fusing
     #[arg(long, help_heading = "Limits", value_name = "N")]
     #[arg(default_value_t = RunLimits::default().created_ops)]
     pub max_created_ops: usize,
