@@ -56,6 +56,7 @@ pub(crate) fn generate(
             use #ir::def::expansion::{self as __ir, Element as __E, Group as __G, NoHooks as _, Step as __S};
             #tables
             #directives
+            static __CACHE: __ir::Cache = __ir::Cache::new();
             static __DEF: __ir::OpDef = __ir::OpDef {
                 name: #name,
                 docs: #docs,
@@ -77,7 +78,7 @@ pub(crate) fn generate(
                 format: #format,
                 hooks: __ir::Hooks { #replaced_hooks ..#hooks },
                 extension: #extension,
-                cache: __ir::Cache::new(),
+                cache: &__CACHE,
             };
             const __NAME: __ir::OpName = __ir::OpName::of(&__DEF);
             __ir::inventory::submit! { __ir::Registration(&__DEF) }

@@ -55,13 +55,12 @@ pub struct OpDef {
     #[doc(hidden)]
     pub extension: Option<&'static (dyn Any + Sync)>,
     #[doc(hidden)]
-    pub cache: Cache,
+    pub cache: &'static dyn CacheSlot,
 }
 
 impl OpDef {
-    /// A definition that says nothing, for declarations to start from.
-    #[doc(hidden)]
-    pub const fn named(name: &'static str) -> Self {
+    /// The definition of an unknown op, which says nothing.
+    pub(super) fn named(name: &'static str) -> Self {
         OpDef {
             name,
             docs: "",
@@ -83,13 +82,13 @@ impl OpDef {
             format: None,
             hooks: Hooks::NONE,
             extension: None,
-            cache: Cache::new(),
+            cache: Box::leak(Box::new(Cache::new())),
         }
     }
 
     #[inline]
     pub(super) fn resolved(&'static self) -> &'static Resolved {
-        self.cache.0.get_or_init(|| Box::leak(Box::new(Resolved::new(self))))
+        self.cache.get().0.get_or_init(|| Box::leak(Box::new(Resolved::new(self))))
     }
 
     /// The name of the field at `slot`.
@@ -287,6 +286,18 @@ impl Cache {
     #[allow(clippy::new_without_default)]
     pub const fn new() -> Self {
         Cache(OnceLock::new())
+    }
+}
+
+/// Holds a [`Cache`] behind `dyn`. Were the cell in plain sight, Clippy's `mutable_key_type` would warn
+/// in every crate that uses an op's name as a key, although it hashes by address.
+pub trait CacheSlot: Sync {
+    fn get(&self) -> &Cache;
+}
+
+impl CacheSlot for Cache {
+    fn get(&self) -> &Cache {
+        self
     }
 }
 
