@@ -1,4 +1,21 @@
 //! MLIR payload dialects with their folds, loop transforms and tiling.
+//!
+//! Each dialect is a module, and each of its ops a typed view of an `Op`. Linking the crate registers
+//! them all. [`loops`] and [`tiling`] have the algorithms.
+//!
+//! ```
+//! use transform_dialects::scf;
+//! use transform_ir::prelude::*;
+//!
+//! let text = "%c2 = arith.constant 2 : index
+//!             %c8 = arith.constant 8 : index
+//!             scf.for %i = %c2 to %c8 step %c2 {}";
+//! let mut rw = Rewriter::new();
+//! let module = parse_source(&mut rw, text, "loop.mlir", Default::default())?;
+//! let found = module.walk(&rw).find_map(|op| op.cast::<scf::For>(&rw)).unwrap();
+//! assert_eq!(found.trip_count(&rw), Some(3));
+//! # Ok::<(), Diagnostic>(())
+//! ```
 
 pub mod affine;
 pub mod arith;

@@ -17,7 +17,8 @@ use proc_macro::TokenStream;
 /// Declares a payload op. The struct becomes a typed view of an `Op`, with an accessor for each field
 /// and a `create` function; the op gets a parser, a printer, a verifier and a registry entry.
 ///
-/// `docs/macro-reference.md` lists the arguments and the field roles.
+/// The arguments are `name`, and optionally `format` and `traits(..)`. Each field is marked `#[operand]`,
+/// `#[result]`, `#[attr]`, `#[region]` or `#[successor]`. The project's `docs/macro-reference.md` has the rest.
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     payload_op::expand(arguments.into(), item.into()).into()
@@ -27,7 +28,17 @@ pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// registry entry, and its fields are filled in before its `Apply`, `ApplyToEach`, `Match` or
 /// `Interpret` method runs.
 ///
-/// `docs/macro-reference.md` lists the arguments and the field roles.
+/// | Write | For |
+/// |---|---|
+/// | `name = "my.tile"` | The op's name, after `transform.` |
+/// | `payload = reads` or `modifies` | Whether the method is lent `&Ir` or `&mut Rewriter` |
+/// | `format = ".."` | An ODS `assemblyFormat`. It may be left out |
+/// | `#[reads]`, `#[consumes]` | An operand: `OpHandle`, `ValueHandle`, `Param` or `AnyHandle` |
+/// | `#[produces]` | A result, whose contents the method returns |
+/// | `#[attr]` | An attribute, as a plain Rust type |
+/// | `#[region]` | A `Region` |
+///
+/// The project's `docs/macro-reference.md` has the rest.
 #[proc_macro_attribute]
 pub fn transform_op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     transform_op::expand(arguments.into(), item.into()).into()

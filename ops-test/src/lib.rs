@@ -1,9 +1,9 @@
 //! Ops and passes that exist to test the Transform dialect.
-mod rewriting;
 
 mod interpreter;
+mod rewriting;
+mod tiling;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/macro-reference.md")]
 struct MacroReference;
-mod tiling;

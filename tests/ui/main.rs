@@ -23,3 +23,12 @@ fn the_tutorial_shows_the_code_that_is_compiled() {
     let shown: Vec<_> = blocks.flat_map(str::lines).filter(is_code).collect();
     assert_eq!(shown, include_str!("tutorial.rs").lines().filter(is_code).collect::<Vec<_>>());
 }
+
+#[test]
+fn the_tutorials_kernel_gets_its_mark() {
+    let page = include_str!("../../docs/tutorial.md");
+    let (kernel, _) = page.split_once("\n```mlir").unwrap().1.split_once("```").unwrap();
+    let flags = ["--transform-interpreter", "--erase-schedule"];
+    let output = transform_runtime::driver::run(flags, kernel);
+    assert!(output.stdout.contains("} {short}"), "{output:?}");
+}

@@ -79,7 +79,15 @@ impl Stop {
     }
 }
 
-/// Runs the command line of this process.
+/// Runs the command line of this process, with the ops and passes of every crate that is linked in.
+///
+/// ```no_run
+/// use transform_ops_std as _;
+///
+/// fn main() -> std::process::ExitCode {
+///     transform_runtime::driver::main()
+/// }
+/// ```
 pub fn main() -> ExitCode {
     let arguments = std::env::args_os().collect();
     execute(arguments, &mut io::stdin(), &Console::default(), Teardown::AtExit).into()
