@@ -14,6 +14,12 @@ struct Arguments {
     crate_path: Option<Path>,
 }
 
+impl model::ArgumentList for Arguments {
+    fn examples() -> Vec<&'static str> {
+        vec!["crate = path"]
+    }
+}
+
 fn expansion_path(arguments: TokenStream, mistakes: &mut Mistakes) -> TokenStream {
     let arguments: Option<Arguments> = model::parse_arguments(arguments, mistakes);
     let ir = model::crate_path(arguments.and_then(|arguments| arguments.crate_path).as_ref());

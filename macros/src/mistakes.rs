@@ -3,24 +3,24 @@
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 
 /// The mistakes found so far.
 #[derive(Default)]
 pub(crate) struct Mistakes {
-    errors: TokenStream,
+    errors: Vec<syn::Error>,
     assertions: TokenStream,
 }
 
 impl Mistakes {
     /// Reports a mistake at `span`.
     pub fn at(&mut self, span: Span, message: impl Display) {
-        self.errors.extend(syn::Error::new(span, message).into_compile_error());
+        self.errors.push(syn::Error::new(span, message));
     }
 
     /// Reports a mistake at `tokens`.
     pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
-        self.errors.extend(syn::Error::new_spanned(tokens, message).into_compile_error());
+        self.errors.push(syn::Error::new_spanned(tokens, message));
     }
 
     /// Reports a mistake if the constant expression `condition` is true. This is for what depends on
@@ -34,19 +34,28 @@ impl Mistakes {
 
     /// The value of `result`, or `None` once its errors have been reported.
     pub fn handle<T>(&mut self, result: Result<T, impl Into<darling::Error>>) -> Option<T> {
-        result.map_err(|error| self.errors.extend(error.into().write_errors())).ok()
+        result.map_err(|error| self.errors.extend(syn::Error::from(error.into()))).ok()
     }
 
     /// Whether a mistake has been reported outright.
     pub fn any(&self) -> bool {
         !self.errors.is_empty()
     }
+
+    /// The first mistake, as a type. The compiler shows an error once however often it is raised, and
+    /// complains of nothing that involves such a type.
+    pub fn as_type(&self) -> Option<TokenStream> {
+        let error = self.errors.first()?.to_compile_error();
+        // In the place of a type, a failed macro would count as `()`.
+        Some(quote!([(); #error]))
+    }
 }
 
 /// The errors and assertions, as items. The assertions refer to the op's table, so they go next to it.
 impl ToTokens for Mistakes {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend([self.errors.clone(), self.assertions.clone()]);
+        tokens.extend(self.errors.iter().map(syn::Error::to_compile_error));
+        tokens.extend(self.assertions.clone());
     }
 }
 

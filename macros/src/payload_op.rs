@@ -3,7 +3,9 @@
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::{Attribute, Path, Token};
 
 use crate::mistakes::Mistakes;
 use crate::model::{self, Arguments, Declaration, Field, Flavor, Kind};
@@ -22,13 +24,36 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let table =
         table::generate(&op, &ir, Additions { items: view(&op), ..Additions::default() }, mistakes);
     let Declaration { ident, vis, attrs, .. } = &op;
+    let derives = missing_derives(attrs);
     quote! {
         #(#attrs)*
-        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::fmt::Debug)]
-        #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
+        #[derive(#(::core::#derives),*)]
         #vis struct #ident(#ir::Op);
         #table
     }
+}
+
+/// What every view derives, less what the user has derived already.
+fn missing_derives(attrs: &[Attribute]) -> Vec<TokenStream> {
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive")).filter_map(|attr| {
+        attr.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()
+    });
+    let written: Vec<Ident> =
+        lists.flatten().filter_map(|path| Some(path.segments.last()?.ident.clone())).collect();
+    let needed = [
+        ("clone", "Clone"),
+        ("marker", "Copy"),
+        ("fmt", "Debug"),
+        ("cmp", "PartialEq"),
+        ("cmp", "Eq"),
+        ("hash", "Hash"),
+    ];
+    let missing = needed.into_iter().filter(|(_, name)| written.iter().all(|other| other != name));
+    let path = |(module, name)| {
+        let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
+        quote!(#module::#name)
+    };
+    missing.map(path).collect()
 }
 
 fn view(op: &Declaration) -> TokenStream {

@@ -48,7 +48,7 @@ pub(crate) fn generate(
         op.format.as_ref().map(|format| format.lower(op, &mut mistakes)).unzip();
     let format = option(steps);
     let format_text = op.format.as_ref().map_or("", |format| &format.text);
-    let (hooks, replaced_hooks) = (hooks(op), additions.hooks);
+    let (hooks, replaced_hooks) = (hooks(op, &mut mistakes), additions.hooks);
     let (extension, items) = (option(additions.extension), additions.items);
     quote! {
         #[allow(private_interfaces, dead_code, unused_imports, unused_parens, unused_qualifications, clippy::all)]
@@ -117,7 +117,8 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             let sizes = sizes.map(|position| op.fields[position].index).into_iter();
             let kind = match &options.constraint {
                 Some(constraint) => {
-                    quote!((#as_trait::ENTRY.0, __ir::Constraint::of::<#constraint>()))
+                    let narrowed = quote_spanned!(constraint.span()=> __rt::Narrowed<#as_trait::Handle, #constraint>);
+                    quote!((#as_trait::ENTRY.0, __ir::Constraint::of::<#narrowed>()))
                 }
                 None => quote!(#as_trait::ENTRY),
             };
@@ -181,7 +182,7 @@ fn relations(op: &Declaration) -> Vec<TokenStream> {
     same.chain(derived).collect()
 }
 
-fn hooks(op: &Declaration) -> TokenStream {
+fn hooks(op: &Declaration, mistakes: &mut Mistakes) -> TokenStream {
     let (ident, arguments) = (&op.ident, &op.arguments);
     let probed = [
         "verify",
@@ -197,7 +198,11 @@ fn hooks(op: &Declaration) -> TokenStream {
     let probed = probed.map(|hook| format_ident!("{hook}"));
     let syntax = match (op.has_custom_syntax(), &arguments.format) {
         (true, _) => quote!(__ir::Hooks::required_syntax::<#ident>()),
-        (false, Some(_)) => quote!(__ir::None),
+        (false, Some(_)) => {
+            let message = "`Syntax` would never be used; say `custom_syntax`, with no `format`";
+            mistakes.when(quote!(__ir::Probe::<#ident>::SYNTAX.is_some()), ident.span(), message);
+            quote!(__ir::None)
+        }
         (false, None) => quote!(__ir::Probe::<#ident>::SYNTAX),
     };
     let infer_types = match arguments.infer_types.is_present() {

@@ -59,7 +59,7 @@ fn an_entry_has_syntax_fields_and_effects() {
         | `target` | operand, consumed | Transform IR handle to scf.for operations |
         | `iteration_interval` | attribute, default `1 : i64` | 64-bit signless integer attribute, at least 1 |
         | `read_latency` | attribute, default `10 : i64` | 64-bit signless integer attribute, at least 0 |
-        | `transformed` | result | TransformHandleTypeInterface instance |
+        | `transformed` | result | op handle |
     "###]].assert_eq(&Folder::new().run(&["--explain", "loop.pipeline"]).succeeded().stdout);
 }
 

@@ -230,3 +230,16 @@ fn mistake_61_an_invalid_payload_is_traced_to_its_step() {
     assert!(error.message().contains("nothing"), "{error}");
     assert_eq!((line(&error), error.notes().last().map(line)), (9, Some(3)), "{error}");
 }
+
+/// Has a constraint that is wider than its handle.
+#[transform_op(name = "ui.loose", payload = reads, upstream_only)]
+struct Loose {
+    #[reads(constraint = AnyType)]
+    target: ValueHandle,
+}
+
+#[test]
+fn a_constraint_never_widens_a_handle() {
+    let run = testing::apply("transform.ui.loose %root : (!transform.any_op) -> ()", "");
+    assert!(run.error().contains("operand #0 must be"), "{}", run.error());
+}

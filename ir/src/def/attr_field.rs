@@ -35,6 +35,9 @@ pub trait AttrValue: Sized {
     /// confused does not compile. `b'0'` stands for any number, `b'*'` for anything, and 0 for a keyword.
     const FIRST_BYTE: u8 = 0;
 
+    #[doc(hidden)]
+    const HOLDS_FLOATS: bool = false;
+
     /// Completes "failed to satisfy constraint: ..".
     fn describe() -> String;
 
@@ -75,6 +78,8 @@ pub struct AttrCodec {
     pub takes_type: bool,
     /// See [`AttrValue::FIRST_BYTE`].
     pub first_byte: u8,
+    /// Whether it is a float, or a list of them.
+    pub holds_floats: bool,
     /// See [`AttrValue::describe`].
     pub describe: fn() -> String,
     /// See [`AttrValue::accepts`].
@@ -94,6 +99,7 @@ impl AttrCodec {
             is_unit: false,
             takes_type: T::TAKES_TYPE,
             first_byte: T::FIRST_BYTE,
+            holds_floats: T::HOLDS_FLOATS,
             describe: T::describe,
             accepts: T::accepts,
             is_next: T::is_next,
@@ -122,7 +128,8 @@ impl AttrCodec {
 /// for a unit attribute.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the type of an attribute",
-    note = "use an integer, float, `bool`, `String`, `Symbol`, `Type`, `Attr`, `DenseI64`, a `Vec` or `Option` of these, an enum that derives `AttrEnum`, or a type that implements `AttrValue`"
+    note = "use `i64`, `f64`, `Bool`, `String`, `Symbol`, `Type`, `Attr`, an enum that derives `AttrEnum` or a type that implements `AttrValue`, alone or in a `Vec` or `Option`",
+    note = "`bool` is a flag and stands alone; a handle is marked `#[reads]` or `#[consumes]`"
 )]
 pub trait AttrField: Sized {
     /// How the attribute is checked and written.

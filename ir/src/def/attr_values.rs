@@ -193,11 +193,11 @@ values! {
 
     f32: "32-bit float attribute",
     |attr| float_of(attr, Type::f32()).map(|value| value as f32), |value| Attr::float(Type::f32(), f64::from(*value)),
-    { untyped_syntax!(Type::f32(), b'0'); }
+    { const HOLDS_FLOATS: bool = true; untyped_syntax!(Type::f32(), b'0'); }
 
     f64: "64-bit float attribute",
     |attr| float_of(attr, Type::f64()), |value| Attr::float(Type::f64(), *value),
-    { untyped_syntax!(Type::f64(), b'0'); }
+    { const HOLDS_FLOATS: bool = true; untyped_syntax!(Type::f64(), b'0'); }
 
     Bool: "bool attribute",
     |attr| attr.as_bool().map(Bool), |value| Attr::bool(value.0),
@@ -292,6 +292,7 @@ values! {
 
 impl<T: AttrValue> AttrValue for Vec<T> {
     const FIRST_BYTE: u8 = b'[';
+    const HOLDS_FLOATS: bool = T::HOLDS_FLOATS;
 
     fn describe() -> String {
         match T::describe().trim_end_matches(" attribute") {
@@ -360,6 +361,7 @@ macro_rules! dense_arrays {
         #[diagnostic::do_not_recommend]
         impl AttrField for &'static [$element] {
             const CODEC: AttrCodec = AttrCodec {
+                holds_floats: false,
                 is_unit: false,
                 takes_type: false,
                 first_byte: b'[',

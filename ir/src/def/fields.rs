@@ -8,7 +8,7 @@ use crate::{Block, Ir, Op, Region, Type, Value, Values};
 /// declares one.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` does not describe a set of MLIR types",
-    note = "use one from `constraints`, or declare one with `type_constraint!`"
+    note = "use a constraint such as `AnyType` or `Index`, or declare one with `type_constraint!`"
 )]
 pub trait TypeConstraint {
     /// Completes "operand #0 must be ..".
@@ -16,6 +16,10 @@ pub trait TypeConstraint {
 
     /// The only type in the set, if there is just one. A format may then leave it out.
     const FIXED: Option<fn() -> Type> = None;
+
+    /// What the reference says in place of the description, whose words diagnostics fix.
+    #[doc(hidden)]
+    const SUMMARY: Option<fn() -> String> = None;
 
     /// Whether `ty` is in the set.
     fn accepts(ty: Type) -> bool;
@@ -31,12 +35,19 @@ pub struct Constraint {
     pub fixed: Option<fn() -> Type>,
     /// See [`TypeConstraint::accepts`].
     pub accepts: fn(Type) -> bool,
+    #[doc(hidden)]
+    pub summary: Option<fn() -> String>,
 }
 
 impl Constraint {
     /// The constraint `C`.
     pub const fn of<C: TypeConstraint>() -> Self {
-        Constraint { description: C::DESCRIPTION, fixed: C::FIXED, accepts: C::accepts }
+        Constraint {
+            description: C::DESCRIPTION,
+            fixed: C::FIXED,
+            accepts: C::accepts,
+            summary: C::SUMMARY,
+        }
     }
 }
 
@@ -153,9 +164,10 @@ impl Shape for Many {
 }
 
 /// The type of a field that stands for operands or results.
+// The words are those of `TypeConstraint`, so that the compiler shows the two errors as one.
 #[diagnostic::on_unimplemented(
-    message = "`{Self}` cannot be the type of an operand or result",
-    note = "use a handle, a param or a type constraint, alone or in an `Option` or `Vec`; for an attribute, write `#[attr]`"
+    message = "`{Self}` does not describe a set of MLIR types",
+    note = "use a constraint such as `AnyType` or `Index`, or declare one with `type_constraint!`"
 )]
 pub trait ValueField {
     /// How many values there are.

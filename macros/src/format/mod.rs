@@ -120,10 +120,16 @@ impl Reporter<'_> {
     }
 }
 
+/// Rust reads the `\n` of a pasted format as a line break. This turns it back.
+fn escape_newline_literals(format: &str) -> String {
+    let escape = |(index, piece)| if index % 2 == 1 && piece == "\n" { "\\n" } else { piece };
+    format.split('`').enumerate().map(escape).collect::<Vec<_>>().join("`")
+}
+
 impl Format {
     /// Reads and checks a format. A field that it spells in camel case takes that spelling as its name.
     pub fn new(literal: &LitStr, op: &mut Declaration, mistakes: &mut Mistakes) -> Option<Format> {
-        let lines = literal.value();
+        let lines = escape_newline_literals(&literal.value());
         let text = lines.lines().map(str::trim).collect::<Vec<_>>().join(" ").trim().to_owned();
         let mut reporter = Reporter { literal, text: &text, mistakes };
         let elements = parse::parse(op, &mut reporter)?;

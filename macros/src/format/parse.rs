@@ -236,9 +236,19 @@ impl<'r> FormatParser<'_, 'r> {
         let all = |kind| Syntax::Part(Part { kind, field: None });
         let name = self.word("-");
         Some(match name {
-            "" => return self.fail(
-                "expected a literal in backticks, a `$variable`, a directive or an optional group",
-            ),
+            "" => {
+                let rest = self.rest();
+                let mark = PUNCTUATION.iter().rfind(|mark| rest.starts_with(**mark));
+                return self.fail(&match mark {
+                    _ if rest.starts_with("[{") => {
+                        "`[{` and `}]` are TableGen's quotes; leave them out".to_owned()
+                    }
+                    Some(mark) => format!("punctuation goes in backticks; write `{mark}`"),
+                    None => "expected a literal in backticks, a `$variable`, a directive or an \
+                             optional group"
+                        .to_owned(),
+                });
+            }
             "attr-dict" => Syntax::AttrDict { keyword: false },
             "attr-dict-with-keyword" => Syntax::AttrDict { keyword: true },
             "prop-dict" => Syntax::PropDict,

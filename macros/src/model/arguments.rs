@@ -7,9 +7,9 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Expr, Ident, LitStr, Meta, Path, RangeLimits, Token};
+use syn::{Expr, ExprLit, Ident, Lit, LitStr, Meta, Path, RangeLimits, Token};
 
-use crate::mistakes::Mistakes;
+use crate::mistakes::{Mistakes, suggestion};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
@@ -43,17 +43,80 @@ impl Arguments {
     }
 }
 
-/// Reads the arguments of an attribute macro.
-pub(crate) fn parse_arguments<T: FromMeta>(
+/// A macro's list of arguments.
+pub(crate) trait ArgumentList: FromMeta {
+    /// An example of each argument.
+    fn examples() -> Vec<&'static str>;
+}
+
+impl ArgumentList for Arguments {
+    fn examples() -> Vec<&'static str> {
+        vec![
+            "name = \"my.tile\"",
+            "format = \"$target attr-dict\"",
+            "custom_syntax",
+            "infer_types",
+            "traits(Pure, Commutative)",
+            "same_type(lhs, rhs)",
+            "derived_type(result = source => function)",
+            "effects(Read, Write)",
+            "parent(\"scf.for\")",
+            "terminator = \"scf.yield\"",
+            "default_dialect = \"func\"",
+            "result_name = \"dim\"",
+            "crate = path",
+        ]
+    }
+}
+
+/// What to write for the fields of an ODS record.
+const ODS_FIELDS: [(&str, &str); 9] = [
+    ("assemblyFormat", "write `format`"),
+    ("summary", "write a doc comment"),
+    ("description", "write a doc comment"),
+    ("arguments", "write each as a field"),
+    ("results", "write each as a field"),
+    ("hasCustomAssemblyFormat", "write `custom_syntax`"),
+    ("hasVerifier", "implement `Verify`"),
+    ("hasFolder", "implement `Fold`"),
+    ("hasCanonicalizer", "implement `Canonicalize`"),
+];
+
+/// Reads the arguments of an attribute macro. Those that are right still shape the code.
+pub(crate) fn parse_arguments<T: ArgumentList>(
     tokens: TokenStream,
     mistakes: &mut Mistakes,
 ) -> Option<T> {
     let mut items = mistakes.handle(NestedMeta::parse_meta_list(tokens))?;
-    mistakes.handle(T::from_list(&items)).or_else(|| {
-        // The arguments that are right still shape the code, so the wrong one causes no further errors.
-        items.retain(|item| T::from_list(std::slice::from_ref(item)).is_ok());
-        T::from_list(&items).ok()
-    })
+    if let Ok(arguments) = T::from_list(&items) {
+        return Some(arguments);
+    }
+    items.retain(|item| {
+        let is_right = T::from_list(std::slice::from_ref(item)).is_ok();
+        if !is_right {
+            report_argument(item, &T::examples(), mistakes);
+        }
+        is_right
+    });
+    mistakes.handle(T::from_list(&items))
+}
+
+fn report_argument(item: &NestedMeta, examples: &[&'static str], mistakes: &mut Mistakes) {
+    let NestedMeta::Meta(item) = item else {
+        return mistakes.on(item, format!("an argument has a name, as in `{}`", examples[0]));
+    };
+    let word = item.path().to_token_stream().to_string();
+    let names: Vec<_> =
+        examples.iter().filter_map(|example| example.split([' ', '(']).next()).collect();
+    if let Some(known) = names.iter().position(|name| *name == word) {
+        return mistakes.on(item, format!("`{word}` is written as in `{}`", examples[known]));
+    }
+    let from_ods = ODS_FIELDS.iter().find(|field| field.0 == word);
+    let advice = from_ods
+        .map(|field| format!("; {}", field.1))
+        .or_else(|| suggestion(&word, &names))
+        .unwrap_or_else(|| format!("; the arguments are `{}`", names.join("`, `")));
+    mistakes.on(item.path(), format!("there is no argument `{word}`{advice}"));
 }
 
 /// The path of `transform-ir`. It is relative, so that a prelude can supply it to a crate that does not
@@ -120,7 +183,31 @@ pub(crate) struct Range(pub Expr);
 
 impl FromMeta for Range {
     fn from_expr(expr: &Expr) -> darling::Result<Self> {
-        Ok(Range(ungroup(expr).clone()))
+        let expr = ungroup(expr);
+        let ends = match expr {
+            Expr::Range(range) => [range.start.as_deref(), range.end.as_deref()],
+            exact => [Some(exact), None],
+        };
+        if ends.into_iter().flatten().any(is_float) {
+            let message = "bounds are integers, as in `0..=1`; check any others in `impl Verify`";
+            return Err(syn::Error::new_spanned(expr, message).into());
+        }
+        Ok(Range(expr.clone()))
+    }
+}
+
+fn is_float(expr: &Expr) -> bool {
+    match ungroup(expr) {
+        Expr::Unary(negated) => is_float(&negated.expr),
+        other => matches!(other, Expr::Lit(ExprLit { lit: Lit::Float(_), .. })),
+    }
+}
+
+impl Range {
+    /// Whether it is written `..end`.
+    pub fn excludes_end(&self) -> bool {
+        matches!(&self.0, Expr::Range(range)
+            if range.end.is_some() && matches!(range.limits, RangeLimits::HalfOpen(_)))
     }
 }
 

@@ -14,7 +14,10 @@ pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
     field_names_differ(op, mistakes);
     relations_name_typed_fields(op, mistakes);
     lists_of_regions_and_successors_come_last(op, mistakes);
+    terminator_has_a_region(op, mistakes);
     for field in &op.fields {
+        flag_has_no_default(field, mistakes);
+        bounds_allow_something(field, mistakes);
         default_is_within_bounds(field, mistakes);
         bounds_suit_the_attribute(field, mistakes);
         fixed_result_has_one_type(field, mistakes);
@@ -93,6 +96,39 @@ fn lists_of_regions_and_successors_come_last(op: &Declaration, mistakes: &mut Mi
             );
             mistakes.when(quote!(#entry.arity.is_variadic()), field.ty.span(), message);
         }
+    }
+}
+
+fn terminator_has_a_region(op: &Declaration, mistakes: &mut Mistakes) {
+    if let (Some(terminator), None) = (&op.arguments.terminator, op.fields_of(Kind::Region).next())
+    {
+        let advice =
+            "add a `#[region]` field, or write `traits(Terminator)` if this op ends a block";
+        mistakes.on(terminator, format!("the op has no region for this to end; {advice}"));
+    }
+}
+
+fn flag_has_no_default(field: &Field, mistakes: &mut Mistakes) {
+    if let Some(Override::Explicit(Written(value))) = &field.options.default
+        && !matches!(value, Expr::Lit(ExprLit { lit: Lit::Bool(flag), .. }) if !flag.value)
+    {
+        let entry = field.entry();
+        let message = "a `bool` is a flag that is there or not, so no script could turn this \
+                       default off; write `Bool`";
+        mistakes.when(quote!(#entry.codec.is_unit), value.span(), message);
+    }
+}
+
+fn bounds_allow_something(field: &Field, mistakes: &mut Mistakes) {
+    let options = &field.options;
+    for bounds in [&options.range, &options.len, &options.blocks].into_iter().flatten() {
+        let message = "this range is empty; write the lesser bound first";
+        mistakes.when(quote!((#bounds).min > (#bounds).max), bounds.0.span(), message);
+    }
+    if let Some(range) = options.range.as_ref().filter(|range| range.excludes_end()) {
+        let entry = field.entry();
+        let message = "the bounds of a float are inclusive; write `..=`";
+        mistakes.when(quote!(#entry.codec.holds_floats), range.0.span(), message);
     }
 }
 

@@ -267,6 +267,11 @@ fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<F
             format!("`{ident}` is marked both `#[{first}]` and `#[{other}]`; keep one"),
         );
     }
+    if ident == "create" || (flavor == Flavor::Transform && ident == "create_op") {
+        let advice = format!("rename the field, and add `name = \"{ident}\"` to its marker");
+        mistakes.on(&ident, format!("`{ident}` is the name of a generated method; {advice}"));
+        return None;
+    }
     let options = read_options(role, &marker.meta, mistakes).unwrap_or_default();
     let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
     let ty = field.ty.clone();
@@ -287,7 +292,13 @@ fn report_missing_marker(
         |name: &Ident| ["doc", "allow", "expect", "cfg"].iter().any(|builtin| name == builtin);
     match attrs.iter().filter_map(|attr| attr.path().get_ident()).find(|name| !is_builtin(name)) {
         Some(unknown) => {
-            let advice = suggestion(&unknown.to_string(), &markers).unwrap_or(choices);
+            let advice = match unknown.to_string().as_str() {
+                "result" => "; write `#[produces]`".to_owned(),
+                "reads" | "consumes" | "produces" | "mixed" => {
+                    "; a transform op is declared with `#[transform_op]`".to_owned()
+                }
+                word => suggestion(word, &markers).unwrap_or(choices),
+            };
             mistakes.on(
                 unknown,
                 format!("`{unknown}` is not a role that a field of this op can have{advice}"),

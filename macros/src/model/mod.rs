@@ -5,7 +5,9 @@ mod check;
 mod field;
 mod relations;
 
-pub(crate) use arguments::{Arguments, Derivation, Range, Written, crate_path, parse_arguments};
+pub(crate) use arguments::{
+    ArgumentList, Arguments, Derivation, Range, Written, crate_path, parse_arguments,
+};
 pub(crate) use field::{Field, Flavor, Kind, Role};
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;

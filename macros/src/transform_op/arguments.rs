@@ -6,7 +6,7 @@ use proc_macro2::TokenStream;
 use syn::{LitStr, Path};
 
 use crate::mistakes::{Mistakes, suggestion};
-use crate::model::{self, Arguments, Declaration, Kind, Role};
+use crate::model::{self, ArgumentList, Arguments, Declaration, Kind, Role};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
@@ -20,6 +20,38 @@ pub(super) struct Own {
     #[darling(flatten)]
     shared: Arguments,
 }
+
+impl ArgumentList for Own {
+    fn examples() -> Vec<&'static str> {
+        let own = [
+            "payload = reads",
+            "describes = Patterns",
+            "upstream_only",
+            "reports_tracking",
+            "repeated_handles",
+            "top_level",
+        ];
+        [Arguments::examples(), own.to_vec()].concat()
+    }
+}
+
+/// What to write for the traits and interfaces of ODS's transform ops.
+const ODS_TRAITS: [(&str, &str); 14] = [
+    ("TransformOpInterface", "implement `Apply`"),
+    ("TransformEachOpTrait", "implement `ApplyToEach`"),
+    ("MatchOpInterface", "say `payload = reads`"),
+    ("SingleOpMatcher", "implement `Match`"),
+    ("SingleValueMatcher", "implement `Match`"),
+    ("MemoryEffectsOpInterface", "mark each handle `#[reads]`, `#[consumes]` or `#[produces]`"),
+    ("FunctionalStyleTransformOpTrait", "say `payload = modifies`, with `#[consumes]` operands"),
+    ("NavigationTransformOpTrait", "say `payload = reads`, with `#[reads]` operands"),
+    ("ParamProducerTransformOpTrait", "say `payload = reads`, with `Param` results"),
+    ("PossibleTopLevelTransformOpTrait", "add the argument `top_level`"),
+    ("ReportTrackingListenerFailuresOpTrait", "add the argument `reports_tracking`"),
+    ("PatternDescriptorOpInterface", "say `describes = Patterns`"),
+    ("ConversionPatternDescriptorOpInterface", "say `describes = ConversionPatterns`"),
+    ("TypeConverterBuilderOpInterface", "say `describes = TypeConverterBuilder`"),
+];
 
 /// The part that the op plays in a script.
 pub(super) enum Part {
@@ -48,6 +80,16 @@ pub(super) fn read(tokens: TokenStream, mistakes: &mut Mistakes) -> (Option<Argu
     if let Some(name) = shared.name.as_mut().filter(|name| !name.value().starts_with("transform."))
     {
         *name = LitStr::new(&format!("transform.{}", name.value()), name.span());
+    }
+    for list in &mut shared.traits {
+        list.0.retain(|written| {
+            let from_ods = ODS_TRAITS.iter().find(|(name, _)| written == name);
+            if let Some((name, advice)) = from_ods {
+                mistakes
+                    .on(written, format!("`{name}` is not a trait here; remove it and {advice}"));
+            }
+            from_ods.is_none()
+        });
     }
     (Some(shared), own)
 }
@@ -78,6 +120,11 @@ impl Own {
                 Part::Step(Effect::Modifies)
             }
         };
+        let is_pure = |name: &&syn::Ident| *name == "Pure" || *name == "NoMemoryEffect";
+        if let (Part::Step(_), Some(pure)) = (&part, op.arguments.traits().find(is_pure)) {
+            let reason = "would let a clean-up erase the step from its script";
+            mistakes.on(pure, format!("`{pure}` {reason}; remove it"));
+        }
         for field in &op.fields {
             if field.role == Role::Consumes && !matches!(part, Part::Step(_)) {
                 mistakes.on(

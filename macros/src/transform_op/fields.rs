@@ -61,7 +61,13 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
             continue;
         };
         let marker = field.attrs.remove(marker);
-        let Some(names) = mistakes.handle(Names::from_meta(&marker.meta)) else { continue };
+        let Ok(names) = Names::from_meta(&marker.meta) else {
+            let example = r#"#[mixed(operands = "dynamic_sizes", constants = "static_sizes")]"#;
+            let more = "it may also name `scalable` and `packed`";
+            mistakes
+                .on(marker, format!("name the two parts of the list, as in `{example}`; {more}"));
+            continue;
+        };
         let part = |suffix: &str, marker: Attribute, ty: Type| {
             let mut part = field.clone();
             part.ident = Some(format_ident!("__{}_{suffix}", ident.unraw()));

@@ -25,9 +25,9 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let (lowered, mixed) = fields::lower(&written, &mut mistakes);
     let declaration = Declaration::new(Flavor::Transform, shared, lowered, &mut mistakes);
     let part = own.part(&declaration, &mut mistakes);
-    let is_sound = !mistakes.any();
+    let unknown = mistakes.as_type();
     let op =
-        TransformOp { written: &written, declaration: &declaration, own, part, mixed, is_sound };
+        TransformOp { written: &written, declaration: &declaration, own, part, mixed, unknown };
 
     let runtime = declaration.arguments.crate_path.as_ref();
     let runtime = runtime.map_or_else(|| quote!(transform_runtime), ToTokens::to_token_stream);
@@ -68,11 +68,21 @@ struct TransformOp<'a> {
     own: Own,
     part: Part,
     mixed: Vec<Mixed>,
-    /// Whether the declaration is free of mistakes, so that the model has every field.
-    is_sound: bool,
+    /// After a mistake, what stands for the types in the signature of the op's method.
+    unknown: Option<TokenStream>,
 }
 
 impl TransformOp<'_> {
+    /// Whether the declaration is free of mistakes, so that the model has every field.
+    fn is_sound(&self) -> bool {
+        self.unknown.is_none()
+    }
+
+    /// `ty`, unless a mistake leaves it in doubt.
+    fn if_sound(&self, ty: TokenStream) -> TokenStream {
+        self.unknown.clone().unwrap_or(ty)
+    }
+
     /// The fields of the model that are also fields of the struct.
     fn plain_fields(&self) -> impl Iterator<Item = &Field> {
         let is_written = |field: &&Field| {
@@ -98,7 +108,7 @@ impl TransformOp<'_> {
             quote!(#ident: #value)
         });
         let mixed = self.mixed.iter().map(|mixed| mixed.initializer(self.declaration));
-        let value = match self.is_sound {
+        let value = match self.is_sound() {
             true => quote!(Self { #(#plain,)* #(#mixed,)* __op }),
             false => quote!(::core::unreachable!()),
         };
@@ -138,15 +148,15 @@ impl TransformOp<'_> {
             let (ident, as_trait) = (&field.ident, field.as_trait());
             quote!(#as_trait::#store(&self.#ident, #name, __outputs);)
         });
-        (quote!((#(#types),*)), quote!((#(#names),*)), quote!(#(#stores)*))
+        (self.if_sound(quote!((#(#types),*))), quote!((#(#names),*)), quote!(#(#stores)*))
     }
 
     fn running(&self) -> TokenStream {
         let (ident, name) = (&self.declaration.ident, self.declaration.name());
-        let access = match self.part {
-            Part::Step(Effect::Modifies | Effect::Derived) => quote!(Modifies),
-            _ => quote!(Reads),
-        };
+        let access = self.if_sound(match self.part {
+            Part::Step(Effect::Modifies | Effect::Derived) => quote!(__rt::Modifies),
+            _ => quote!(__rt::Reads),
+        });
         let loads = self.handles(Kind::Operand).into_iter().map(|field| {
             let (ident, as_trait) = (&field.ident, field.as_trait());
             quote!(#as_trait::load(&mut self.#ident, __state)?;)
@@ -157,7 +167,7 @@ impl TransformOp<'_> {
             impl __rt::TransformOp for #ident {
                 const NAME: &'static ::core::primitive::str = #name;
                 type Results = #results;
-                type Access = __rt::#access;
+                type Access = #access;
 
                 fn load_handles(&mut self, __state: &__rt::TransformState<'_>) -> __rt::Outcome {
                     #(#loads)*
@@ -187,8 +197,8 @@ impl TransformOp<'_> {
                 quote!(const { &__rt::Vec::new() }),
             ),
         };
-        let (ident, operand) =
-            (&self.declaration.ident, quote_spanned!(field.span()=> #field::Handle));
+        let ident = &self.declaration.ident;
+        let operand = self.if_sound(quote_spanned!(field.span()=> #field::Handle));
         let (items, pattern, stores) = self.returned("Item", "store_items");
         quote! {
             impl __rt::PerTarget for #ident {
@@ -237,7 +247,14 @@ impl TransformOp<'_> {
             consumed.map(|field| (&field.name, field.index)).unzip();
         let derive_effects = match matches!(self.part, Part::Step(Effect::Derived)) {
             true => quote_spanned!(ident.span()=> __rt::derived_effects::<#ident>()),
-            false => quote!(__rt::None),
+            false => {
+                let message = "`DeriveEffects` would never be asked; say `payload = derived`";
+                let is_derived = quote!(__rt::Behaviours::<#ident>::DERIVES_EFFECTS);
+                if self.is_sound() {
+                    mistakes.when(is_derived, ident.span(), message);
+                }
+                quote!(__rt::None)
+            }
         };
         let [upstream_only, reports_tracking, repeated_handles, top_level] =
             [own.upstream_only, own.reports_tracking, own.repeated_handles, own.top_level]
@@ -263,7 +280,7 @@ impl TransformOp<'_> {
     }
 
     fn behaviour(&self, mistakes: &mut Mistakes) -> TokenStream {
-        if !self.has_behaviour() || !self.is_sound {
+        if !self.is_sound() {
             return quote!(__rt::None);
         }
         let ident = &self.declaration.ident;
@@ -271,6 +288,16 @@ impl TransformOp<'_> {
         let candidates =
             quote!([#probe::APPLY, #probe::APPLY_TO_EACH, #probe::MATCH, #probe::INTERPRET]);
         let count = quote!(__rt::Behaviours::count(#candidates));
+        if !self.has_behaviour() {
+            let reason = match self.part {
+                Part::Step(_) => "is `upstream_only`",
+                Part::Terminator => "is a terminator",
+                Part::Descriptor(_) => "is a descriptor",
+            };
+            let message = format!("`{ident}` {reason}, so its method would never run; remove one");
+            mistakes.when(quote!(#count > 0), ident.span(), message);
+            return quote!(__rt::None);
+        }
         let traits = "`Apply`, `ApplyToEach`, `Match` and `Interpret`";
         let message =
             format!("`{ident}` does not say what it does; implement one of {traits} for it");

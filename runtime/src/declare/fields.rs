@@ -1,5 +1,7 @@
 //! How fields are filled from handles, and results from return values.
 
+use std::marker::PhantomData;
+
 use transform_ir::def::{Arity, Constraint, Many, Maybe, One, OpBuilder, Shape};
 use transform_ir::{AttrValue, Ir, Op, OpClass, OpName, Type, TypeConstraint, Value};
 
@@ -40,7 +42,8 @@ pub trait Handle: TypeConstraint + Sized {
 /// The type of a `#[reads]`, `#[consumes]` or `#[produces]` field.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be the type of a transform op's operand or result",
-    note = "use `OpHandle`, `ValueHandle`, `Param` or `AnyHandle`, alone or in an `Option` or `Vec`; for an attribute, write `#[attr]`"
+    note = "use `OpHandle`, `ValueHandle`, `Param` or `AnyHandle`, alone or in an `Option` or `Vec`; narrow one as in `OpHandle<scf::For>` or `Param<i64>`",
+    note = "an attribute is marked `#[attr]`, and `Sizes` is marked `#[mixed(..)]`"
 )]
 pub trait HandleField: Sized {
     /// The type of each handle.
@@ -233,11 +236,25 @@ impl Outputs {
     }
 }
 
+/// The types that the handle `H` and the constraint `C` both allow.
+pub struct Narrowed<H, C>(PhantomData<(H, C)>);
+
+impl<H: TypeConstraint, C: TypeConstraint> TypeConstraint for Narrowed<H, C> {
+    const DESCRIPTION: &'static str = C::DESCRIPTION;
+    const FIXED: Option<fn() -> Type> = C::FIXED;
+    const SUMMARY: Option<fn() -> String> = C::SUMMARY;
+
+    fn accepts(ty: Type) -> bool {
+        C::accepts(ty) && H::accepts(ty)
+    }
+}
+
 /// The type of the operands behind a [`Sizes`](crate::Sizes) field.
 pub enum SizeOperand {}
 
 impl TypeConstraint for SizeOperand {
     const DESCRIPTION: &'static str = "transform any param type or any handle type";
+    const SUMMARY: Option<fn() -> String> = Some(|| "param or handle".into());
 
     fn accepts(ty: Type) -> bool {
         HandleKind::of(ty).is_some()

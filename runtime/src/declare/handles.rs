@@ -14,7 +14,7 @@ macro_rules! typed_handle {
     (
         $(#[$docs:meta])*
         $name:ident $(<$parameter:ident: $bound:ident = $default:ty>)? holds $item:ty,
-        kind: $kind:ident, noun: $noun:literal, constraint: $description:literal,
+        kind: $kind:ident, noun: $noun:literal, constraint: $description:literal, summary: $summary:expr,
         general_type: $general_type:expr, read: $read:expr, write: $write:expr,
     ) => {
         $(#[$docs])*
@@ -65,8 +65,9 @@ macro_rules! typed_handle {
             }
         }
 
-        impl $(<$parameter>)? TypeConstraint for $name $(<$parameter>)? {
+        impl $(<$parameter: $bound + 'static>)? TypeConstraint for $name $(<$parameter>)? {
             const DESCRIPTION: &'static str = $description;
+            const SUMMARY: Option<fn() -> String> = Some($summary);
 
             fn accepts(ty: Type) -> bool {
                 HandleKind::of(ty) == Some(HandleKind::$kind)
@@ -124,6 +125,7 @@ typed_handle! {
     /// still give any op handle type, and the payload is checked before the transform sees it.
     OpHandle<T: OpClass = Op> holds T,
     kind: Op, noun: "payload op", constraint: "TransformHandleTypeInterface instance",
+    summary: summarize_ops::<T>,
     general_type: types::any_op(), read: read_op, write: |op: T, _| Item::Op(op.unclassified()),
 }
 
@@ -131,6 +133,7 @@ typed_handle! {
     /// A handle to payload values. It dereferences to a slice of them.
     ValueHandle holds Value,
     kind: Value, noun: "payload value", constraint: "TransformValueHandleTypeInterface instance",
+    summary: || "value handle".into(),
     general_type: types::any_value(),
     read: |_, item: Item| item.as_value().ok_or_else(|| silenceable!("expected a payload value")),
     write: |value, _| Item::Value(value),
@@ -142,8 +145,24 @@ typed_handle! {
     /// `Param<i64>` reads integers of any width, and writes those of the script's type.
     Param<T: AttrValue = Attr> holds T,
     kind: Param, noun: "parameter", constraint: "TransformParamTypeInterface instance",
+    summary: summarize_param::<T>,
     general_type: if TypeId::of::<T>() == TypeId::of::<i64>() { types::param(Type::i64()) } else { types::any_param() },
     read: read_param, write: write_param,
+}
+
+fn summarize_ops<T: OpClass + 'static>() -> String {
+    match TypeId::of::<T>() == TypeId::of::<Op>() {
+        true => "op handle".into(),
+        false => format!("op handle to `{}`", T::DESCRIPTION),
+    }
+}
+
+fn summarize_param<T: AttrValue + 'static>() -> String {
+    match TypeId::of::<T>() {
+        any if any == TypeId::of::<Attr>() => "param".into(),
+        integer if integer == TypeId::of::<i64>() => "param: integer".into(),
+        _ => format!("param: {}", T::describe()),
+    }
 }
 
 fn read_op<T: OpClass>(ir: &Ir, item: Item) -> Outcome<T> {
@@ -205,6 +224,7 @@ impl AnyHandle {
 
 impl TypeConstraint for AnyHandle {
     const DESCRIPTION: &'static str = "any transform handle or parameter";
+    const SUMMARY: Option<fn() -> String> = Some(|| "any handle or param".into());
 
     fn accepts(ty: Type) -> bool {
         HandleKind::of(ty).is_some()

@@ -27,7 +27,7 @@ pub mod expansion {
     pub use transform_ir::def::expansion::*;
 
     pub use super::behaviour::{Access, Modifies, Reads};
-    pub use super::fields::{Handle, HandleField, Outputs, SizeOperand, operand_values};
+    pub use super::fields::{Handle, HandleField, Narrowed, Outputs, SizeOperand, operand_values};
     pub use super::registry::{Descriptor, derived_effects};
     pub use super::run::{Behaviours, NoBehaviours};
     pub use super::script::{ScriptSize, ScriptValue, set_sizes};

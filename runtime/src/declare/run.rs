@@ -8,8 +8,9 @@ use transform_ir::{Ir, Name, Op};
 use super::behaviour::Access;
 use super::fields::{Handle, Outputs};
 use crate::{
-    Apply, ApplyToEach, Failure, HandleKind, Interpret, Item, Match, NamesPayloadOps, Outcome,
-    Payload, PerTarget, TransformOp, TransformOpDef, TransformState, definite,
+    Apply, ApplyToEach, DeriveEffects, Failure, HandleKind, Interpret, Item, Match,
+    NamesPayloadOps, Outcome, Payload, PerTarget, TransformOp, TransformOpDef, TransformState,
+    definite,
 };
 
 /// An op's struct, with the way to run it.
@@ -41,6 +42,7 @@ macro_rules! behaviours {
         pub trait NoBehaviours {
             $(const $constant: Option<Instantiate> = None;)*
             const PAYLOAD_OP_NAMES: Option<fn(&Ir, Op) -> Vec<Name>> = None;
+            const DERIVES_EFFECTS: bool = false;
         }
 
         $(#[allow(missing_docs)]
@@ -64,6 +66,11 @@ impl<T> NoBehaviours for Behaviours<T> {}
 impl<T: TransformOp + NamesPayloadOps> Behaviours<T> {
     pub const PAYLOAD_OP_NAMES: Option<fn(&Ir, Op) -> Vec<Name>> =
         Some(|ir, op| T::from_op(ir, op).payload_op_names());
+}
+
+#[allow(missing_docs)]
+impl<T: DeriveEffects> Behaviours<T> {
+    pub const DERIVES_EFFECTS: bool = true;
 }
 
 impl Behaviours<()> {

@@ -1,6 +1,6 @@
 //! What the reference says of one op.
 
-use transform_ir::def::{Arity, AttrDef, Bounds, ValueDef};
+use transform_ir::def::{Arity, AttrDef, Bounds, Constraint, ValueDef};
 use transform_ir::{OpName, Rewriter};
 
 use super::docs::{self, cell, code_block};
@@ -32,10 +32,10 @@ pub(super) fn write(name: OpName) -> String {
         None => "operand",
     };
     let operands = def.operands.iter().map(|field| value_row(field, operand_role(field)));
-    let regions = def
-        .regions
-        .iter()
-        .map(|field| [field.name, "region", arity(field.arity), field.docs].map(str::to_owned));
+    let regions = def.regions.iter().map(|field| {
+        let role = format!("region{}", arity(field.arity));
+        [field.name.into(), role, String::new(), field.docs.into()]
+    });
     let results = def.results.iter().map(|field| value_row(field, "result"));
     sections.push(table(
         operands
@@ -81,14 +81,15 @@ type Row = [String; 4];
 fn arity(arity: Arity) -> &'static str {
     match arity {
         Arity::Single => "",
-        Arity::Optional => "optional ",
-        Arity::Variadic => "any number of ",
+        Arity::Optional => ", optional",
+        Arity::Variadic => ", any number",
     }
 }
 
 fn value_row(field: &ValueDef, role: &str) -> Row {
-    let holds = format!("{}{}", arity(field.arity), field.constraint.description);
-    [field.name.into(), role.into(), holds, field.docs.into()]
+    let Constraint { summary, description, .. } = field.constraint;
+    let holds = summary.map_or_else(|| description.into(), |summary| summary());
+    [field.name.into(), format!("{role}{}", arity(field.arity)), holds, field.docs.into()]
 }
 
 fn attribute_row(field: &AttrDef) -> Row {

@@ -31,4 +31,26 @@ struct Negate {
 #[op(name = "ui.by_hand", custom_syntax)]
 struct ByHand {}
 
+/// Pieces of ODS.
+#[transform_op(
+    name = "ui.from_ods",
+    payload = reads,
+    upstream_only,
+    assemblyFormat = "attr-dict",
+    traits(FunctionalStyleTransformOpTrait)
+)]
+struct FromOds {}
+
+/// Arguments of the wrong form.
+#[op("ui.wrong_forms", traits = [Pure])]
+struct WrongForms {}
+
+/// A terminator for no region.
+#[op(name = "ui.end", terminator = "ui.end")]
+struct End {}
+
+/// A step that claims to do nothing.
+#[transform_op(name = "ui.pure", payload = modifies, upstream_only, traits(Pure))]
+struct PureStep {}
+
 fn main() {}

@@ -41,4 +41,31 @@ struct Misspelt {
     factor: i64,
 }
 
+/// A flag that could never be off.
+#[transform_op(name = "ui.always_on", payload = reads, upstream_only)]
+struct AlwaysOn {
+    #[attr(default = true)]
+    fast: bool,
+}
+
+/// Bounds that do not mean what they seem to.
+#[transform_op(name = "ui.odd_bounds", payload = reads, upstream_only)]
+struct OddBounds {
+    #[attr(range = 8..=1)]
+    factor: i64,
+    #[attr(range = 0..1)]
+    shares: Vec<f64>,
+}
+
+/// Fields that cannot be read as they are written.
+#[transform_op(name = "ui.unreadable", payload = reads, upstream_only)]
+struct Unreadable {
+    #[attr(range = 0.5..)]
+    share: f64,
+    #[mixed]
+    sizes: Sizes,
+    #[attr]
+    create: bool,
+}
+
 fn main() {}

@@ -48,4 +48,15 @@ struct BareResult {
     found: OpHandle,
 }
 
+/// Punctuation outside backticks.
+#[op(name = "ui.bare_colon", format = "$input attr-dict : type($input)")]
+struct BareColon {
+    #[operand]
+    input: AnyType,
+}
+
+/// TableGen's quotes, pasted along.
+#[op(name = "ui.quoted", format = "[{ attr-dict }]")]
+struct Quoted {}
+
 fn main() {}

@@ -140,6 +140,11 @@ pub mod ordinary_rust {
     #[cfg(any())]
     struct ConfiguredOut {}
 
+    /// Has a line break as ODS writes it, and derives what the macro would.
+    #[op(name = "ui.two_lines", format = "`first` `\n` `second` attr-dict")]
+    #[derive(Clone, Copy, Debug)]
+    pub struct TwoLines;
+
     macro_rules! family {
         ($($op:ident $name:literal $field:ident: $ty:ty = $default:expr;)*) => {$(
             #[doc = concat!("The op `", $name, "`.")]
@@ -169,6 +174,8 @@ fn main() {
     let expected = "module {\n  transform.ui.aliased x 2 as index\n  transform.ui.sized\n  \
                     transform.ui.named {label = \"mine\"}\n}\n";
     assert_eq!(print_op(rw, module, Default::default()), expected);
+    let module = parse_source(rw, "ui.two_lines first second", "op.mlir", Default::default());
+    assert!(print_op(rw, module.unwrap(), Default::default()).contains(" first\n "));
     assert!(OpName::lookup("transform.ui.configured_out").is_none());
     assert!(OpName::get("ui.shadowed").implements::<dyn shadowed::Marked>());
 }
