@@ -85,7 +85,7 @@ impl OpParser<'_> {
             let count = block.ops(self.ir()).count();
             let message =
                 format_args!("source must contain a single top-level operation, found: {count}");
-            return Err(Diagnostic::error(location, message).into());
+            return Err(Diagnostic::error(location, message));
         }
         Ok(self.rewriter.create_detached(OpState::new(Module::op_name(), location).region(region)))
     }
