@@ -82,27 +82,22 @@ pub(super) fn verify_edges(ir: &Ir, op: Op, edges: &[Edge]) -> VerifyResult {
 /// number of operands, and the attributes that record these numbers.
 macro_rules! branch_like {
     ($($op:ident: $leading:literal, $count:expr, |$counts:pat_param| $attributes:expr;)*) => {$(
-        impl $op {
-            fn operand_counts(self, ir: &Ir) -> Vec<i32> {
-                let count: fn(Self, &Ir) -> Vec<i32> = $count;
-                count(self, ir)
-            }
-        }
-
         #[attach]
         impl BranchLike for $op {
-            fn successor_operands(&self, ir: &Ir, index: usize) -> Range<usize> {
-                let counts = self.operand_counts(ir);
-                let start = $leading + counts[..index].iter().sum::<i32>() as usize;
-                start..start + counts[index] as usize
+            fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+                let count: fn(Self, &Ir) -> Vec<i32> = $count;
+                let mut end = $leading;
+                let next_range = |count: i32| {
+                    end += count as usize;
+                    end - count as usize..end
+                };
+                count(*self, ir).into_iter().map(next_range).collect()
             }
 
-            fn set_successor_operands(&self, rw: &mut Rewriter, index: usize, values: &[Value]) {
-                let (mut operands, mut counts) = (self.operands(rw).to_vec(), self.operand_counts(rw));
-                operands.splice(self.successor_operands(rw, index), values.iter().copied());
+            fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
+                let operands = [&self.operands(rw)[..$leading], &values.concat()].concat();
                 rw.set_operands(**self, &operands);
-                counts[index] = values.len() as i32;
-                let $counts = counts;
+                let $counts = values.iter().map(|values| values.len() as i32).collect::<Vec<_>>();
                 let attributes: &[(&str, &[i32])] = &$attributes;
                 for &(name, sizes) in attributes {
                     rw.set_attr(**self, name, Attr::i32_array(sizes));

@@ -14,11 +14,11 @@ pub trait LoopLike {
 /// A terminator that passes some of its operands to the arguments of its successors.
 #[op_interface]
 pub trait BranchLike {
-    /// The positions of the operands that go to the successor at `index`.
-    fn successor_operands(&self, ir: &Ir, index: usize) -> Range<usize>;
+    /// For each successor, the positions of the operands that go to it.
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>>;
 
-    /// Makes `values`, of any number, the operands that go to the successor at `index`.
-    fn set_successor_operands(&self, rw: &mut Rewriter, index: usize, values: &[Value]);
+    /// Makes each list of `values`, of any length, the operands that go to one successor.
+    fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]);
 }
 
 /// An op that calls a function.

@@ -1,30 +1,18 @@
 //! Finding values that only feed each other round a cycle of blocks.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{Edge, erase_arguments};
-use crate::{Block, BranchLike, Ir, Op, Region, Rewriter, Value, ValueOwner};
+use super::edges::{Edges, erase_arguments, known_incoming};
+use crate::{BranchLike, Ir, Op, Region, Rewriter, Value, ValueOwner};
 
 /// Erases the ops and block arguments of `region` that nothing with an effect depends on.
 pub(super) fn erase_dead_values(rw: &mut Rewriter, region: Region) -> bool {
-    let edges: FxHashMap<Block, Vec<Edge>> = region
-        .blocks(rw)
-        .skip(1)
-        .filter_map(|block| Some((block, Edge::all_into(rw, block)?)))
-        .collect();
+    let edges = known_incoming(rw, region.blocks(rw).skip(1));
     let live = Liveness::of(rw, region, &edges);
     let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(op)).collect();
-    let mut changed = !dead_ops.is_empty();
+    let changed = !dead_ops.is_empty();
     dead_ops.into_iter().rev().for_each(|op| rw.erase_op(op));
-    for block in region.blocks(rw).collect::<Vec<_>>() {
-        let is_dead: Vec<bool> =
-            block.arguments(rw).iter().map(|argument| !live.values.contains(argument)).collect();
-        if let Some(edges) = edges.get(&block).filter(|_| is_dead.contains(&true)) {
-            erase_arguments(rw, block, edges, &is_dead);
-            changed = true;
-        }
-    }
-    changed
+    erase_arguments(rw, edges, |argument| !live.values.contains(argument)) || changed
 }
 
 #[derive(Default)]
@@ -35,7 +23,7 @@ struct Liveness {
 }
 
 impl Liveness {
-    fn of(ir: &Ir, region: Region, edges: &FxHashMap<Block, Vec<Edge>>) -> Self {
+    fn of(ir: &Ir, region: Region, edges: &Edges) -> Self {
         let mut live = Liveness::default();
         for op in region.ops(ir).filter(|op| !op.is_removable_if_unused(ir)) {
             live.mark_op(ir, op, edges);
@@ -65,16 +53,15 @@ impl Liveness {
     }
 
     /// An operand that a branch only passes on lives by the argument that receives it.
-    fn mark_op(&mut self, ir: &Ir, op: Op, edges: &FxHashMap<Block, Vec<Edge>>) {
+    fn mark_op(&mut self, ir: &Ir, op: Op, edges: &Edges) {
         if !self.ops.insert(op) {
             return;
         }
         let mut is_passed_on = vec![false; op.operands(ir).len()];
         if let Some(branch) = op.interface::<dyn BranchLike>(ir) {
-            for (index, _) in
-                op.successors(ir).iter().enumerate().filter(|(_, block)| edges.contains_key(block))
+            for (range, target) in branch.successor_operands(ir).into_iter().zip(op.successors(ir))
             {
-                is_passed_on[branch.successor_operands(ir, index)].fill(true);
+                is_passed_on[range].fill(edges.contains_key(target));
             }
         }
         let own = op

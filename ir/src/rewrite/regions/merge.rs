@@ -1,9 +1,9 @@
 //! Merging blocks that do the same, and dropping arguments that never vary.
 
 use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::{Edge, erase_arguments, incoming};
+use super::edges::{Edge, edit_values, erase_arguments, incoming, known_incoming};
 use crate::{Block, Dictionary, Ir, Op, OpName, Region, Rewriter, Type, Value};
 
 /// All of a block but the values that it takes from outside. Blocks of one shape can be merged.
@@ -100,56 +100,48 @@ fn merge(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
             differences.entry(column).or_default().push(slot);
         }
     }
+    let edges = incoming(rw, blocks.iter().copied());
     if !differences.is_empty() {
         // A branch cannot pass on its own result.
         let is_from_branch =
             |value: &Value| value.defining_op(rw).is_some_and(|op| !op.successors(rw).is_empty());
         let branch_to_each_other =
-            leader.successors(rw).iter().any(|successor| blocks.contains(successor));
+            leader.successors(rw).iter().any(|successor| edges.contains_key(successor));
         if branch_to_each_other || differences.keys().flatten().any(is_from_branch) {
             return None;
         }
-        let edges: Vec<Vec<Edge>> =
-            blocks.iter().map(|&block| Edge::all_into(rw, block)).collect::<Option<_>>()?;
-        for (row, edges) in edges.iter().enumerate() {
-            for edge in edges {
-                let added = differences.keys().map(|column| column[row]);
-                let values: Vec<Value> = edge.values(rw).iter().copied().chain(added).collect();
-                edge.set_values(rw, &values);
-            }
+        if !edges.values().flatten().all(Edge::is_known) {
+            return None;
         }
+        edit_values(rw, &edges, |target, values| {
+            let row = edges.get_index_of(&target);
+            values.extend(differences.keys().filter_map(|column| Some(column[row?])));
+        });
         for (column, slots) in differences {
             let argument = rw.add_argument(leader, column[0].ty(rw));
             slots.into_iter().for_each(|(op, index)| rw.set_operand(op, index, argument));
         }
     }
-    for &block in &blocks[1..] {
-        incoming(rw, block).into_iter().for_each(|(op, index)| rw.set_successor(op, index, leader));
-        rw.erase_block(block);
+    for edge in edges.values().skip(1).flatten() {
+        rw.set_successor(edge.branch, edge.successor, leader);
     }
+    blocks[1..].iter().for_each(|&block| rw.erase_block(block));
     Some(())
 }
 
 pub(super) fn drop_redundant_arguments(rw: &mut Rewriter, region: Region) -> bool {
-    let mut changed = false;
-    for block in region.blocks(rw).skip(1).collect::<Vec<_>>() {
-        let Some(edges) = Edge::all_into(rw, block).filter(|edges| !edges.is_empty()) else {
-            continue;
-        };
-        let mut is_redundant = vec![false; block.arguments(rw).len()];
-        for (index, is_redundant) in is_redundant.iter_mut().enumerate() {
+    let all_edges = known_incoming(rw, region.blocks(rw).skip(1));
+    let mut redundant = FxHashSet::default();
+    for (&block, edges) in all_edges.iter().filter(|(_, edges)| !edges.is_empty()) {
+        for (index, argument) in block.arguments(rw).to_vec().into_iter().enumerate() {
             let value = edges[0].values(rw)[index];
             if value.block(rw) != Some(block)
                 && edges.iter().all(|edge| edge.values(rw)[index] == value)
             {
-                rw.replace_all_uses(block.argument(rw, index), value);
-                *is_redundant = true;
+                rw.replace_all_uses(argument, value);
+                redundant.insert(argument);
             }
         }
-        if is_redundant.contains(&true) {
-            erase_arguments(rw, block, &edges, &is_redundant);
-            changed = true;
-        }
     }
-    changed
+    erase_arguments(rw, all_edges, |argument| redundant.contains(argument))
 }

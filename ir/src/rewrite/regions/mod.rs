@@ -1,11 +1,12 @@
 //! Simplifying the blocks of regions.
 
+mod edges;
 mod liveness;
 mod merge;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Block, BranchLike, Ir, Op, Region, Rewriter, Value};
+use crate::{Block, Op, Region, Rewriter};
 
 /// How far the greedy driver simplifies blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,54 +79,4 @@ fn for_each_with_branches(
     regions
         .into_iter()
         .fold(false, |changed, region| (!region.is_erased(rw) && simplify(rw, region)) | changed)
-}
-
-/// One way into a block: a branch, and the position of the block among its successors.
-struct Edge {
-    op: Op,
-    branch: Box<dyn BranchLike>,
-    successor: usize,
-}
-
-impl Edge {
-    /// All ways into `block`, if it is known what each passes.
-    fn all_into(ir: &Ir, block: Block) -> Option<Vec<Edge>> {
-        incoming(ir, block)
-            .into_iter()
-            .map(|(op, successor)| {
-                Some(Edge { op, branch: op.interface::<dyn BranchLike>(ir)?, successor })
-            })
-            .collect()
-    }
-
-    fn values<'ir>(&self, ir: &'ir Ir) -> &'ir [Value] {
-        &self.op.operands(ir)[self.branch.successor_operands(ir, self.successor)]
-    }
-
-    fn set_values(&self, rw: &mut Rewriter, values: &[Value]) {
-        self.branch.set_successor_operands(rw, self.successor, values);
-    }
-}
-
-fn incoming(ir: &Ir, block: Block) -> Vec<(Op, usize)> {
-    let mut branches: Vec<Op> =
-        block.predecessors(ir).filter_map(|predecessor| predecessor.last_op(ir)).collect();
-    branches.sort_unstable();
-    branches.dedup();
-    let positions = |op: Op| {
-        (0..op.successors(ir).len()).filter(move |&index| op.successors(ir)[index] == block)
-    };
-    branches.into_iter().flat_map(|op| positions(op).map(move |index| (op, index))).collect()
-}
-
-/// Erases the arguments of `block` that `is_dropped` marks, and what `edges` pass to them.
-fn erase_arguments(rw: &mut Rewriter, block: Block, edges: &[Edge], is_dropped: &[bool]) {
-    for edge in edges {
-        let kept = edge.values(rw).iter().zip(is_dropped).filter(|&(_, &dropped)| !dropped);
-        let kept: Vec<Value> = kept.map(|(&value, _)| value).collect();
-        edge.set_values(rw, &kept);
-    }
-    for index in (0..is_dropped.len()).rev().filter(|&index| is_dropped[index]) {
-        rw.erase_argument(block, index);
-    }
 }
