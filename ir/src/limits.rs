@@ -12,6 +12,10 @@ pub const MAX_INTEGER_DIGITS: usize = 20_000;
 /// How many bytes an alias or an elements literal may stand for, beyond those of its own text.
 pub const MAX_EXPANSION: usize = 64 << 20;
 
+/// How many bytes all the aliases, elements literals and inferred results of a file may stand for,
+/// beyond 256 times its length.
+pub const MAX_FILE_EXPANSION: usize = 256 << 20;
+
 /// The most elements that a splat is expanded to when its elements are asked for one by one.
 pub const MAX_SPLAT_ELEMENTS: usize = 1 << 24;
 

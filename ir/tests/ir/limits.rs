@@ -67,6 +67,14 @@ fn aliases_cannot_grow_exponentially() {
 }
 
 #[test]
+fn a_large_alias_cannot_be_used_without_end() {
+    let doubling: String =
+        (0..20).map(|level| format!("#a{} = [#a{level}, #a{level}]\n", level + 1)).collect();
+    let uses = in_op("#a20").repeat(100);
+    assert_refused(&format!("#a0 = 1\n{doubling}{uses}"), "the file expands past the limit");
+}
+
+#[test]
 fn huge_numbers_are_refused() {
     assert_refused(&in_op("i16777216"), "bitwidth is limited");
     assert_refused(

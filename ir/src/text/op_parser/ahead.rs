@@ -30,6 +30,7 @@ struct Part {
     block: Block,
     locations: Vec<(Located, PendingLocation)>,
     end: Pos,
+    expansion: usize,
 }
 
 impl<'s> OpParser<'s> {
@@ -80,6 +81,9 @@ impl<'s> OpParser<'s> {
                     break;
                 }
                 let Ok(part) = receiver.recv() else { break };
+                if self.expand(range.start, part.expansion).is_err() {
+                    break;
+                }
                 self.adopt(part, block);
             }
             Ok(())
@@ -151,7 +155,8 @@ fn read_parts(
         parser.reset(range.start);
         parser.read_until(block, range.end).ok().filter(|()| parser.shares_no_names())?;
         let (ir, locations) = (take(parser.rewriter).ir, take(&mut parser.locations));
-        sender.send(Part { ir, block, locations, end: parser.position() }).ok()?;
+        let (end, expansion) = (parser.position(), parser.take_expansion());
+        sender.send(Part { ir, block, locations, end, expansion }).ok()?;
     }
     Some(())
 }

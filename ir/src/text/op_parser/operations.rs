@@ -4,6 +4,9 @@ use super::{CurrentOp, Located, OpParser, Operand};
 use crate::text::{ParseResult, Pos};
 use crate::{Block, Diagnostic, Name, OpName, OpState, Value};
 
+/// Roughly the memory that a value takes.
+const BYTES_PER_RESULT: usize = 32;
+
 /// `%name` or `%name:count` before the `=`.
 #[derive(Clone, Copy)]
 pub(super) struct ResultName {
@@ -33,6 +36,10 @@ impl<'s> OpParser<'s> {
         }
         self.current = outer;
 
+        // An op that infers its result types can have far more of them than it has text.
+        if state.result_types.len() > 1 {
+            self.expand(position, state.result_types.len() * BYTES_PER_RESULT)?;
+        }
         let op = self.rewriter.allocate(&state);
         self.rewriter.ir.link_op(op, block, None);
         if self.peek_byte() == b'l'

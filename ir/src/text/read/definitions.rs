@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::elements::decode_hex;
 use crate::builtin::{Attr, Name, Resources};
-use crate::limits::MAX_EXPANSION;
+use crate::limits::{MAX_EXPANSION, MAX_FILE_EXPANSION};
 use crate::text::{ParseResult, Parser, Pos};
 
 #[derive(Clone, Copy)]
@@ -23,6 +23,8 @@ pub(in crate::text) struct Definitions<'s> {
     pub(super) is_in_alias: bool,
     /// The size of the aliases that the current alias definition has used.
     expansion: usize,
+    /// How many bytes the text so far stands for, where that can be far more than its own.
+    total_expansion: usize,
     /// For each id, what it refers to and the attribute made for it.
     pub(super) distinct: FxHashMap<i64, (Attr, Attr)>,
     resources: Resources,
@@ -81,7 +83,28 @@ impl<'s> Parser<'s> {
         // The name itself has already been counted as a level.
         self.reach(alias.depth.saturating_sub(1))?;
         self.definitions.expansion = self.definitions.expansion.saturating_add(alias.size);
+        // Every op may have a long chain of call sites, which is printed as an alias again.
+        if !self.definitions.is_in_alias && alias.value.as_location().is_none() {
+            self.expand(position, alias.size)?;
+        }
         Ok(alias.value)
+    }
+
+    /// Counts `size` bytes that the text at `position` stands for, unless the file has too many then.
+    pub(in crate::text) fn expand(&mut self, position: Pos, size: usize) -> ParseResult {
+        let limit = self.text.len().saturating_mul(256).saturating_add(MAX_FILE_EXPANSION);
+        let total = self.definitions.total_expansion.saturating_add(size);
+        if total > limit {
+            let message = format_args!("the file expands past the limit of {limit} bytes");
+            return Err(self.error_at(position, message));
+        }
+        self.definitions.total_expansion = total;
+        Ok(())
+    }
+
+    /// What [`expand`](Self::expand) has counted. It then starts again from nothing.
+    pub(in crate::text) fn take_expansion(&mut self) -> usize {
+        std::mem::take(&mut self.definitions.total_expansion)
     }
 
     fn parse_alias_definition(&mut self, sigil: u8) -> ParseResult {

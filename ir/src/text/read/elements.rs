@@ -100,6 +100,7 @@ impl<'s> Parser<'s> {
             self.write_element(start, &value, element, &mut data)?;
             self.check_expansion(start, data.len())?;
         }
+        self.expand(start, data.len())?;
         let words = data
             .chunks_exact(size as usize)
             .map(|bytes| bytes.iter().rev().fold(0i64, |word, &byte| word << 8 | i64::from(byte)));
@@ -215,7 +216,7 @@ impl<'s> Parser<'s> {
         ))
     }
 
-    fn build_dense(&self, literal: &Literal, ty: Type) -> ParseResult<Attr> {
+    fn build_dense(&mut self, literal: &Literal, ty: Type) -> ParseResult<Attr> {
         let Literal { start, ref shape, ref elements } = *literal;
         let element_type = ty.element_type();
         let size = storage_size(element_type);
@@ -253,6 +254,7 @@ impl<'s> Parser<'s> {
         };
         let total = (size / parts).saturating_mul(elements.len());
         self.check_expansion(start, total)?;
+        self.expand(start, total)?;
         let mut data = Vec::with_capacity(total + 16);
         for element in elements {
             self.write_element(start, element, scalar_type, &mut data)?;
