@@ -1,4 +1,4 @@
-//! Reads and verifies arbitrary text, and checks that what is valid prints as valid text.
+//! Reads and verifies arbitrary text, and checks that what is valid stays so when it is printed or canonicalized.
 
 #![no_main]
 
@@ -21,6 +21,10 @@ fn check(text: &str) {
         if let Err(error) = reread {
             panic!("{error}\n{printed}");
         }
+    }
+    transform_ir::rewrite::canonicalize(&mut rewriter, module);
+    if let Err(error) = transform_ir::verify(&rewriter, module) {
+        panic!("after canonicalization: {error}");
     }
 }
 
