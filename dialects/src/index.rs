@@ -151,6 +151,32 @@ binary_ops! {
     XOr = "index.xor" [Pure, Commutative], None, |a, b| Some(a.with(a.signed() ^ b.signed()));
 }
 
+/// Turns `(x op a) op b` into `x op (a op b)`, if `a` and `b` are constants that fold.
+fn merge_constants(rw: &mut Rewriter, op: Op) -> Option<()> {
+    let inner = op.operand(rw, 0).defining_op(rw).filter(|inner| inner.name(rw) == op.name(rw))?;
+    let (value, constants) = (inner.operand(rw, 0), [inner, op].map(|op| op.operand(rw, 1)));
+    if constants.iter().any(|constant| constant.constant_int(rw).is_none()) {
+        return None;
+    }
+    let state = OpState::new(op.name(rw), rw.location()).operands(constants);
+    let merged = rw.create(state.results([Type::index()]));
+    let merged = rw.fold_new(merged)[0];
+    rw.set_operands(op, &[value, merged]);
+    Some(())
+}
+
+macro_rules! associative {
+    ($($op:ident),*) => {$(
+        impl Canonicalize for $op {
+            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+                merge_constants(rw, **self).is_some()
+            }
+        }
+    )*};
+}
+
+associative!(Add, Mul, MaxS, MaxU, MinS, MinU, And, Or, XOr);
+
 integer_predicates! {
     /// The relation that `index.cmp` tests.
     #[attr_enum(dialect = "index.cmp_predicate", bare)]

@@ -7,6 +7,11 @@ const POISON: &str = "ub.poison";
 register_attr! { DialectDef::without_parameters(POISON) }
 register_constant_materializer! { "ub", crate::arith::materialize }
 
+/// The attribute `#ub.poison`.
+pub(crate) fn poison() -> Attr {
+    Attr::dialect(POISON, &[])
+}
+
 /// Whether `attr` is `#ub.poison`.
 pub fn is_poison(attr: Attr) -> bool {
     attr.as_dialect().is_some_and(|(name, _)| name == POISON)
@@ -20,7 +25,7 @@ pub fn is_poison(attr: Attr) -> bool {
 )]
 pub struct Poison {
     /// The kind of poison.
-    #[attr(default = Attr::dialect(POISON, &[]))]
+    #[attr(default = poison())]
     value: Attr,
     #[result]
     result: AnyType,

@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use crate::arith;
 use crate::scf::flow;
-use crate::slice::{mixed_list, split_mixed_list};
+use crate::slice::{mixed_list, same_index, same_indices, split_mixed_list};
 
 /// Splits a flat index into digits, most significant first.
 ///
@@ -94,6 +94,15 @@ fn inner_extents(basis: &[OpFoldResult], digits: usize) -> &[OpFoldResult] {
     &basis[basis.len() - digits.saturating_sub(1)..]
 }
 
+/// More digits of two or more values each than this do not fit one index.
+const MAX_MERGED_DIGITS: usize = 64;
+
+/// The product of extents that are all positive constants.
+fn product(extents: &[OpFoldResult], ir: &Ir) -> Option<i64> {
+    let positive = |extent: &OpFoldResult| extent.constant_int(ir).filter(|&extent| extent > 0);
+    extents.iter().try_fold(1, |product: i64, extent| product.checked_mul(positive(extent)?))
+}
+
 /// Whether each digit's extent is the constant 1.
 fn unit_digits(basis: &[OpFoldResult], digits: usize, ir: &Ir) -> Vec<bool> {
     let unbounded = std::iter::repeat_n(false, digits - basis.len());
@@ -167,6 +176,28 @@ impl Fold for DelinearizeIndex {
     }
 }
 
+impl DelinearizeIndex {
+    /// The digits, if the last ones together are the last digit that the index was made from.
+    fn cancel_last_digit(self, rw: &mut Rewriter) -> Option<Vec<Value>> {
+        let source =
+            self.linear_index(rw).defined_by::<LinearizeIndex>(rw).filter(|it| it.disjoint(rw))?;
+        let (mut digits, mut joined_basis) = (source.multi_index(rw).to_vec(), source.basis(rw));
+        let (count, mut basis) = (self.results(rw).len(), self.basis(rw));
+        let (digit, extent) = (digits.pop().filter(|_| !digits.is_empty())?, joined_basis.pop()?);
+        let extents = inner_extents(&basis, count);
+        let spans_digit = |&length: &usize| match &extents[extents.len() - length..] {
+            &[only] => same_index(rw, only, extent),
+            several => product(several, rw).is_some_and(|it| extent.constant_int(rw) == Some(it)),
+        };
+        let length = (1..=extents.len().min(MAX_MERGED_DIGITS)).find(spans_digit)?;
+        let last_basis = basis.split_off(basis.len() - length);
+        let rest = LinearizeIndex::build(rw, &digits, &joined_basis, true).linear_index(rw);
+        let first = Self::build(rw, rest, &basis, count - length);
+        let last = Self::build(rw, digit, &last_basis, length);
+        Some(first.results(rw).chain(last.results(rw)).collect())
+    }
+}
+
 impl Canonicalize for DelinearizeIndex {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (index, count, basis) = (self.linear_index(rw), self.results(rw).len(), self.basis(rw));
@@ -176,6 +207,10 @@ impl Canonicalize for DelinearizeIndex {
             && inner_extents(&source.basis(rw), count) == inner_extents(&basis, count)
         {
             let digits = source.multi_index(rw).to_vec();
+            rw.replace_op(*self, &digits);
+            return true;
+        }
+        if let Some(digits) = self.cancel_last_digit(rw) {
             rw.replace_op(*self, &digits);
             return true;
         }
@@ -274,6 +309,42 @@ impl Fold for LinearizeIndex {
     }
 }
 
+impl LinearizeIndex {
+    /// If the digit at `second` and the one before it were split from each other, never splits them.
+    fn rejoin_digits(self, rw: &mut Rewriter, second: usize) -> Option<()> {
+        let pair = [second - 1, second].map(|digit| self.multi_index(rw)[digit]);
+        let source = pair[0].defined_by::<DelinearizeIndex>(rw)?;
+        let mut parts = source.results(rw).to_vec();
+        let at = parts.windows(2).position(|it| it == pair)?;
+        let (mut digits, mut basis, mut split_basis) =
+            (self.multi_index(rw).to_vec(), self.basis(rw), source.basis(rw));
+        let start = (second - 1).checked_sub(digits.len() - basis.len())?;
+        let split_start = at.checked_sub(parts.len() - split_basis.len())?;
+        let extents = basis[start..start + 2].to_vec();
+        let merged = [OpFoldResult::index(product(&extents, rw)?)];
+        if !same_indices(rw, &extents, &split_basis[split_start..split_start + 2]) {
+            return None;
+        }
+        basis.splice(start..start + 2, merged);
+        split_basis.splice(split_start..split_start + 2, merged);
+        let joined = rw.at(InsertPoint::Before(*source), |rw| {
+            let index = source.linear_index(rw);
+            parts = DelinearizeIndex::build(rw, index, &split_basis, parts.len() - 1)
+                .results(rw)
+                .to_vec();
+            let joined = parts[at];
+            parts.splice(at..=at, DelinearizeIndex::build(rw, joined, &extents, 2).results(rw));
+            joined
+        });
+        digits.splice(second - 1..=second, [joined]);
+        let disjoint = self.disjoint(rw);
+        let simpler = Self::build(rw, &digits, &basis, disjoint);
+        rw.replace_op_with(*self, simpler);
+        rw.replace_op(*source, &parts);
+        Some(())
+    }
+}
+
 impl Canonicalize for LinearizeIndex {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (digits, basis, disjoint) =
@@ -287,7 +358,7 @@ impl Canonicalize for LinearizeIndex {
         }
         let kept = fold_basis(&without(&basis, &is_dropped), rw);
         if kept == basis && !is_dropped.contains(&true) {
-            return false;
+            return (1..digits.len()).any(|second| self.rejoin_digits(rw, second).is_some());
         }
         let simpler = Self::build(rw, &without(&digits, &is_dropped), &kept, disjoint);
         rw.replace_op_with(*self, simpler);

@@ -4,6 +4,7 @@ use transform_ir::prelude::*;
 
 use super::syntax::{self, Access};
 use super::{ValueMap, validity};
+use crate::vector::types::RankedVector;
 
 /// Reads `attr-dict : memref-type`, then `, vector-type` for a vector access. Returns the memref's
 /// type and that of the value moved.
@@ -171,7 +172,7 @@ accesses! {
     VectorLoad = "affine.vector_load",
     /// Writes a block of elements of a buffer, starting at the subscripts.
     VectorStore = "affine.vector_store",
-    AnyVector, is_vector = true
+    RankedVector, is_vector = true
 }
 
 /// Hints that an element of a buffer will soon be needed.

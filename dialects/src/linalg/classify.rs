@@ -206,15 +206,15 @@ pub fn contraction_ops(ir: &Ir, op: &Structured) -> Result<[Op; 2], &'static str
     let [&[a, b], &[init], &[yielded]] = body_values(ir, op) else {
         return Err("expected block with 3 arguments");
     };
-    let source = |mut value: Value| {
-        while let Some(unary) =
-            value.defining_op(ir).filter(|unary| unary.block(ir) == init.block(ir))
-            && let &[input] = unary.operands(ir)
-            && unary.is_memory_effect_free(ir)
-        {
-            value = input;
-        }
-        value
+    let before_cast = |value: &Value| {
+        let unary = value.defining_op(ir).filter(|unary| unary.block(ir) == init.block(ir))?;
+        let &[input] = unary.operands(ir) else { return None };
+        unary.is_memory_effect_free(ir).then_some(input)
+    };
+    // The verifier asks before it has ruled out ops that use each other's results.
+    let length = op.region(ir, 0).ops(ir).count();
+    let source = |value| {
+        std::iter::successors(Some(value), before_cast).take(length).last().unwrap_or(value)
     };
     let reduce =
         binary_definition(ir, source(yielded)).ok_or("expected reduction op to be binary")?;

@@ -117,6 +117,9 @@ fn check_matmul(variant: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
         if used.len() > usual.len() || !used.iter().all(|expr| usual.contains(expr)) {
             return Err(format!("unexpected dim expression in the results of {map}"));
         }
+        if !map.is_projected_permutation() {
+            return Err(format!("expects {map} to use each loop at most once"));
+        }
         let summed = AffineExpr::dim(default.num_dims() - 1);
         if used.len() < usual.len() && !used.contains(&summed) {
             return Err(format!("invalid broadcast requested: {map} must keep {summed}"));

@@ -56,7 +56,7 @@ impl Formula {
         operands.split(',').map(map).collect()
     }
 
-    /// Checks that the strides and dilations of `op`, if given, have an entry for each window.
+    /// Checks that the strides and dilations of `op`, if given, have a positive entry for each window.
     pub(super) fn verify_windows(&self, ir: &Ir, op: Op) -> VerifyResult {
         let windows = self.text.matches('+').count() as i64;
         for name in WINDOW_ATTRIBUTES {
@@ -70,6 +70,9 @@ impl Formula {
                 "attribute '{name}' failed to satisfy constraint: 64-bit signless int elements \
                  attribute of shape [{windows}]"
             );
+            let factors = factors.dense_elements().unwrap_or_default();
+            let are_positive = factors.iter().all(|factor| factor.as_i64() >= Some(1));
+            ensure!(are_positive, op, ir, "expects its '{name}' to be at least 1");
         }
         Ok(())
     }

@@ -5,8 +5,8 @@ use transform_ir::prelude::*;
 use super::{Pack, Packing, Unpack};
 use crate::destination_style::tied_init;
 use crate::reshape::invert_permutation;
-use crate::slice::same_indices;
-use crate::tensor::{self, shape_of};
+use crate::slice::{Slice, all_equal_to, same_indices};
+use crate::tensor::{self, ExtractSlice, shape_of};
 
 fn same_layout(ir: &Ir, a: &Packing, b: &Packing) -> bool {
     let same_order =
@@ -95,6 +95,32 @@ impl Canonicalize for Unpack {
             rw.set_operand(**self, 1, init.value(rw));
             return true;
         }
-        make_more_static(rw, **self, packing)
+        self.absorb_slice(rw, &packing).is_some() || make_more_static(rw, **self, packing)
+    }
+}
+
+impl Unpack {
+    /// Unpacks into a smaller destination, if the only user cuts off just a part of the last tiles.
+    fn absorb_slice(self, rw: &mut Rewriter, packing: &Packing) -> Option<()> {
+        let (result, source, dest) = (self.unpacked(rw), self.source(rw), self.dest(rw));
+        let user = result.users(rw).next().filter(|_| result.has_one_use(rw))?;
+        let (slice, ty) = (user.cast::<ExtractSlice>(rw)?.slice(rw), user.result(rw, 0).ty(rw));
+        let (old, new) = (shape_of(rw, dest), ty.shape().filter(|_| ty.has_static_shape())?);
+        let keeps_tiles = |dim: usize| {
+            let tile = packing.tile_size(dim).map_or(Some(1), |size| size.constant_int(rw))?;
+            let count = |size: i64| Some(u64::try_from(size).ok()?.div_ceil(tile as u64));
+            Some(count(old[dim])? == count(new[dim])?)
+        };
+        let is_trimmed = old.len() == new.len()
+            && all_equal_to(rw, &slice.offsets, 0)
+            && slice.has_unit_strides(rw)
+            && (0..old.len()).all(|dim| keeps_tiles(dim) == Some(true));
+        is_trimmed.then(|| {
+            let smaller =
+                Slice::from_origin(new.iter().copied().map(OpFoldResult::index).collect());
+            let dest = ExtractSlice::build_as(rw, dest, &smaller, ty).part(rw);
+            let unpack = packing.rebuild(rw, *self, source, dest, None);
+            rw.replace_op_with(user, unpack);
+        })
     }
 }

@@ -58,7 +58,13 @@ pub(super) fn print_operands(p: &mut OpPrinter, op: Op, num_inputs: usize) {
 }
 
 pub(super) fn add_parsed_body(p: &mut OpParser, state: &mut OpState, body: Body) -> ParseResult {
-    body.add_to(p.rewriter(), state).map_err(|problem| p.op_error(problem))
+    let is_miscounted =
+        state.name.is_inherent(SEGMENTS) && state.operands.len() != body.num_operands();
+    body.add_to(p.rewriter(), state).map_err(|problem| match is_miscounted {
+        // For a named op MLIR reports this after the op, and `expected-error` comments rely on the line.
+        true => p.error(format_args!("custom op '{}' {problem}", state.name)),
+        false => p.op_error(problem),
+    })
 }
 
 /// Parses the operands, attributes and results of an op whose body is implied.

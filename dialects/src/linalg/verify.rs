@@ -1,13 +1,22 @@
 //! The rules that every structured op obeys.
 
 use transform_ir::prelude::*;
+use transform_ir::{AttributeVerifier, register_attribute_verifier};
 
+use super::classify::contraction_ops;
 use super::structured::{operand_shape, scalar_type};
-use super::{Structured, StructuredOp, Yield};
+use super::{Family, Structured, StructuredOp, Yield};
 use crate::destination_style::verify_destinations;
 
 /// The attribute in which upstream caches the maps of a named op.
 pub(super) const CACHED_MAPS: &str = "linalg.memoized_indexing_maps";
+
+register_attribute_verifier! { AttributeVerifier::new("linalg", verify_attribute) }
+
+fn verify_attribute(ir: &Ir, op: Op, name: Name, _: Attr) -> VerifyResult {
+    ensure!(name == CACHED_MAPS, op, ir, "has '{name}', which the linalg dialect does not define");
+    Ok(())
+}
 
 /// The maps in an array attribute.
 pub(super) fn maps_in(attr: Attr) -> Option<Vec<AffineMap>> {
@@ -22,7 +31,15 @@ pub(super) fn verify_structured(ir: &Ir, op: Op, facts: &dyn StructuredOp) -> Ve
     ensure!(!is_mixed, op, ir, "expected to have pure tensor or buffer semantics");
     verify_maps(ir, &structured, &types)?;
     verify_bounds(ir, &structured, &types)?;
-    verify_body(ir, op, &types)
+    verify_body(ir, op, &types)?;
+    // Custom syntax leaves the body out, so any other would be lost in printing. Conversions to
+    // complex numbers are not unary ops, and would hide the product.
+    let is_complex = types.last().is_some_and(|ty| ty.element_type().is_complex());
+    if facts.family() == Family::Contraction && !is_complex {
+        let body = contraction_ops(ir, &structured);
+        body.map_err(|problem| op.error(ir, format!("does not multiply and add: {problem}")))?;
+    }
+    Ok(())
 }
 
 fn verify_maps(ir: &Ir, op: &Structured, types: &[Type]) -> VerifyResult {
@@ -74,8 +91,14 @@ fn verify_bounds(ir: &Ir, op: &Structured, types: &[Type]) -> VerifyResult {
     let last: Vec<i64> = extents.iter().map(|extent| extent - 1).collect();
     for (position, (map, &ty)) in op.indexing_maps().iter().zip(types).enumerate() {
         for (dim, (expr, &size)) in map.results().iter().zip(operand_shape(ty)).enumerate() {
-            let ends = expr.evaluate(&first, &[]).zip(expr.evaluate(&last, &[]));
-            let Some((start, end)) = ends.filter(|_| size > 0) else { continue };
+            if size <= 0 {
+                continue;
+            }
+            let Some((start, end)) = expr.evaluate(&first, &[]).zip(expr.evaluate(&last, &[]))
+            else {
+                let problem = format!("expression #{dim} in {map} overflows or divides by zero");
+                return Err(op.error(ir, problem));
+            };
             ensure!(
                 start.min(end) >= 0,
                 op,

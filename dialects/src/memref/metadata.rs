@@ -4,8 +4,9 @@ use transform_ir::prelude::*;
 
 use super::types::{contiguous_like, shape_of};
 use super::{Alloc, Alloca, Cast, Load, ReinterpretCast, Reshape, SubView, View, fold_casts};
-use crate::arith;
+use crate::bufferization::ToBuffer;
 use crate::slice::mixed_list;
+use crate::{arith, tensor};
 
 type_constraint!(pub WithDimensions, "unranked or non-0-ranked memref of any type values", |ty| {
     ty.is_memref() && ty.rank() != Some(0)
@@ -83,8 +84,15 @@ impl Fold for Dim {
 }
 
 impl Canonicalize for Dim {
-    /// A size of a `memref.reshape` is an element of its shape operand, as it was at that time.
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        let tensor = self.source(rw).defined_by::<ToBuffer>(rw).map(|op| op.tensor(rw));
+        if let Some(tensor) = tensor.filter(|tensor| tensor.ty(rw).is_tensor()) {
+            let index = self.index(rw);
+            let size = tensor::Dim::create(rw, tensor, index);
+            rw.replace_op_with(**self, size);
+            return true;
+        }
+        // A size of a `memref.reshape` is an element of its shape operand, as it was at that time.
         let Some(reshape) = self.source(rw).defined_by::<Reshape>(rw) else { return false };
         let (shape, index) = (reshape.shape(rw), self.index(rw));
         if !Dominance::new().value_dominates(rw, index, *reshape) {

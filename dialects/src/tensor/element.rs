@@ -7,7 +7,7 @@ use transform_ir::prelude::*;
 
 use super::{Cast, FromElements, Generate, absorb_operand_casts, element_of, shape_of};
 use crate::destination_style::DestinationStyle;
-use crate::linalg;
+use crate::{arith, linalg};
 
 /// The element at the given indices.
 #[op(
@@ -100,6 +100,16 @@ impl Extract {
         elements.get(self.flat_position(ir)?).copied()
     }
 
+    /// Casts the one element in place of the whole tensor.
+    fn cast_element(self, rw: &mut Rewriter) -> Option<Value> {
+        let source = self.tensor(rw).defined_by::<arith::IndexCast>(rw)?.operand(rw, 0);
+        let (indices, ty) = (self.indices(rw).to_vec(), self.element(rw).ty(rw));
+        source.ty(rw).is_ranked_tensor().then(|| {
+            let element = Self::create(rw, source, &indices).element(rw);
+            arith::IndexCast::create(rw, element, ty).result(rw)
+        })
+    }
+
     /// Computes the one element in place of reading it from a generated tensor.
     fn generate_element(self, rw: &mut Rewriter) -> Option<Value> {
         let generate = self.tensor(rw).defined_by::<Generate>(rw)?;
@@ -134,7 +144,9 @@ impl Canonicalize for Extract {
             rw.set_operand(**self, 0, source);
             return true;
         }
-        let element = linalg::filled_with(rw, tensor).or_else(|| self.generate_element(rw));
+        let element = linalg::filled_with(rw, tensor)
+            .or_else(|| self.generate_element(rw))
+            .or_else(|| self.cast_element(rw));
         element.map(|element| rw.replace_op(**self, &[element])).is_some()
     }
 }

@@ -162,6 +162,23 @@ impl Verify for CollapseShape {
     }
 }
 
+impl Reshape {
+    /// Whether the new shape is a list of the source's own sizes.
+    fn lists_own_sizes(self, ir: &Ir) -> bool {
+        let (source, list) =
+            (self.source(ir), self.shape(ir).defined_by::<super::FromElements>(ir));
+        let is_own = |(dim, (size, &known)): (usize, (&Value, &i64))| {
+            let query = size.defined_by::<super::Dim>(ir).filter(|it| it.source(ir) == source);
+            query.is_some_and(|it| it.constant_dimension(ir) == Some(dim))
+                || known != DYNAMIC && size.constant_int(ir) == Some(known)
+        };
+        let pairs = list
+            .zip(source.ty(ir).shape())
+            .map(|(list, shape)| list.elements(ir).iter().zip(shape));
+        pairs.is_some_and(|pairs| pairs.enumerate().all(is_own))
+    }
+}
+
 impl Fold for Reshape {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
         let (source, ty) = (self.source(rw), self.reshaped(rw).ty(rw));
@@ -173,7 +190,9 @@ impl Fold for Reshape {
             return FoldResult::InPlace;
         }
         let shape_is_implied = ty.shape().is_some_and(|shape| count_dynamic(shape) <= 1);
-        (source.ty(rw) == ty && shape_is_implied).then_some(source).into()
+        (source.ty(rw) == ty && (shape_is_implied || self.lists_own_sizes(rw)))
+            .then_some(source)
+            .into()
     }
 }
 

@@ -4,8 +4,9 @@ use transform_ir::constraints::{AnyTensor, Index};
 use transform_ir::prelude::*;
 
 use super::{Cast, Empty, Extract, ExtractSlice, Generate, Reshape, more_static_source, shape_of};
+use crate::bufferization::{AllocTensor, ToTensor};
 use crate::slice::mixed_list;
-use crate::{arith, destination_style};
+use crate::{arith, destination_style, memref};
 
 type_constraint!(pub TensorWithDims, "non-0-ranked or unranked tensor", |ty| ty.is_tensor()
     && ty.rank() != Some(0));
@@ -79,12 +80,23 @@ impl Dim {
         (dimension < shape_of(ir, self.source(ir)).len()).then_some(dimension)
     }
 
-    fn size_of_empty(self, ir: &Ir) -> Option<Value> {
-        let empty = self.source(ir).defined_by::<Empty>(ir)?;
-        match empty.sizes(ir)[self.constant_dimension(ir)?] {
+    fn size_of_new_tensor(self, ir: &Ir) -> Option<Value> {
+        let source = self.source(ir);
+        let sizes = source.defined_by::<Empty>(ir).map(|empty| empty.sizes(ir)).or_else(|| {
+            let allocation =
+                source.defined_by::<AllocTensor>(ir).filter(|it| it.copy(ir).is_none())?;
+            Some(mixed_list(shape_of(ir, source), allocation.dynamic_sizes(ir)))
+        })?;
+        match sizes[self.constant_dimension(ir)?] {
             OpFoldResult::Value(size) => Some(size),
             OpFoldResult::Attr(_) => None,
         }
+    }
+
+    fn size_of_buffer(self, rw: &mut Rewriter) -> Option<Value> {
+        let (buffer, index) =
+            (self.source(rw).defined_by::<ToTensor>(rw)?.buffer(rw), self.index(rw));
+        buffer.ty(rw).is_memref().then(|| memref::Dim::create(rw, buffer, index).result(rw))
     }
 
     fn size_of_reshape(self, rw: &mut Rewriter) -> Option<Value> {
@@ -125,13 +137,16 @@ impl Canonicalize for Dim {
         let source = self.source(rw);
         let same_shape = match source.defined_by::<Cast>(rw) {
             Some(cast) => Some(cast.source(rw)).filter(|from| from.ty(rw).rank() != Some(0)),
-            None => destination_style::tied_init(rw, source).map(|init| init.value(rw)),
+            None => (destination_style::tied_init(rw, source).map(|init| init.value(rw)))
+                .or_else(|| source.defined_by::<AllocTensor>(rw)?.copy(rw)),
         };
         if let Some(earlier) = same_shape {
             rw.set_operand(**self, 0, earlier);
             return true;
         }
-        let size = self.size_of_empty(rw).or_else(|| self.size_of_reshape(rw));
+        let size = (self.size_of_new_tensor(rw))
+            .or_else(|| self.size_of_reshape(rw))
+            .or_else(|| self.size_of_buffer(rw));
         size.map(|size| rw.replace_op(**self, &[size])).is_some()
     }
 }

@@ -48,19 +48,6 @@ impl Verify for Broadcast {
     }
 }
 
-impl Fold for Broadcast {
-    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-        let (source, ty) = (self.source(rw), self.vector(rw).ty(rw));
-        if source.ty(rw) == ty {
-            return source.into();
-        }
-        let element = constants[0].map(|constant| constant.as_splat().unwrap_or(constant));
-        let number =
-            element.filter(|element| element.is_integer() || element.as_float_bits().is_some());
-        number.map(|number| Attr::splat(ty, number)).into()
-    }
-}
-
 register_constant_materializer! { "vector", |rw, value, ty| rw.materialize_constant("arith", value, ty) }
 
 /// A vector of the given scalars, in row-major order.

@@ -30,7 +30,7 @@ pub struct ConstantMask {
 }
 
 /// The dimensions of a mask, with the one element of a mask of rank 0 counted as a dimension.
-fn bounded_dims(mask: Type) -> Vec<Dim> {
+pub(super) fn bounded_dims(mask: Type) -> Vec<Dim> {
     Some(dims(mask)).filter(|dims| !dims.is_empty()).unwrap_or_else(|| vec![Dim::ONE])
 }
 

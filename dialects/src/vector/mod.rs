@@ -1,6 +1,7 @@
 //! The `vector` dialect: n-dimensional SIMD values, and their transfer to and from memory.
 
 mod attributes;
+mod canonicalize;
 mod construct;
 mod contract;
 mod mask;
@@ -10,8 +11,7 @@ mod rearrange;
 mod reduce;
 mod slice;
 mod transfer;
-mod transfer_folds;
-mod types;
+pub(crate) mod types;
 
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
 pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};

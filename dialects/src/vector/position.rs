@@ -5,7 +5,7 @@ use transform_ir::prelude::*;
 use super::types::{Vector, dims, vector_or_scalar, verify_type};
 
 /// The index that makes the result poison.
-const POISON_INDEX: i64 = -1;
+pub(super) const POISON_INDEX: i64 = -1;
 
 /// The element or the inner vector at a position in the leading dimensions.
 #[op(

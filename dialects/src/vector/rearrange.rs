@@ -85,28 +85,6 @@ impl Verify for BitCast {
     }
 }
 
-/// Folds a cast to the type that its source, or the source of a like cast before it, already has.
-fn fold_cast(ir: &Ir, cast: Op) -> FoldResult {
-    let (source, ty) = (cast.operand(ir, 0), cast.result(ir, 0).ty(ir));
-    let earlier = source
-        .defining_op(ir)
-        .filter(|op| op.name(ir) == cast.name(ir))
-        .map(|op| op.operand(ir, 0));
-    [source].into_iter().chain(earlier).find(|value| value.ty(ir) == ty).into()
-}
-
-impl Fold for ShapeCast {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_cast(rw, **self)
-    }
-}
-
-impl Fold for BitCast {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_cast(rw, **self)
-    }
-}
-
 /// A vector with its dimensions reordered: dimension `i` of the result is `permutation[i]`.
 #[op(
     name = "vector.transpose",

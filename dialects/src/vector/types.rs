@@ -45,6 +45,10 @@ pub(super) struct Dim {
 
 impl Dim {
     pub const ONE: Dim = Dim { size: 1, is_scalable: false };
+
+    pub fn is_one(self) -> bool {
+        self == Self::ONE
+    }
 }
 
 impl fmt::Display for Dim {

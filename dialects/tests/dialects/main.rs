@@ -2,3 +2,4 @@
 
 mod arith_folds;
 mod arith_meaning;
+mod vector_meaning;

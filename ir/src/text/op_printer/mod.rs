@@ -165,7 +165,10 @@ impl<'ir> OpPrinter<'ir> {
         self.print_value(argument);
         self.write(": ");
         self.print_value_types([argument]);
+        // MLIR uses the aliases that exist here, but makes none.
+        let count = self.printer.alias_uses.len();
         self.print_entries(" ", attrs.iter().copied());
+        self.printer.alias_uses.truncate(count);
         self.print_argument_location(argument);
     }
 

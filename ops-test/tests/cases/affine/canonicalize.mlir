@@ -35,3 +35,21 @@ func.func @digits(%a: index, %b: index, %n: index) -> (index, index, index, inde
   %whole = affine.linearize_index [%unit#0, %unit#2] by (%n) : index
   return %constant#0, %constant#1, %unit#1, %unit#2, %back#1, %whole : index, index, index, index, index, index
 }
+
+func.func @last_digit_cancels(%i: index, %j: index, %k: index) -> (index, index) {
+  %l = affine.linearize_index disjoint [%i, %j, %k] by (2, 4, 8) : index
+  %d:2 = affine.delinearize_index %l into (8, 8) : index, index
+  return %d#0, %d#1 : index, index
+}
+
+func.func @last_digit_is_split(%i: index, %j: index) -> (index, index, index) {
+  %l = affine.linearize_index disjoint [%i, %j] by (2, 32) : index
+  %d:3 = affine.delinearize_index %l into (2, 4, 8) : index, index, index
+  return %d#0, %d#1, %d#2 : index, index, index
+}
+
+func.func @digits_are_rejoined(%i: index, %j: index) -> (index) {
+  %d:3 = affine.delinearize_index %i into (2, 4, 8) : index, index, index
+  %l = affine.linearize_index [%j, %d#1, %d#2] by (3, 4, 8) : index
+  return %l : index
+}

@@ -59,3 +59,11 @@ func.func @f(%n: index, %m: memref<4xf32>) {
   "affine.dma_wait"(%m) {tag_map = affine_map<(d0) -> (d0)>} : (memref<4xf32>) -> ()
   return
 }
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error @below {{with at least one dimension}}
+  %0 = affine.vector_load %m[0] : memref<4xf32>, vector<f32>
+  return
+}

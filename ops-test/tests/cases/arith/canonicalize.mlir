@@ -84,3 +84,16 @@ func.func @unused_high_half(%x: i32, %y: i32) -> i32 {
   %0 = call_indirect %callee(%low, %y) : (i32, i32) -> i32
   return %0 : i32
 }
+
+func.func @index_constants_merge(%i: index) -> (index, index, i1) {
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c3 = arith.constant 3 : index
+  %a = index.add %i, %c2
+  %b = index.add %a, %c3
+  %c = index.mul %i, %c2
+  %d = index.mul %c, %c3
+  %s = index.sub %i, %b
+  %e = index.cmp eq(%s, %c0)
+  return %b, %d, %e : index, index, i1
+}

@@ -11,3 +11,9 @@ func.func @all(%t: tensor<?xf32>, %m: memref<?xf32>, %n: index, %owned: i1) {
   %6 = bufferization.to_tensor %m restrict : memref<?xf32> to tensor<?xf32>
   return
 }
+
+// An argument's attribute gets no alias of its own.
+func.func @attributes(%t: tensor<2xf32> {bufferization.access = "read", bufferization.buffer_layout = affine_map<(i) -> (i + 1)>}) {
+  %m = memref.alloc() {bufferization.manual_deallocation} : memref<f32>
+  return
+}

@@ -50,3 +50,9 @@ func.func @padding_is_already_there(%t: tensor<2xf32>, %u: tensor<4xf32>, %v: te
   %0 = tensor.insert_slice %padded into %both[3] [5] [1] : tensor<5xf32> into tensor<10xf32>
   return %0 : tensor<10xf32>
 }
+
+func.func @slice_of_unpack(%t: tensor<16xf32>, %u: tensor<4x4xf32>) -> (tensor<15xf32>) {
+  %1 = linalg.unpack %u inner_dims_pos = [0] inner_tiles = [4] into %t : tensor<4x4xf32> -> tensor<16xf32>
+  %2 = tensor.extract_slice %1[0] [15] [1] : tensor<16xf32> to tensor<15xf32>
+  return %2 : tensor<15xf32>
+}

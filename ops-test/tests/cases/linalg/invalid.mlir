@@ -9,7 +9,7 @@ func.func @sizes_disagree(%a: memref<6x4xf32>, %b: memref<4x6xf32>, %c: memref<6
 // -----
 
 func.func @missing_input(%a: memref<6x4xf32>, %b: memref<4x6xf32>, %c: memref<6x6xf32>) {
-  // expected-error @below {{expects 3 operands in all, got 2}}
+  // expected-error @+2 {{expects 3 operands in all, got 2}}
   linalg.matmul ins(%a : memref<6x4xf32>) outs(%c : memref<6x6xf32>)
   return
 }
@@ -80,3 +80,68 @@ func.func @tile_of_nothing(%t: tensor<7xf32>, %p: tensor<2x0xf32>) {
   %0 = linalg.unpack %p inner_dims_pos = [0] inner_tiles = [0] into %t : tensor<2x0xf32> -> tensor<7xf32>
   return
 }
+
+// -----
+
+func.func @f(%a: memref<1x4x1xf32>, %k: memref<1x1x1xf32>) {
+  // expected-error @below {{expects its 'strides' to be at least 1}}
+  linalg.conv_1d_nwc_wcf {strides = dense<0> : tensor<1xi64>}
+    ins(%a, %k : memref<1x4x1xf32>, memref<1x1x1xf32>) outs(%a : memref<1x4x1xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%a: memref<1x4x1xf32>, %k: memref<1x1x1xf32>) {
+  // expected-error @below {{expects its 'dilations' to be at least 1}}
+  linalg.conv_1d_nwc_wcf {dilations = dense<-1> : tensor<1xi64>}
+    ins(%a, %k : memref<1x4x1xf32>, memref<1x1x1xf32>) outs(%a : memref<1x4x1xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%a: memref<1x4x1xf32>, %k: memref<1x1x1xf32>) {
+  // expected-error @below {{overflows or divides by zero}}
+  linalg.conv_1d_nwc_wcf {strides = dense<9223372036854775807> : tensor<1xi64>}
+    ins(%a, %k : memref<1x4x1xf32>, memref<1x1x1xf32>) outs(%a : memref<1x4x1xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%a: memref<?x?xf32>) {
+  // expected-error @below {{to use each loop at most once}}
+  linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (m, k)>, affine_map<(m, n, k) -> (n, n)>, affine_map<(m, n, k) -> (m, n)>]
+    ins(%a, %a : memref<?x?xf32>, memref<?x?xf32>) outs(%a : memref<?x?xf32>)
+  return
+}
+
+// -----
+
+func.func @f(%v: memref<4xf32>, %s: memref<f32>) {
+  // expected-error @below {{does not multiply and add}}
+  "linalg.dot"(%v, %v, %s) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: f32, %y: f32, %sum: f32):
+    %0 = arith.addf %x, %y : f32
+    linalg.yield %0 : f32
+  }) : (memref<4xf32>, memref<4xf32>, memref<f32>) -> ()
+  return
+}
+
+// -----
+
+func.func @f(%v: memref<4xf32>, %s: memref<f32>) {
+  // expected-error @below {{does not multiply and add}}
+  "linalg.dot"(%v, %v, %s) <{operandSegmentSizes = array<i32: 2, 1>}> ({
+  ^bb0(%x: f32, %y: f32, %sum: f32):
+    %0 = arith.negf %0 : f32
+    linalg.yield %0 : f32
+  }) : (memref<4xf32>, memref<4xf32>, memref<f32>) -> ()
+  return
+}
+
+// -----
+
+// expected-error @below {{which the linalg dialect does not define}}
+func.func private @f() attributes {linalg.tag}

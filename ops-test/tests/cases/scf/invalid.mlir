@@ -67,3 +67,14 @@ func.func @f(%n: index, %c: i1, %t: tensor<1xf32>) {
   scf.index_switch %n case 3 {} case 3 {} default {}
   return
 }
+
+// -----
+
+func.func @foreign_terminator(%i: index) {
+  // expected-note @below {{this op ends with 'scf.yield'}}
+  "scf.index_switch"(%i) <{cases = array<i64>}> ({
+    // expected-error @below {{expects parent op 'func.func'}}
+    func.return
+  }) : (index) -> ()
+  return
+}

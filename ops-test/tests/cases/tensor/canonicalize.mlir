@@ -48,3 +48,20 @@ func.func @reshapes_merge(%t: tensor<2x3x4xf32>) -> tensor<6x4xf32> {
   %1 = tensor.expand_shape %0 [[0, 1]] output_shape [6, 4] : tensor<24xf32> into tensor<6x4xf32>
   return %1 : tensor<6x4xf32>
 }
+
+func.func @reshape_to_own_sizes(%t: tensor<?x?xf32>) -> (tensor<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %d = tensor.dim %t, %c0 : tensor<?x?xf32>
+  %e = tensor.dim %t, %c1 : tensor<?x?xf32>
+  %s = tensor.from_elements %d, %e : tensor<2xindex>
+  %r = tensor.reshape %t(%s) : (tensor<?x?xf32>, tensor<2xindex>) -> tensor<?x?xf32>
+  return %r : tensor<?x?xf32>
+}
+
+func.func @element_of_a_cast(%t: tensor<4xi32>) -> (index) {
+  %c1 = arith.constant 1 : index
+  %0 = arith.index_cast %t : tensor<4xi32> to tensor<4xindex>
+  %1 = tensor.extract %0[%c1] : tensor<4xindex>
+  return %1 : index
+}

@@ -1,10 +1,14 @@
 //! The `bufferization` dialect: the boundary between tensors and the buffers that hold them.
 
+mod attributes;
+mod canonicalize;
+
 use std::ops::Range;
 
 use transform_ir::prelude::*;
 
 use crate::destination_style::{DestinationStyle, verify_destinations};
+pub(crate) use attributes::verify_argument_attribute;
 
 type_constraint!(pub TensorLike, "tensor", |ty| ty.is_tensor() || ty.is_from_dialect());
 type_constraint!(pub BufferLike, "memref", |ty| ty.is_memref() || ty.is_from_dialect());
@@ -261,24 +265,5 @@ impl Verify for ToBuffer {
 impl Verify for ToTensor {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         verify_counterparts(ir, **self)
-    }
-}
-
-impl Fold for ToBuffer {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        let original = self.tensor(rw).defined_by::<ToTensor>(rw).map(|op| op.buffer(rw));
-        original.filter(|buffer| buffer.ty(rw) == self.buffer(rw).ty(rw)).into()
-    }
-}
-
-impl Fold for ToTensor {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        // Any op between the two might write to the buffer.
-        let adjacent =
-            self.buffer(rw).defined_by::<ToBuffer>(rw).filter(|op| op.next(rw) == Some(**self));
-        adjacent
-            .map(|op| op.tensor(rw))
-            .filter(|tensor| tensor.ty(rw) == self.result(rw).ty(rw))
-            .into()
     }
 }
