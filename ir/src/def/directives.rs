@@ -38,6 +38,12 @@ impl IndexList {
                 list.integers.push(DYNAMIC);
                 if with_types {
                     list.types.push(p.parse_colon_type()?);
+                } else if p.at(":") {
+                    // Older syntax had the types here. Scripts expect MLIR's two errors for it.
+                    let unclosed =
+                        p.error(format_args!("expected '{close}' in dynamic index list"));
+                    p.ir().emit(unclosed);
+                    return Err(p.op_error("expected SSA value or integer, without a type"));
                 }
             } else if matches!(p.peek_byte(), b'0'..=b'9' | b'-') {
                 list.integers.push(p.parse_i64()?);

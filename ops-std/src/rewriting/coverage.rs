@@ -12,7 +12,7 @@ const UPSTREAM_DIALECTS: &[&str] = &[
     "wasmssa", "x86vector", "xegpu", "xevm",
 ];
 
-/// Those whose ops are declared here, but without most of their folds and canonicalizations.
+/// Those whose ops are declared here, but with only some of their folds and canonicalizations.
 const WITHOUT_PATTERNS: [&str; 2] = ["bufferization", "vector"];
 
 /// What a clean-up has to know of an op.

@@ -28,14 +28,20 @@ pub struct DialectToLlvm {
     dialect_name: Name,
 }
 
+/// Checks that the conversion around `descriptor` names no other type converter than LLVM's.
+pub(crate) fn verify_llvm_converter(ir: &Ir, descriptor: Op) -> VerifyResult {
+    let conversion = descriptor
+        .parent_op(ir)
+        .filter(|parent| parent.name(ir) == ApplyConversionPatterns::op_name());
+    let converter = conversion.and_then(|parent| parent.regions(ir).nth(1)?.ops(ir).next());
+    let is_for_llvm = converter.is_none_or(|op| op.name(ir) == LlvmTypeConverter::op_name());
+    ensure!(is_for_llvm, descriptor, ir, "expected LLVMTypeConverter");
+    Ok(())
+}
+
 impl Verify for DialectToLlvm {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        let conversion = self
-            .parent_op(ir)
-            .filter(|parent| parent.name(ir) == ApplyConversionPatterns::op_name());
-        let converter = conversion.and_then(|parent| parent.regions(ir).nth(1)?.ops(ir).next());
-        let is_for_llvm = converter.is_none_or(|op| op.name(ir) == LlvmTypeConverter::op_name());
-        ensure!(is_for_llvm, self, ir, "expected LLVMTypeConverter");
+        verify_llvm_converter(ir, self.op())?;
         let name = self.dialect_name;
         if CONVERTIBLE.contains(&name.as_str()) {
             return Ok(());

@@ -1,11 +1,11 @@
 //! Changing the form of one structured op.
 
 use transform_dialects::linalg::{self, Generic, Structured, StructuredOp};
-use transform_dialects::reshape::is_permutation;
 use transform_dialects::tiling;
 use transform_runtime::prelude::*;
 
 use super::refused;
+use crate::upstream::constraints::check_permutation;
 
 pub(super) fn structured(ir: &Ir, target: Op) -> Outcome<Structured> {
     Structured::of(ir, target)
@@ -63,12 +63,13 @@ impl Verify for Interchange {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let order = self.iterator_interchange;
         ensure!(
-            is_permutation(order),
+            order.iter().all(|&position| position >= 0),
             self,
             ir,
-            "expects iterator_interchange to be a permutation, found {order:?}"
+            "attribute 'iterator_interchange' failed to satisfy constraint: i64 dense array attribute \
+             whose value is non-negative"
         );
-        Ok(())
+        check_permutation(ir, self.op(), "iterator_interchange", order)
     }
 }
 

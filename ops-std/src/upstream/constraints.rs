@@ -32,11 +32,18 @@ handle_types! {
 }
 
 /// Checks that `values` are the numbers below their count, in any order.
-pub(super) fn check_permutation(ir: &Ir, op: Op, name: &str, values: &[i64]) -> VerifyResult {
+pub(crate) fn check_permutation(ir: &Ir, op: Op, name: &str, values: &[i64]) -> VerifyResult {
     let mut sorted = values.to_vec();
     sorted.sort_unstable();
     let is_permutation = sorted.into_iter().eq(0..values.len() as i64);
-    ensure!(is_permutation, op, ir, "expects {name} to be a permutation, found {values:?}");
+    let found: Vec<String> = values.iter().map(i64::to_string).collect();
+    ensure!(
+        is_permutation,
+        op,
+        ir,
+        "expects {name} to be a permutation, found {}",
+        found.join(", ")
+    );
     Ok(())
 }
 

@@ -99,3 +99,5 @@ struct ReplaceFuncSignature {
     #[produces]
     transformed_function: OpHandle,
 }
+
+need_llvm_converter!(FuncToLlvm);

@@ -123,3 +123,5 @@ struct MapNestedForallToThreads {
     #[produces]
     result: OpHandle,
 }
+
+need_llvm_converter!(GpuSubgroupReduceToNvvm, GpuWmmaToNvvm, GpuToNvvm, GpuToRocdl);

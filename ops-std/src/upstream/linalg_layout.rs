@@ -320,10 +320,17 @@ impl Verify for Pad {
         let has_enough = multiples == 0 || multiples == self.padding_dimensions.len();
         ensure!(has_enough, self, ir, "expects as many multiples as padding_dimensions");
         for order in &self.transpose_paddings {
-            check_permutation(ir, self.op(), "transpose_paddings", order)?;
+            check_permutation(ir, self.op(), "transpose_paddings", order).map_err(|_| {
+                self.error(
+                    ir,
+                    format_args!("expects transpose_paddings to be a permutation, found {order:?}"),
+                )
+            })?;
         }
         let copies = ["bufferization.materialize_in_destination", "linalg.copy", "none"];
-        check_choice(ir, self.op(), "copy_back", self.copy_back_op, &copies)
+        let is_known = copies.contains(&self.copy_back_op.as_str());
+        ensure!(is_known, self, ir, "invalid copy_back_op; use one of {}", copies.join(", "));
+        Ok(())
     }
 }
 

@@ -12,9 +12,20 @@ macro_rules! descriptors {
     )*};
 }
 
+/// Makes descriptors of conversion patterns refuse any type converter but LLVM's.
+macro_rules! need_llvm_converter {
+    ($($op:ident),*) => {$(
+        impl Verify for $op {
+            fn verify(&self, ir: &Ir) -> VerifyResult {
+                crate::rewriting::llvm::verify_llvm_converter(ir, self.op())
+            }
+        }
+    )*};
+}
+
 mod affine;
 mod bufferization;
-mod constraints;
+pub(crate) mod constraints;
 mod cpu;
 mod dlti;
 mod func;

@@ -70,3 +70,5 @@ struct RewriteMatmulAsMmaSync {
     #[consumes]
     target: OpHandle,
 }
+
+need_llvm_converter!(NvgpuToNvvm);

@@ -201,3 +201,5 @@ struct TransferToScf {
     #[attr(default = false)]
     full_unroll: Bool,
 }
+
+need_llvm_converter!(VectorToLlvm);

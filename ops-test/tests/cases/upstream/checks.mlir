@@ -16,7 +16,7 @@ transform.sequence failures(propagate) {
 
 transform.sequence failures(propagate) {
 ^bb0(%op: !transform.any_op):
-  // expected-error @below {{expects transpose to be a permutation, found [1, 1]}}
+  // expected-error @below {{expects transpose to be a permutation, found 1, 1}}
   transform.structured.hoist_pad %op by 1 loops, transpose by [1, 1] : (!transform.any_op) -> !transform.any_op
 }
 
@@ -44,4 +44,33 @@ transform.sequence failures(propagate) {
   // expected-error @below {{expected 0 dynamic values for its list, found 1}}
   "transform.structured.pack"(%op, %op) <{static_packed_sizes = array<i64: 4>}>
     : (!transform.any_op, !transform.any_op) -> !transform.any_op
+}
+
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%op: !transform.any_op):
+  // expected-error @below {{expected ']' in dynamic index list}}
+  // expected-error @below {{expected SSA value or integer}}
+  transform.structured.vectorize %op vector_sizes [%op : !transform.any_op] : !transform.any_op
+}
+
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%op: !transform.any_op):
+  // expected-error @below {{whose value is non-negative}}
+  transform.structured.interchange %op iterator_interchange = [0, -1] : (!transform.any_op) -> !transform.any_op
+}
+
+// -----
+
+transform.sequence failures(propagate) {
+^bb0(%op: !transform.any_op):
+  transform.apply_conversion_patterns to %op {
+    // expected-error @below {{expected LLVMTypeConverter}}
+    transform.apply_conversion_patterns.func.func_to_llvm
+  } with type_converter {
+    transform.apply_conversion_patterns.transform.test_type_converter
+  } : !transform.any_op
 }
