@@ -9,7 +9,7 @@ use crate::text::{ParseResult, Parser, Pos};
 pub enum PendingLocation {
     /// A location that is already known.
     Known(Location),
-    /// The position of the alias's name, for [`Parser::resolve_location`].
+    /// The position of the alias's name, which is looked up at the end of the file.
     Alias(Pos),
 }
 
