@@ -38,11 +38,29 @@ pub struct LinearizeIndex {
     #[attr]
     static_basis: DenseI64,
     /// Promises that each digit is below its extent and not negative.
-    #[attr]
-    disjoint: bool,
+    #[attr(default)]
+    disjoint: Disjoint,
     /// The flat index.
     #[result]
     linear_index: Index,
+}
+
+/// The flag of a [`LinearizeIndex`]. MLIR's generic form has a unit attribute for true, and `false`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Disjoint(pub bool);
+
+impl AttrValue for Disjoint {
+    fn describe() -> String {
+        "unit or bool attribute".to_owned()
+    }
+
+    fn from_attr(attr: Attr) -> Option<Self> {
+        attr.as_bool().or(attr.is_unit().then_some(true)).map(Self)
+    }
+
+    fn to_attr(&self) -> Attr {
+        if self.0 { Attr::unit() } else { Attr::bool(false) }
+    }
 }
 
 fn parse_basis(p: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Value>> {
@@ -179,8 +197,10 @@ impl Fold for DelinearizeIndex {
 impl DelinearizeIndex {
     /// The digits, if the last ones together are the last digit that the index was made from.
     fn cancel_last_digit(self, rw: &mut Rewriter) -> Option<Vec<Value>> {
-        let source =
-            self.linear_index(rw).defined_by::<LinearizeIndex>(rw).filter(|it| it.disjoint(rw))?;
+        let source = self
+            .linear_index(rw)
+            .defined_by::<LinearizeIndex>(rw)
+            .filter(|it| it.disjoint(rw).0)?;
         let (mut digits, mut joined_basis) = (source.multi_index(rw).to_vec(), source.basis(rw));
         let (count, mut basis) = (self.results(rw).len(), self.basis(rw));
         let (digit, extent) = (digits.pop().filter(|_| !digits.is_empty())?, joined_basis.pop()?);
@@ -202,7 +222,7 @@ impl Canonicalize for DelinearizeIndex {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (index, count, basis) = (self.linear_index(rw), self.results(rw).len(), self.basis(rw));
         if let Some(source) =
-            index.defined_by::<LinearizeIndex>(rw).filter(|source| source.disjoint(rw))
+            index.defined_by::<LinearizeIndex>(rw).filter(|source| source.disjoint(rw).0)
             && source.multi_index(rw).len() == count
             && inner_extents(&source.basis(rw), count) == inner_extents(&basis, count)
         {
@@ -243,7 +263,7 @@ impl LinearizeIndex {
     ) -> Self {
         let (statics, dynamics) = split_mixed_list(&fold_basis(basis, rw));
         let op = Self::create(rw, digits, &dynamics, &statics);
-        op.set_disjoint(rw, disjoint);
+        op.set_disjoint(rw, Disjoint(disjoint));
         op
     }
 
@@ -268,7 +288,7 @@ impl Syntax for LinearizeIndex {
 
     fn print(&self, p: &mut OpPrinter) {
         let ir = p.ir();
-        p.write(if self.disjoint(ir) { " disjoint [" } else { " [" });
+        p.write(if self.disjoint(ir).0 { " disjoint [" } else { " [" });
         p.print_values(self.multi_index(ir));
         p.write("]");
         print_basis(p, **self, "by", &self.basis(ir));
@@ -337,7 +357,7 @@ impl LinearizeIndex {
             joined
         });
         digits.splice(second - 1..=second, [joined]);
-        let disjoint = self.disjoint(rw);
+        let disjoint = self.disjoint(rw).0;
         let simpler = Self::build(rw, &digits, &basis, disjoint);
         rw.replace_op_with(*self, simpler);
         rw.replace_op(*source, &parts);
@@ -348,7 +368,7 @@ impl LinearizeIndex {
 impl Canonicalize for LinearizeIndex {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (digits, basis, disjoint) =
-            (self.multi_index(rw).to_vec(), self.basis(rw), self.disjoint(rw));
+            (self.multi_index(rw).to_vec(), self.basis(rw), self.disjoint(rw).0);
         let mut is_dropped = unit_digits(&basis, digits.len(), rw);
         for (is_dropped, digit) in is_dropped.iter_mut().zip(&digits) {
             *is_dropped &= disjoint || digit.constant_int(rw) == Some(0);

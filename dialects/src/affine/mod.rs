@@ -29,7 +29,7 @@ pub use apply::{Apply, Max, Min, apply_folded, max_folded, min_folded};
 pub use branch::{If, Yield};
 pub use dma::{DmaStart, DmaWait};
 pub use for_loop::For;
-pub use linearize::{DelinearizeIndex, LinearizeIndex};
+pub use linearize::{DelinearizeIndex, Disjoint, LinearizeIndex};
 pub use memory::{Load, Prefetch, Store, VectorLoad, VectorStore};
 pub use parallel::Parallel;
 pub use validity::{is_valid_dim, is_valid_symbol};

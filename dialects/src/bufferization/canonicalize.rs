@@ -2,9 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::{AllocTensor, ToBuffer, ToTensor};
+use super::{AllocTensor, Dealloc, ToBuffer, ToTensor};
 use crate::slice::{fold_mixed_list, mixed_list, split_mixed_list};
-use crate::{memref, tensor};
+use crate::{arith, memref, tensor};
 
 impl Fold for ToBuffer {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
@@ -77,6 +77,28 @@ impl Canonicalize for AllocTensor {
         state.result_types[0] = ty.with_shape(&shape);
         let allocated = rw.create(state).result(rw, 0);
         tensor::replace_with_cast(rw, **self, &[allocated]);
+        true
+    }
+}
+
+impl Canonicalize for Dealloc {
+    /// Drops the buffers that are never freed, and the op if none is left.
+    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
+        let never = Attr::bool(false);
+        let pairs = self.memrefs(rw).iter().copied().zip(self.conditions(rw).iter().copied());
+        let (buffers, conditions): (Vec<_>, Vec<_>) =
+            pairs.filter(|(_, condition)| condition.constant(rw) != Some(never)).unzip();
+        let retained = self.retained(rw).to_vec();
+        if buffers.is_empty() {
+            let results: Vec<Value> = retained.iter().map(|_| arith::constant(rw, never)).collect();
+            rw.replace_op(**self, &results);
+            return true;
+        }
+        if buffers.len() == self.memrefs(rw).len() {
+            return false;
+        }
+        let simpler = Self::create(rw, &buffers, &conditions, &retained);
+        rw.replace_op_with(**self, simpler);
         true
     }
 }

@@ -51,6 +51,20 @@ fn make_more_static(rw: &mut Rewriter, op: Op, mut packing: Packing) -> bool {
     true
 }
 
+impl Fold for Pack {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        let element = constants[0].and_then(Attr::as_splat);
+        let pads_alike = self.padding_value(rw).is_none_or(|value| value.constant(rw) == element);
+        tensor::resized_splat(constants[0].filter(|_| pads_alike), self.packed(rw).ty(rw)).into()
+    }
+}
+
+impl Fold for Unpack {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        tensor::resized_splat(constants[0], self.unpacked(rw).ty(rw)).into()
+    }
+}
+
 impl Canonicalize for Pack {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (source, dest, packing) = (self.source(rw), self.dest(rw), self.packing(rw));

@@ -38,7 +38,7 @@ fn element_of(ty: Type) -> Option<Type> {
 }
 
 /// A constant that repeats one element, given the static type `ty` instead of its own.
-fn resized_splat(constant: Option<Attr>, ty: Type) -> Option<Attr> {
+pub(crate) fn resized_splat(constant: Option<Attr>, ty: Type) -> Option<Attr> {
     let element = constant?.as_splat()?;
     ty.has_static_shape().then(|| Attr::splat(ty, element))
 }

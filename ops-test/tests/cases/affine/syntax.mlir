@@ -24,3 +24,9 @@ func.func @regions(%m: memref<8xi32>, %n: index) -> i32 {
   } {note}
   return %r : i32
 }
+
+func.func @generic_disjoint_flag(%i: index) {
+  %0 = "affine.linearize_index"(%i, %i) <{disjoint = false, operandSegmentSizes = array<i32: 2, 0>, static_basis = array<i64: 4>}> : (index, index) -> index
+  %1 = "affine.linearize_index"(%i, %i) <{disjoint, operandSegmentSizes = array<i32: 2, 0>, static_basis = array<i64: 4>}> : (index, index) -> index
+  return
+}

@@ -42,3 +42,10 @@ func.func @constant_size(%n: index) -> (tensor<?x?xf32>, index) {
   %d = tensor.dim %t, %c1 : tensor<?x?xf32>
   return %t, %d : tensor<?x?xf32>, index
 }
+
+func.func @never_freed(%a: memref<f32>, %b: memref<f32>, %maybe: i1) -> i1 {
+  %false = arith.constant false
+  bufferization.dealloc (%a, %b : memref<f32>, memref<f32>) if (%false, %maybe)
+  %0 = bufferization.dealloc (%a : memref<f32>) if (%false) retain (%b : memref<f32>)
+  return %0 : i1
+}

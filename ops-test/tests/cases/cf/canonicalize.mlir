@@ -81,3 +81,13 @@ func.func @unused_arguments(%flag: i32, %c: i1, %x: i32, %y: i32) {
 ^done(%dropped: i32):
   return
 }
+
+func.func @dead_arguments_of_several_cases(%flag: i32, %a: i8, %b: i8) {
+  cf.switch %flag : i32, [default: ^first(%a, %b : i8, i8), 1: ^second(%a, %b : i8, i8), 2: ^first(%b, %a : i8, i8)]
+^first(%dead: i8, %x: i8):
+  "test.first"(%x) : (i8) -> ()
+  return
+^second(%y: i8, %unused: i8):
+  "test.second"(%y) : (i8) -> ()
+  return
+}

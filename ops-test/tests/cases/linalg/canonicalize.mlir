@@ -56,3 +56,12 @@ func.func @slice_of_unpack(%t: tensor<16xf32>, %u: tensor<4x4xf32>) -> (tensor<1
   %2 = tensor.extract_slice %1[0] [15] [1] : tensor<16xf32> to tensor<15xf32>
   return %2 : tensor<15xf32>
 }
+
+func.func @packed_splats(%tiles: tensor<2x4xf32>, %plain: tensor<7xf32>, %x: f32) -> (tensor<2x4xf32>, tensor<2x4xf32>, tensor<7xf32>) {
+  %one = arith.constant 1.0 : f32
+  %ones = arith.constant dense<1.0> : tensor<7xf32>
+  %0 = linalg.pack %ones padding_value(%one : f32) inner_dims_pos = [0] inner_tiles = [4] into %tiles : tensor<7xf32> -> tensor<2x4xf32>
+  %1 = linalg.pack %ones padding_value(%x : f32) inner_dims_pos = [0] inner_tiles = [4] into %tiles : tensor<7xf32> -> tensor<2x4xf32>
+  %2 = linalg.unpack %0 inner_dims_pos = [0] inner_tiles = [4] into %plain : tensor<2x4xf32> -> tensor<7xf32>
+  return %0, %1, %2 : tensor<2x4xf32>, tensor<2x4xf32>, tensor<7xf32>
+}
