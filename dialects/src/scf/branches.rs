@@ -166,12 +166,7 @@ impl Verify for ExecuteRegion {
 }
 
 /// Runs the region whose case equals the selector, or else the default region.
-#[op(
-    name = "scf.index_switch",
-    custom_syntax,
-    terminator = "scf.yield",
-    traits(RecursiveMemoryEffects, NoRegionArguments)
-)]
+#[op(name = "scf.index_switch", custom_syntax, traits(RecursiveMemoryEffects, NoRegionArguments))]
 pub struct IndexSwitch {
     /// The value compared with the cases.
     #[operand]

@@ -257,17 +257,15 @@ fn parent(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
 fn implicit_terminator(terminator: &str, ir: &Ir, op: Op) -> VerifyResult {
     for last in op.regions(ir).filter_map(|region| region.entry(ir)?.last_op(ir)) {
         let found = last.name(ir);
-        if found.is_registered() && !found.has_trait(Trait::Terminator) {
-            let message = format!(
-                "expects to have a terminator in the body: '{terminator}' must follow '{found}'"
-            );
-            return Err(op.error(ir, message).with_note(last.location(ir), "the body ends here"));
-        }
+        ensure!(
+            !found.is_registered() || found.has_trait(Trait::Terminator),
+            op,
+            ir,
+            "expects to have a terminator in the body: '{terminator}' must follow '{found}'"
+        );
         if found.as_str() != terminator {
             // A terminator that belongs in another op is the one at fault.
-            parent(found.def(), ir, last).map_err(|error| {
-                error.with_note(op.location(ir), format_args!("this op ends with '{terminator}'"))
-            })?;
+            parent(found.def(), ir, last)?;
             let note = format!(
                 "in custom textual format, the absence of terminator implies '{terminator}'"
             );

@@ -71,9 +71,9 @@ func.func @f(%n: index, %c: i1, %t: tensor<1xf32>) {
 // -----
 
 func.func @foreign_terminator(%i: index) {
-  // expected-note @below {{this op ends with 'scf.yield'}}
+  // expected-error @below {{needs region #0 to end with 'scf.yield'}}
   "scf.index_switch"(%i) <{cases = array<i64>}> ({
-    // expected-error @below {{expects parent op 'func.func'}}
+    // expected-note @below {{it ends here}}
     func.return
   }) : (index) -> ()
   return

@@ -82,7 +82,7 @@ func.func @reduction_of_one_element(%v: vector<1x1xf32>, %a: f32) -> (f32) {
   return %r : f32
 }
 
-func.func @masked_off_elements_keep_the_accumulator(%v: vector<4x1xf32>, %a: vector<4xf32>, %k: vector<4x1xi1>) -> (vector<4xf32>) {
+func.func @masked_multi_reduction_stays(%v: vector<4x1xf32>, %a: vector<4xf32>, %k: vector<4x1xi1>) -> (vector<4xf32>) {
   %r = vector.mask %k { vector.multi_reduction <add>, %v, %a [1] : vector<4x1xf32> to vector<4xf32> } : vector<4x1xi1> -> vector<4xf32>
   return %r : vector<4xf32>
 }
