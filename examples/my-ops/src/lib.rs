@@ -6,8 +6,8 @@
 use transform_ops_std::dialects::{func, scf};
 use transform_runtime::prelude::*;
 
+pub mod mlir_tutorial;
 pub mod tile_sizes;
-pub mod tutorial;
 
 /// Makes each `func.call` call another function.
 ///

@@ -98,8 +98,11 @@ fn attribute_row(field: &AttrDef) -> Row {
         None if field.optional => "attribute, optional".into(),
         None => "attribute".into(),
     };
-    let holds =
-        (field.codec.describe)() + &bounds("", field.range) + &bounds("length ", field.length);
+    let mut kind = (field.codec.describe)();
+    if field.range.min >= 0 {
+        kind = kind.replace(" whose value is non-negative", "");
+    }
+    let holds = kind + &bounds("", field.range) + &bounds("length ", field.length);
     [field.name.into(), role, holds, field.docs.into()]
 }
 
