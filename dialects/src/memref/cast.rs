@@ -155,7 +155,8 @@ impl Fold for MemorySpaceCast {
 #[op(
     name = "memref.assume_alignment",
     format = "$memref `,` $alignment attr-dict `:` type($memref)",
-    traits(Pure, SameOperandsAndResultType),
+    traits(Pure),
+    same_type(memref, result),
     result_name = "assume_align"
 )]
 pub struct AssumeAlignment {

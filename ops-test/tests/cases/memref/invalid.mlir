@@ -53,3 +53,11 @@ func.func @f(%m: memref<4xf32>, %i: index) {
   "memref.dma_start"(%m, %i, %m) : (memref<4xf32>, index, memref<4xf32>) -> ()
   return
 }
+
+// -----
+
+func.func @f(%m: memref<4xf32>) {
+  // expected-error @below {{same type}}
+  %0 = "memref.assume_alignment"(%m) <{alignment = 4 : i32}> : (memref<4xf32>) -> memref<4xf32, strided<[2]>>
+  return
+}
