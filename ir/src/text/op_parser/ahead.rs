@@ -90,7 +90,7 @@ impl<'s> OpParser<'s> {
         })
     }
 
-    /// Evenly spread lines that begin like that of the function at `function`.
+    /// Lines, a part apart, that begin like that of the function at `function`.
     fn guess_starts(&self, function: Pos) -> Vec<Pos> {
         let (bytes, here) = (self.text.as_bytes(), self.position().offset());
         if bytes.len() - here < MIN_PARTS * PART_BYTES || parallel::thread_count() == 1 {
@@ -101,11 +101,15 @@ impl<'s> OpParser<'s> {
         let name_end = self.scan(function.offset(), |byte| byte.is_ascii_graphic() && byte != b'(');
         let line = [b"\n", &bytes[function.offset() - indent..name_end]].concat();
         let finder = memchr::memmem::Finder::new(&line);
-        let next_start = |&Pos(start): &Pos| {
-            let from = start + PART_BYTES;
-            Some(Pos(from + finder.find(bytes.get(from..)?)? + 1 + indent))
+        // This thread reads less, since adopting a part takes a quarter as long as reading it.
+        let helpers = parallel::thread_count() - 1;
+        let own_bytes = PART_BYTES.saturating_sub(helpers * PART_BYTES / 4);
+        let sizes = std::iter::once(own_bytes).chain(std::iter::repeat_n(PART_BYTES, helpers));
+        let next_start = |start: &mut usize, size: usize| {
+            *start += size + finder.find(bytes.get(*start + size..)?)? + 1 + indent;
+            Some(Pos(*start))
         };
-        std::iter::successors(next_start(&Pos(here)), next_start).collect()
+        sizes.cycle().scan(here, next_start).collect()
     }
 
     /// Reads ops up to `end`, or up to anything but an op without results.
