@@ -210,6 +210,11 @@ impl Syntax for Reduce {
         p.print_list(self.regions(ir), |p, region| p.print_region(region, true, true));
         p.print_attr_dict(**self, &[]);
     }
+
+    /// With no region before them, attributes would be read as one.
+    fn can_print(&self, ir: &Ir) -> bool {
+        !self.regions(ir).is_empty() || self.discardable_attrs(ir).is_empty()
+    }
 }
 
 impl VerifyRegions for Reduce {

@@ -46,6 +46,10 @@ pub fn fuse_into_containing_op(
     producers: &[Op],
     container: Op,
 ) -> Result<FusedInto, FusionError> {
+    // Checked first, since fusing another producer may erase such an op.
+    if let Some(&inside) = producers.iter().find(|&&it| container.is_ancestor_of(rw, it)) {
+        return Err(FusionError::Refused(inside, "it is already inside".to_owned()));
+    }
     rw.try_or_rollback(|rw| {
         let mut outcome = FusedInto { fused: Vec::new(), container };
         let mut remaining: IndexSet<Op> = producers.iter().copied().collect();
@@ -77,9 +81,6 @@ pub fn fuse_into_containing_op(
 }
 
 fn fuse_one_use(rw: &mut Rewriter, producer: Op, container: &mut Op) -> Result<Op, Refusal> {
-    if container.is_ancestor_of(rw, producer) {
-        return Err("it is already inside".to_owned());
-    }
     if !is_recomputable(rw, producer) {
         return Err("it may have side effects".to_owned());
     }

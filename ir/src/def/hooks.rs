@@ -65,6 +65,11 @@ pub trait Syntax {
 
     /// Prints what follows the op's name, starting with a space.
     fn print(&self, p: &mut OpPrinter);
+
+    /// Whether `parse` could read this op back. If not, it is printed in generic form.
+    fn can_print(&self, _ir: &Ir) -> bool {
+        true
+    }
 }
 
 /// Rules beyond the declaration. They run once the declaration's own rules hold, before nested ops
@@ -208,7 +213,8 @@ pub trait Speculate {
 }
 
 type NameSink<'a> = &'a mut dyn FnMut(Value, &str);
-type SyntaxHook = (fn(&mut OpParser, &mut OpState) -> ParseResult, fn(Op, &mut OpPrinter));
+type SyntaxHook =
+    (fn(&mut OpParser, &mut OpState) -> ParseResult, fn(Op, &mut OpPrinter), fn(&Ir, Op) -> bool);
 type VerifyHook = fn(&Ir, Op) -> VerifyResult;
 type InferHook = (fn(&Ir, &OpState) -> Result<Vec<Type>, String>, fn(Type, Type) -> bool);
 type NamesHook = (fn(&Ir, Op, NameSink), fn(&Ir, Op, Region, NameSink));
@@ -251,7 +257,8 @@ macro_rules! hooks {
 impl<T> NoHooks for Probe<T> {}
 
 hooks! {
-    syntax, SYNTAX: SyntaxHook = for Syntax (T::parse, |op, p| T::from_op(p.ir(), op).print(p));
+    syntax, SYNTAX: SyntaxHook = for Syntax (T::parse, |op, p| T::from_op(p.ir(), op).print(p),
+        |ir, op| T::from_op(ir, op).can_print(ir));
     verify, VERIFY: VerifyHook = for Verify |ir, op| T::from_op(ir, op).verify(ir);
     verify_regions, VERIFY_REGIONS: VerifyHook = for VerifyRegions |ir, op| T::from_op(ir, op).verify_regions(ir);
     verify_symbol_uses, VERIFY_SYMBOL_USES: VerifyHook =

@@ -141,11 +141,18 @@ impl OpName {
         self.0.format.is_some() || self.0.hooks.syntax.is_some()
     }
 
+    /// Whether that syntax can spell `op`.
+    #[inline]
+    pub(crate) fn can_print(self, ir: &Ir, op: Op) -> bool {
+        self.0.format.is_some()
+            || self.0.hooks.syntax.is_some_and(|(.., can_print)| can_print(ir, op))
+    }
+
     /// Reads the op's own syntax, after its name.
     pub(crate) fn parse(self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
         match (self.0.format, self.0.hooks.syntax) {
             (Some(steps), _) => format::parse(self.0, steps, p, state),
-            (None, Some((parse, _))) => parse(p, state),
+            (None, Some((parse, ..))) => parse(p, state),
             (None, None) => Err(p.op_error("has no custom assembly form")),
         }
     }
@@ -154,7 +161,7 @@ impl OpName {
     pub(crate) fn print(self, op: Op, p: &mut OpPrinter) {
         match (self.0.format, self.0.hooks.syntax) {
             (Some(steps), _) => format::print(self.0, steps, op, p),
-            (None, Some((_, print))) => print(op, p),
+            (None, Some((_, print, _))) => print(op, p),
             (None, None) => {}
         }
     }

@@ -22,7 +22,7 @@ impl OpPrinter<'_> {
         if self.options().debug_info {
             self.number_location(op.location(ir));
         }
-        if name.has_custom_syntax() && !self.options().generic {
+        if !self.options().generic && name.can_print(ir, op) {
             let short = self
                 .default_dialect
                 .and_then(|dialect| name.as_str().strip_prefix(dialect)?.strip_prefix('.'));

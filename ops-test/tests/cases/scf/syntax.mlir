@@ -31,3 +31,10 @@ func.func @branches(%c: i1, %n: index) -> index {
   } attributes {note}
   return %r : index
 }
+
+func.func @reduce_with_only_attributes(%n: index) {
+  scf.parallel (%i) = (%n) to (%n) step (%n) {
+    "scf.reduce"() {my.seen} : () -> ()
+  }
+  return
+}

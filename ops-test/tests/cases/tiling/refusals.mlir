@@ -295,3 +295,29 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// One producer is the slice that fusing the other would erase.
+!op = !transform.any_op
+func.func @f(%a: tensor<8xf32>) -> tensor<8xf32> {
+  %e = linalg.exp ins(%a : tensor<8xf32>) outs(%a : tensor<8xf32>) -> tensor<8xf32>
+  // expected-note @below {{containing op}}
+  %r = scf.forall (%i) in (8) shared_outs(%out = %a) -> tensor<8xf32> {
+    // expected-note @below {{producer op}}
+    %part = tensor.extract_slice %e[%i] [1] [1] : tensor<8xf32> to tensor<1xf32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [1] [1] : tensor<1xf32> into tensor<8xf32>
+    }
+  }
+  return %r : tensor<8xf32>
+}
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !op {transform.readonly}) {
+    %ops = transform.structured.match ops{["linalg.exp", "tensor.extract_slice"]} in %root : (!op) -> !op
+    %loop = transform.structured.match ops{["scf.forall"]} in %root : (!op) -> !op
+    // expected-error @below {{it is already inside}}
+    %fused:2 = transform.structured.fuse_into_containing_op %ops into %loop : (!op, !op) -> (!op, !op)
+    transform.yield
+  }
+}
