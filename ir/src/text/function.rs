@@ -38,7 +38,7 @@ pub fn parse(parser: &mut OpParser, state: &mut OpState) -> ParseResult {
     {
         state.set_attr("sym_visibility", Attr::string(visibility));
     }
-    state.set_attr("sym_name", Attr::string(&parser.parse_symbol_name()?));
+    state.set_attr("sym_name", Attr::string(&parser.parse_symbol_text()?));
 
     let mut named: Vec<Argument> = Vec::new();
     let mut unnamed = false;

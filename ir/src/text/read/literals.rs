@@ -146,6 +146,10 @@ impl<'s> Parser<'s> {
 
     /// Reads `@name` or `@"name"`.
     pub fn parse_symbol_name(&mut self) -> ParseResult<Name> {
+        Ok(Name::new(&self.parse_symbol_text()?))
+    }
+
+    pub(crate) fn parse_symbol_text(&mut self) -> ParseResult<Cow<'s, str>> {
         if !self.at("@") {
             return Err(self.error("expected valid '@'-identifier for symbol name"));
         }
@@ -153,7 +157,7 @@ impl<'s> Parser<'s> {
         if !self.at("\"") && self.peek_keyword().is_none() {
             return Err(self.error("a symbol name must start with a letter, '_' or '\"'"));
         }
-        Ok(Name::new(&self.parse_keyword_or_string()?))
+        self.parse_keyword_or_string()
     }
 }
 
