@@ -44,7 +44,13 @@ fn support_library() -> PathBuf {
     let runner = std::env::split_paths(&path)
         .find_map(|folder| folder.join("mlir-runner-22").canonicalize().ok());
     let runner = runner.expect("this test needs mlir-runner-22 and mlir-opt-22 on the PATH");
-    runner.with_file_name("../lib/libmlir_c_runner_utils.so")
+    // Without the development package, the name ends in a version.
+    let files = std::fs::read_dir(runner.with_file_name("../lib")).into_iter().flatten().flatten();
+    let is_wanted = |file: &std::fs::DirEntry| {
+        file.file_name().to_string_lossy().starts_with("libmlir_c_runner_utils.so")
+    };
+    let library = files.filter(is_wanted).map(|file| file.path()).min();
+    library.expect("libmlir_c_runner_utils.so is in the lib folder beside mlir-runner-22")
 }
 
 /// A miscompiled loop may never end.
