@@ -1,5 +1,6 @@
 //! Rules that several of the declarations share.
 
+use transform_dialects::reshape::is_permutation;
 use transform_runtime::prelude::*;
 
 type_constraint!(pub(super) AnyOpHandle, "'!transform.any_op'", = types::any_op());
@@ -33,16 +34,12 @@ handle_types! {
 
 /// Checks that `values` are the numbers below their count, in any order.
 pub(crate) fn check_permutation(ir: &Ir, op: Op, name: &str, values: &[i64]) -> VerifyResult {
-    let mut sorted = values.to_vec();
-    sorted.sort_unstable();
-    let is_permutation = sorted.into_iter().eq(0..values.len() as i64);
-    let found: Vec<String> = values.iter().map(i64::to_string).collect();
     ensure!(
-        is_permutation,
+        is_permutation(values),
         op,
         ir,
         "expects {name} to be a permutation, found {}",
-        found.join(", ")
+        values.iter().map(i64::to_string).collect::<Vec<_>>().join(", ")
     );
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! Packing, padding and promotion of the operands of linalg ops.
 
+use transform_dialects::reshape::is_permutation;
 use transform_runtime::prelude::*;
 
 use super::constraints::{
@@ -320,12 +321,12 @@ impl Verify for Pad {
         let has_enough = multiples == 0 || multiples == self.padding_dimensions.len();
         ensure!(has_enough, self, ir, "expects as many multiples as padding_dimensions");
         for order in &self.transpose_paddings {
-            check_permutation(ir, self.op(), "transpose_paddings", order).map_err(|_| {
-                self.error(
-                    ir,
-                    format_args!("expects transpose_paddings to be a permutation, found {order:?}"),
-                )
-            })?;
+            ensure!(
+                is_permutation(order),
+                self,
+                ir,
+                "expects transpose_paddings to be a permutation, found {order:?}"
+            );
         }
         let copies = ["bufferization.materialize_in_destination", "linalg.copy", "none"];
         let is_known = copies.contains(&self.copy_back_op.as_str());

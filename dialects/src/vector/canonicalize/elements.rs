@@ -2,7 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::{flat_index, is_known, listed_count, position_of, repeated_scalar, replace, sizes};
+use super::{
+    flat_index, is_known, is_number, listed_count, position_of, repeated_scalar, replace, sizes,
+};
 use crate::vector::{Broadcast, Extract, FromElements, ShapeCast, ToElements};
 
 impl FromElements {
@@ -40,9 +42,7 @@ impl Fold for FromElements {
         if let Some(source) = self.taken_from(rw).filter(|source| source.ty(rw) == ty) {
             return source.into();
         }
-        let number = |constant: &Option<Attr>| {
-            constant.filter(|it| it.is_integer() || it.as_float_bits().is_some())
-        };
+        let number = |constant: &Option<Attr>| constant.filter(|&it| is_number(it));
         let numbers: Option<Vec<Attr>> = constants.iter().map(number).collect();
         numbers.map(|numbers| Attr::dense(ty, &numbers)).into()
     }

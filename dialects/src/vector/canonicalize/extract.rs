@@ -7,7 +7,7 @@ use transform_ir::prelude::*;
 use super::masks::extract_from_mask;
 use super::shapes::broadcast_source;
 use super::{
-    MAX_CHAIN, flat_index, is_broadcastable, is_known, listed_count, position_of, replace,
+    MAX_CHAIN, flat_index, flat_range, is_broadcastable, is_known, position_of, replace,
     reshaped_uniform, sizes,
 };
 use crate::slice::{mixed_list, split_mixed_list};
@@ -153,9 +153,7 @@ impl Extract {
 
     /// The row-major numbers of the elements that are read.
     fn flat_range(self, ir: &Ir) -> Option<std::ops::Range<usize>> {
-        let (position, ty) = (self.known_position(ir)?, self.result(ir).ty(ir));
-        let start = flat_index(position, sizes(self.source(ir).ty(ir)))? as usize;
-        Some(start..start + if ty.is_vector() { listed_count(ty)? } else { 1 })
+        flat_range(self.known_position(ir)?, self.source(ir).ty(ir), self.result(ir).ty(ir))
     }
 
     fn part_of_constant(self, ir: &Ir, constant: Attr) -> Option<Attr> {

@@ -5,7 +5,7 @@ use std::iter::successors;
 use transform_ir::prelude::*;
 
 use super::extract::{fold_position, part_type};
-use super::{MAX_CHAIN, flat_index, is_known, listed_count, repeated_scalar, replace, sizes};
+use super::{MAX_CHAIN, flat_range, is_known, is_number, listed_count, repeated_scalar, replace};
 use crate::ub;
 use crate::vector::position::POISON_INDEX;
 use crate::vector::types::dims;
@@ -30,15 +30,13 @@ impl Insert {
 
     /// The row-major numbers of the elements that are written.
     fn flat_range(self, ir: &Ir) -> Option<std::ops::Range<usize>> {
-        let start = flat_index(self.known_position(ir)?, sizes(self.dest(ir).ty(ir)))? as usize;
-        let ty = self.value_to_store(ir).ty(ir);
-        Some(start..start + if ty.is_vector() { listed_count(ty)? } else { 1 })
+        flat_range(self.known_position(ir)?, self.dest(ir).ty(ir), self.value_to_store(ir).ty(ir))
     }
 
     fn changed_constant(self, ir: &Ir, value: Attr) -> Option<Attr> {
         let (mut elements, range) = (constant_to_change(ir, self.dest(ir))?, self.flat_range(ir)?);
-        let is_number = value.is_integer() || value.as_float_bits().is_some();
-        elements.splice(range, if is_number { vec![value] } else { value.dense_elements()? });
+        elements
+            .splice(range, if is_number(value) { vec![value] } else { value.dense_elements()? });
         Some(Attr::dense(self.dest(ir).ty(ir), &elements))
     }
 

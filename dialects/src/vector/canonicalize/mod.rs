@@ -10,6 +10,8 @@ mod shapes;
 mod slices;
 mod transfers;
 
+use std::ops::Range;
+
 use transform_ir::prelude::*;
 
 use super::types::dims;
@@ -56,6 +58,16 @@ fn is_known(position: &[i64]) -> bool {
     position.iter().all(|&index| index >= 0)
 }
 
+/// The row-major numbers of the elements of the part of type `part` at `position` in a `whole`.
+fn flat_range(position: &[i64], whole: Type, part: Type) -> Option<Range<usize>> {
+    let start = flat_index(position, sizes(whole))? as usize;
+    Some(start..start + if part.is_vector() { listed_count(part)? } else { 1 })
+}
+
+fn is_number(constant: Attr) -> bool {
+    constant.is_integer() || constant.as_float_bits().is_some()
+}
+
 /// A constant that is the same everywhere, as one of the vector or scalar type `ty`.
 fn reshaped_uniform(constant: Option<Attr>, ty: Type) -> Option<Attr> {
     let constant = constant?;
@@ -63,8 +75,7 @@ fn reshaped_uniform(constant: Option<Attr>, ty: Type) -> Option<Attr> {
         return Some(constant);
     }
     let element = constant.as_splat().unwrap_or(constant);
-    let is_number = element.is_integer() || element.as_float_bits().is_some();
-    is_number.then(|| if ty.is_vector() { Attr::splat(ty, element) } else { element })
+    is_number(element).then(|| if ty.is_vector() { Attr::splat(ty, element) } else { element })
 }
 
 /// The scalar that `value` is, or is a broadcast of.
