@@ -26,18 +26,18 @@ pub mod func;
 pub mod index;
 pub mod linalg;
 mod loop_like;
-pub mod loops;
 pub mod math;
 pub mod memref;
 pub mod pdl;
 pub mod reshape;
 pub mod scf;
-pub mod scf_conversion;
 pub mod slice;
 pub mod tensor;
-pub mod tiling;
+mod transforms;
 pub mod ub;
 pub mod vector;
+
+pub use transforms::*;
 
 #[doc(hidden)]
 pub use transform_ir as __ir;
