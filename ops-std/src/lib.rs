@@ -12,27 +12,25 @@
 //!     .assert_payload("module attributes {my.seen} {}");
 //! ```
 
-mod annotate;
-mod apply_pass;
-mod control;
-mod debug;
-mod dialect_attributes;
-mod handles;
-mod loops;
-mod match_structured;
-mod navigation;
-pub mod ops;
-mod params;
-mod passes;
-mod pdl;
-mod positions;
-mod rewriting;
-mod script;
-mod select;
-mod structured;
-mod tune;
-mod upstream;
+#[macro_use]
+mod descriptors;
 
-pub use rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
+mod affine;
+mod bufferization;
+mod constraints;
+mod dlti;
+mod func;
+mod linalg;
+mod memref;
+pub mod ops;
+mod scf;
+mod script;
+mod sparse_tensor;
+mod targets;
+mod tensor;
+mod transform;
+mod vector;
+
 pub use script::{build_body, build_script};
+pub use transform::rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
 pub use transform_dialects as dialects;

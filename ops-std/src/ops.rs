@@ -1,48 +1,48 @@
 //! The ops that run natively, for Rust code that builds a script with
 //! [`build_script`](crate::build_script).
 
-pub use crate::annotate::*;
-pub use crate::apply_pass::*;
-pub use crate::control::Yield;
-pub use crate::control::alternatives::*;
-pub use crate::control::foreach::*;
-pub use crate::control::include::*;
-pub use crate::control::matching::*;
-pub use crate::control::named_sequence::*;
-pub use crate::control::sequence::*;
-pub use crate::debug::*;
-pub use crate::handles::*;
-pub use crate::navigation::*;
-pub use crate::params::*;
-pub use crate::pdl::*;
-pub use crate::rewriting::cleanups::*;
-pub use crate::rewriting::conversion::ApplyConversionPatterns;
-pub use crate::rewriting::llvm::*;
-pub use crate::rewriting::patterns::{ApplyPatterns, Canonicalization};
-pub use crate::rewriting::scf::*;
-pub use crate::select::*;
+pub use crate::scf::conversion::*;
+pub use crate::targets::llvm::*;
+pub use crate::transform::annotate::*;
+pub use crate::transform::apply_pass::*;
+pub use crate::transform::control::Yield;
+pub use crate::transform::control::alternatives::*;
+pub use crate::transform::control::foreach::*;
+pub use crate::transform::control::include::*;
+pub use crate::transform::control::matching::*;
+pub use crate::transform::control::named_sequence::*;
+pub use crate::transform::control::sequence::*;
+pub use crate::transform::debug::*;
+pub use crate::transform::handles::*;
+pub use crate::transform::navigation::*;
+pub use crate::transform::params::*;
+pub use crate::transform::pdl::*;
+pub use crate::transform::rewriting::cleanups::*;
+pub use crate::transform::rewriting::conversion::ApplyConversionPatterns;
+pub use crate::transform::rewriting::patterns::{ApplyPatterns, Canonicalization};
+pub use crate::transform::select::*;
 
 /// The ops on loops.
 pub mod loops {
-    pub use crate::loops::ForLoopCanonicalization;
-    pub use crate::loops::lower::*;
-    pub use crate::loops::restructure::*;
+    pub use crate::scf::lower::*;
+    pub use crate::scf::patterns::ForLoopCanonicalization;
+    pub use crate::scf::restructure::*;
 }
 
 /// The ops that match, tile and fuse structured ops.
 pub mod structured {
-    pub use crate::match_structured::body::*;
-    pub use crate::match_structured::loops::*;
-    pub use crate::match_structured::operands::*;
-    pub use crate::match_structured::{MatchStructured, MatchStructuredYield};
-    pub use crate::structured::TilingCanonicalization;
-    pub use crate::structured::fuse::*;
-    pub use crate::structured::rewrite::*;
-    pub use crate::structured::split::*;
-    pub use crate::structured::tile::*;
+    pub use crate::linalg::fuse::*;
+    pub use crate::linalg::matchers::body::*;
+    pub use crate::linalg::matchers::loops::*;
+    pub use crate::linalg::matchers::operands::*;
+    pub use crate::linalg::matchers::{MatchStructured, MatchStructuredYield};
+    pub use crate::linalg::patterns::TilingCanonicalization;
+    pub use crate::linalg::rewrite::*;
+    pub use crate::linalg::split::*;
+    pub use crate::linalg::tile::*;
 }
 
 /// The ops that leave a choice to a tuner.
 pub mod tune {
-    pub use crate::tune::*;
+    pub use crate::transform::tune::*;
 }

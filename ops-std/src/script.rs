@@ -4,8 +4,8 @@ use transform_runtime::DEFAULT_ENTRY_POINT;
 use transform_runtime::library::WITH_NAMED_SEQUENCE;
 use transform_runtime::prelude::*;
 
-use crate::control::Yield;
-use crate::control::named_sequence::NamedSequence;
+use crate::transform::control::Yield;
+use crate::transform::control::named_sequence::NamedSequence;
 
 /// Makes a module with an entry point whose steps `steps` adds, given a handle to the payload root.
 ///

@@ -1,0 +1,124 @@
+//! `transform.apply_patterns`.
+
+use transform_runtime::prelude::*;
+
+use super::coverage::{Knowledge, is_better_known_upstream};
+use super::{descriptors, ensure_outside_script, verify_descriptors};
+use crate::linalg::patterns::TilingCanonicalization;
+use crate::scf::patterns::ForLoopCanonicalization;
+
+/// How often patterns and CSE may take turns on one target.
+const MAX_ROUNDS: usize = 50;
+
+/// What an op in the region of `transform.apply_patterns` describes.
+///
+/// ```
+/// use transform_ops_std::Patterns;
+/// use transform_runtime::prelude::*;
+///
+/// /// Drops profiling markers.
+/// #[transform_op(name = "apply_patterns.my.drop_markers", describes = Patterns)]
+/// struct DropMarkers;
+///
+/// impl Patterns for DropMarkers {
+///     fn populate(&self, patterns: &mut PatternSet) {
+///         patterns.add_named("my.marker", |op, rw| {
+///             rw.erase_op(op);
+///             true
+///         });
+///     }
+/// }
+/// ```
+pub trait Patterns {
+    /// Adds the patterns.
+    fn populate(&self, patterns: &mut PatternSet);
+}
+
+/// Folds, erases dead ops and applies the patterns that the region lists, inside each target, until
+/// nothing changes. The target itself is not rewritten.
+///
+/// In a target that is isolated from above, such as a function, constants are also merged and hoisted
+/// and blocks are simplified. Handles follow replacements; if an op that a later step needs is replaced
+/// by one of another kind, this fails silenceably, as it does when a limit is reached first. A target that
+/// holds the script is a definite failure.
+#[transform_op(
+    name = "apply_patterns",
+    payload = modifies,
+    reports_tracking,
+    traits(NoTerminator, SingleBlock, GraphRegions),
+    format = "`to` $target $patterns attr-dict `:` type($target)"
+)]
+pub struct ApplyPatterns {
+    /// The ops whose regions are rewritten.
+    #[reads]
+    target: OpHandle,
+    /// Takes turns with CSE until that finds nothing either.
+    #[attr]
+    apply_cse: bool,
+    /// The most sweeps over a target; -1 for no limit.
+    #[attr(default = -1)]
+    max_iterations: i64,
+    /// The most pattern applications in one sweep; -1 for no limit.
+    #[attr(default = -1)]
+    max_num_rewrites: i64,
+    /// The `transform.apply_patterns.*` ops that name the patterns.
+    #[region]
+    patterns: Region,
+}
+
+impl Verify for ApplyPatterns {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let expected = "children ops to implement PatternDescriptorOpInterface";
+        verify_descriptors::<dyn Patterns>(ir, self.op(), self.patterns, expected)
+    }
+}
+
+impl ApplyToEach for ApplyPatterns {
+    fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
+        ensure_outside_script(rw, self.op(), target)?;
+        let mut patterns = PatternSet::new();
+        for (_, descriptor) in descriptors::<dyn Patterns>(rw, self.patterns)? {
+            descriptor.populate(&mut patterns);
+        }
+        let mut config = GreedyConfig::default();
+        config.max_iterations = usize::try_from(self.max_iterations).ok();
+        config.max_rewrites = usize::try_from(self.max_num_rewrites).ok();
+        for _ in 0..MAX_ROUNDS {
+            let outcome = if target.has_trait(rw, Trait::IsolatedFromAbove) {
+                apply_patterns_greedily(rw, target, &patterns, config)
+            } else {
+                let nested: Vec<Op> = target.walk_post(rw).filter(|&op| op != target).collect();
+                apply_patterns_to_ops(rw, &nested, &patterns, config)
+            };
+            if !outcome.converged {
+                return Err(
+                    silenceable!("greedy pattern application failed").at(target.location(rw))
+                );
+            }
+            if !(self.apply_cse && cse(rw, target)) {
+                return Ok(());
+            }
+        }
+        Err(definite!("fixpoint iteration did not converge"))
+    }
+
+    fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
+        let standard = [
+            Canonicalization::op_name(),
+            ForLoopCanonicalization::op_name(),
+            TilingCanonicalization::op_name(),
+        ];
+        self.patterns.ops(ir).all(|set| standard.contains(&set.name(ir)))
+            && is_better_known_upstream(ir, target, Knowledge::Patterns)
+    }
+}
+
+/// The canonicalizations of all registered ops.
+#[transform_op(name = "apply_patterns.canonicalization", describes = Patterns)]
+pub struct Canonicalization;
+
+impl Patterns for Canonicalization {
+    fn populate(&self, patterns: &mut PatternSet) {
+        patterns.add_all_canonicalizations();
+    }
+}
