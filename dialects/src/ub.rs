@@ -2,19 +2,20 @@
 
 use transform_ir::prelude::*;
 
-const POISON: &str = "ub.poison";
-
-register_attr! { DialectDef::without_parameters(POISON) }
 register_constant_materializer! { "ub", crate::arith::materialize }
+
+/// The value of a constant that is poison as a whole.
+#[attr_def(name = "ub.poison")]
+pub struct PoisonAttr;
 
 /// The attribute `#ub.poison`.
 pub(crate) fn poison() -> Attr {
-    Attr::dialect(POISON, &[])
+    *PoisonAttr::new()
 }
 
 /// Whether `attr` is `#ub.poison`.
 pub fn is_poison(attr: Attr) -> bool {
-    attr.as_dialect().is_some_and(|(name, _)| name == POISON)
+    attr.is::<PoisonAttr>()
 }
 
 /// A value that is undefined behavior to depend on.

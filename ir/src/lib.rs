@@ -42,7 +42,8 @@ pub use def::{
     SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
     VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
-pub use def::{Implementing, OpClass};
+pub use def::{AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView};
+pub use def::{Implementing, OpClass, attr_def, type_def};
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
@@ -78,6 +79,9 @@ pub mod prelude {
         Verify, VerifyRegions, VerifySymbolUses, attach, attr_flags, op, op_interface,
         register_attr, register_constant_materializer, register_open_dialect, register_type,
         type_constraint,
+    };
+    pub use crate::{
+        AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView, attr_def, type_def,
     };
     // Text.
     pub use crate::{

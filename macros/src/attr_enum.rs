@@ -86,6 +86,7 @@ fn storage(arguments: &Arguments, mistakes: &mut Mistakes) -> TokenStream {
 /// `conversions` holds `bits` and `from_bits`.
 fn implement(
     ident: &Ident,
+    attrs: &[Attribute],
     arguments: &Arguments,
     separator: TokenStream,
     cases: &[Case],
@@ -96,6 +97,7 @@ fn implement(
     let storage = storage(arguments, &mut mistakes);
     let cases = cases.iter().map(|Case { keyword, bits }| quote!((#keyword, #bits)));
     let dialect = arguments.dialect.iter();
+    let docs = model::docs(attrs);
     let first_byte =
         if arguments.dialect.is_some() && !arguments.bare.is_present() { b'<' } else { 0 };
     quote! {
@@ -113,6 +115,7 @@ fn implement(
 
             impl __ir::AttrValue for #ident {
                 const FIRST_BYTE: u8 = #first_byte;
+                const AS_PARAM: ::core::option::Option<__ir::ParamSyntax> = __ir::EnumDef::param_syntax::<Self>();
 
                 fn describe() -> ::std::string::String {
                     __DEF.describe()
@@ -135,11 +138,7 @@ fn implement(
             }
 
             #(__ir::register_attr! {
-                __ir::DialectDef::new(
-                    #dialect,
-                    |p| __DEF.parse_parameters(p),
-                    |p, values| __DEF.print_parameters(p, values),
-                )
+                __ir::DialectDef::declared(#dialect, #docs, __ir::DialectBody::Enum(__DEF))
             })*
             #mistakes
         };
@@ -186,7 +185,7 @@ pub(crate) fn derive(item: TokenStream) -> TokenStream {
             __ir::None
         }
     };
-    implement(ident, &arguments, quote!(__ir::None), &cases, conversions, mistakes)
+    implement(ident, &item.attrs, &arguments, quote!(__ir::None), &cases, conversions, mistakes)
 }
 
 /// `struct Name { const FLAG = 1; }`.
@@ -249,6 +248,7 @@ pub(crate) fn flags(item: TokenStream) -> TokenStream {
     let separator = arguments.separator.as_ref().map_or_else(|| "|".to_owned(), LitStr::value);
     let implementation = implement(
         &ident,
+        &attrs,
         &arguments,
         quote!(__ir::Some(#separator)),
         &cases,

@@ -8,6 +8,7 @@ mod format;
 mod interface;
 mod mistakes;
 mod model;
+mod params_def;
 mod payload_op;
 mod table;
 mod transform_op;
@@ -44,6 +45,33 @@ pub fn transform_op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     transform_op::expand(arguments.into(), item.into()).into()
 }
 
+/// Declares a type of a dialect. The struct becomes a typed view of a `Type`, with an accessor for each
+/// field and the constructors `new` and `try_new`; the type gets a parser, a printer, a verifier and a
+/// registry entry. The view is also a constraint for operands and results.
+///
+/// | Write | For |
+/// |---|---|
+/// | `name = "acme.tile"` | The type's name, without the `!` |
+/// | `format = ".."` | An ODS `assemblyFormat`. Without one, parameters are written `<name = value, ..>` |
+/// | `alias = "tile"` | Printing it as `!tile`, defined at the top of the file |
+/// | `holds = ops`, `values` or `params` | Making it a type of handles or params in a script |
+/// | `#[param(default, range = 1.., constraint = AnyFloat)]` | A field's default and constraints |
+///
+/// `impl Verify` adds rules. The project's `docs/macro-reference.md` has the rest.
+#[proc_macro_attribute]
+pub fn type_def(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    params_def::expand(params_def::Sort::Type, arguments.into(), item.into()).into()
+}
+
+/// Declares an attribute of a dialect, as [`macro@type_def`] declares a type. The struct becomes a typed
+/// view of an `Attr`, which can be the type of an op's `#[attr]` field.
+///
+/// `#[param(self_type)]` marks the field that is the attribute's own type, written after a colon.
+#[proc_macro_attribute]
+pub fn attr_def(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    params_def::expand(params_def::Sort::Attr, arguments.into(), item.into()).into()
+}
+
 /// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.
 #[proc_macro_attribute]
 pub fn op_interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
@@ -51,7 +79,8 @@ pub fn op_interface(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// Attaches an interface to an op. It goes on `impl Interface for SomeOp`, in any crate that may
-/// write that `impl`.
+/// write that `impl`. An `impl` without it does not compile; one for a type that is not an op says
+/// `#[attach(none)]`.
 #[proc_macro_attribute]
 pub fn attach(arguments: TokenStream, item: TokenStream) -> TokenStream {
     interface::attach(arguments.into(), item.into()).into()

@@ -34,7 +34,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
 }
 
 /// What every view derives, less what the user has derived already.
-fn missing_derives(attrs: &[Attribute]) -> Vec<TokenStream> {
+pub(crate) fn missing_derives(attrs: &[Attribute]) -> Vec<TokenStream> {
     let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive")).filter_map(|attr| {
         attr.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated).ok()
     });

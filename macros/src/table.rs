@@ -108,7 +108,7 @@ fn field_tables(op: &Declaration) -> TokenStream {
 }
 
 fn entry(op: &Declaration, field: &Field) -> TokenStream {
-    let Field { name, ty, options, .. } = field;
+    let Field { name, options, .. } = field;
     let (docs, as_trait) = (docs(&field.attrs), field.as_trait());
     match field.kind {
         Kind::Operand | Kind::Result => {
@@ -127,22 +127,7 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
                     #(.segments(#sizes))*
             }
         }
-        Kind::Attribute => {
-            let default = options.default.iter().map(|default| match default {
-                Override::Explicit(Written(value)) => {
-                    quote_spanned!(value.span()=> __ir::IntoAttr::<#ty>::into_attr(#value))
-                }
-                Override::Inherit => quote_spanned! {ty.span()=>
-                    __ir::IntoAttr::<#ty>::into_attr(<#ty as ::core::default::Default>::default())
-                },
-            });
-            let optional = options.optional.is_present().then(|| quote!(.optional()));
-            let (range, length) = (options.range.iter(), options.len.iter());
-            quote! {
-                __ir::AttrDef::new(#name, #docs, #as_trait::CODEC, #as_trait::OPTIONAL)
-                    #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*
-            }
-        }
+        Kind::Attribute => attribute_entry(field),
         Kind::Region => {
             let blocks = options
                 .blocks
@@ -154,6 +139,32 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             let shape = field.shape();
             quote!(__ir::SuccessorDef::new(#name, #docs, #shape::ARITY))
         }
+    }
+}
+
+/// The `AttrDef` of an op's attribute, or of the parameter of a type or attribute.
+pub(crate) fn attribute_entry(field: &Field) -> TokenStream {
+    let Field { name, ty, options, .. } = field;
+    let (docs, as_trait) = (docs(&field.attrs), field.as_trait());
+    let is_param = field.role == Role::Param;
+    let default = options.default.iter().map(|default| {
+        let value = match default {
+            Override::Explicit(Written(value)) => value.to_token_stream(),
+            Override::Inherit => {
+                quote_spanned!(ty.span()=> <#ty as ::core::default::Default>::default())
+            }
+        };
+        match is_param {
+            true => quote_spanned!(value.span()=> __ir::Some(#as_trait::store(#value))),
+            false => quote_spanned!(value.span()=> __ir::IntoAttr::<#ty>::into_attr(#value)),
+        }
+    });
+    let is_optional = options.optional.is_present() || (is_param && options.default.is_some());
+    let optional = is_optional.then(|| quote!(.optional()));
+    let (range, length) = (options.range.iter(), options.len.iter());
+    quote! {
+        __ir::AttrDef::new(#name, #docs, #as_trait::CODEC, #as_trait::OPTIONAL)
+            #(.default(|| #default))* #optional #(.range(#range))* #(.length(#length))*
     }
 }
 

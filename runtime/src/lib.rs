@@ -62,18 +62,18 @@ pub use payload::{HandleKind, Item, Payload};
 pub use state::{Extensions, Place, Tracked, Tracking, TransformState};
 pub use transform_ir as ir;
 pub use transform_macros::transform_op;
-pub use types::HandleTypeDef;
+pub use types::{CheckPayload, HandleType, HandleTypeDef};
 
 /// All that it takes to declare, implement and run transform ops.
 pub mod prelude {
     pub use transform_ir::prelude::*;
 
     pub use crate::{
-        AnyHandle, Apply, ApplyToEach, DeriveEffects, Effects, Failure, FailureMode, HandleKind,
-        HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle, OpRole,
-        OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes, Tracked,
-        Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite, describes,
-        descriptor, find_entry_point, is_consumed, register_handle_type, require, silenceable,
-        transform_op, types,
+        AnyHandle, Apply, ApplyToEach, CheckPayload, DeriveEffects, Effects, Failure, FailureMode,
+        HandleKind, HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle,
+        OpRole, OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes,
+        Tracked, Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite,
+        describes, descriptor, find_entry_point, is_consumed, register_handle_type, require,
+        silenceable, transform_op, types,
     };
 }

@@ -243,3 +243,47 @@ fn a_constraint_never_widens_a_handle() {
     let run = testing::apply("transform.ui.loose %root : (!transform.any_op) -> ()", "");
     assert!(run.error().contains("operand #0 must be"), "{}", run.error());
 }
+
+/// Tags each target with its own number.
+#[transform_op(name = "ui.number", payload = modifies)]
+struct Number {
+    #[reads]
+    target: OpHandle<func::Func>,
+    #[reads]
+    number: Param<i64>,
+}
+
+impl ApplyToEach for Number {
+    fn apply_to_one(&self, function: func::Func, rw: &mut Rewriter) -> Outcome {
+        rw.set_attr(*function, "number", Attr::i64(self.number.for_target()?));
+        Ok(())
+    }
+}
+
+#[test]
+fn mistake_25_each_target_gets_its_item_of_another_operand() {
+    let run = |numbers: &[&str]| {
+        let constants = numbers.iter().enumerate().map(|(index, number)| {
+            format!("%n{index} = transform.param.constant {number} -> !transform.any_param\n")
+        });
+        let names: Vec<_> = (0..numbers.len()).map(|index| format!("%n{index}")).collect();
+        let script = format!(
+            r#"{}%n = transform.merge_handles {} : !transform.any_param
+            %f = transform.structured.match ops{{["func.func"]}} in %root : (!transform.any_op) -> !transform.any_op
+            transform.ui.number %f, %n : (!transform.any_op, !transform.any_param) -> ()"#,
+            constants.collect::<String>(),
+            names.join(", ")
+        );
+        testing::apply(&script, "func.func private @a()\nfunc.func private @b()")
+    };
+    let numbered = |a, b| {
+        format!(
+            "func.func private @a() attributes {{number = {a}}}
+             func.func private @b() attributes {{number = {b}}}"
+        )
+    };
+    run(&["7"]).assert_payload(&numbered(7, 7));
+    run(&["7", "8"]).assert_payload(&numbered(7, 8));
+    assert!(run(&["7", "8", "9"]).error().contains("one for each of the 2 targets, got 3"));
+    assert!(run(&["7", "unit"]).error().contains("expected the parameter to be"));
+}

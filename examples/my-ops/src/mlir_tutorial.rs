@@ -3,17 +3,19 @@
 
 use transform_runtime::prelude::*;
 
-const CALL_HANDLE: &str = "transform.my.call_op_interface";
+/// A handle that holds only calls, of any dialect.
+#[type_def(name = "transform.my.call_op_interface", holds = ops)]
+pub struct CallHandle;
 
-// `!transform.my.call_op_interface` is a handle that holds only calls, of any dialect.
-register_type! { DialectDef::without_parameters(CALL_HANDLE) }
-register_handle_type! { HandleTypeDef::ops(CALL_HANDLE, check_is_call) }
-
-fn check_is_call(ir: &Ir, _: Type, op: Op) -> Outcome {
-    match op.interface::<dyn CallLike>(ir) {
-        Some(_) => Ok(()),
-        None => Err(silenceable!("expected the payload operation to implement CallOpInterface")
-            .with_note(op.location(ir), "offending operation")),
+impl CheckPayload<Op> for CallHandle {
+    fn check(&self, op: Op, ir: &Ir) -> Outcome {
+        match op.interface::<dyn CallLike>(ir) {
+            Some(_) => Ok(()),
+            None => {
+                Err(silenceable!("expected the payload operation to implement CallOpInterface")
+                    .with_note(op.location(ir), "offending operation"))
+            }
+        }
     }
 }
 

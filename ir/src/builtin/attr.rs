@@ -202,7 +202,8 @@ impl Attr {
         Self::new(AttrKind::Distinct { id: NEXT_ID.fetch_add(1, Ordering::Relaxed), referenced })
     }
 
-    /// The dialect attribute registered as `name`, such as `arith.fastmath`.
+    /// The dialect attribute registered as `name`, such as `arith.fastmath`. Nothing is checked,
+    /// unlike in the constructors that [`#[attr_def]`](crate::attr_def) makes.
     pub fn dialect(name: &str, parameters: &[Attr]) -> Self {
         Self::new(AttrKind::Dialect { name: Name::new(name), parameters })
     }
@@ -233,6 +234,7 @@ impl Attr {
             AttrKind::String { ty, .. }
             | AttrKind::Bytes { ty, .. }
             | AttrKind::Opaque { ty, .. } => ty,
+            AttrKind::Dialect { name, parameters } => super::dialect::self_type(&name, parameters),
             _ => None,
         }
     }

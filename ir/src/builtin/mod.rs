@@ -21,7 +21,7 @@ pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerS
 pub use attr::{Attr, AttrKind};
 pub use dialect::DialectDef;
 #[doc(hidden)]
-pub use dialect::{AttrRegistration, TypeRegistration};
+pub use dialect::{AttrRegistration, DialectBody, TypeRegistration};
 pub use dictionary::Dictionary;
 pub use float::FloatKind;
 pub use location::{FileId, Location, LocationKind};
@@ -32,5 +32,5 @@ pub use shaped::DYNAMIC;
 pub use types::{Signedness, Type, TypeKind};
 
 pub(crate) use dense::{Scalar, storage_size};
-pub(crate) use dialect::{ATTR_DEFS, Registry, TYPE_DEFS};
+pub(crate) use dialect::{ATTR_DEFS, Registry, TYPE_DEFS, declared_alias, describe_clashes};
 pub(crate) use float::FloatValue;

@@ -182,7 +182,8 @@ impl Type {
         Self::new(TypeKind::Function { inputs, results })
     }
 
-    /// The dialect type registered as `name`, such as `transform.op`.
+    /// The dialect type registered as `name`, such as `transform.op`. Nothing is checked, unlike in
+    /// the constructors that [`#[type_def]`](crate::type_def) makes.
     pub fn dialect(name: &str, parameters: &[Attr]) -> Self {
         Self::new(TypeKind::Dialect { name: Name::new(name), parameters })
     }

@@ -1,5 +1,6 @@
 //! Enums and sets of flags that are stored as attributes.
 
+use super::params::ParamSyntax;
 use crate::{Attr, ParseResult, Parser, Printer, Type};
 
 /// An enum or a set of flags with a keyword for each case. Only its derive macro and `attr_flags!`
@@ -114,8 +115,27 @@ impl EnumDef {
     pub fn is_next(&self, p: &mut Parser) -> bool {
         match self.storage {
             EnumStorage::Dialect(_) => p.at("<") || p.at("#"),
-            _ => p.at("\"") || p.peek_keyword().is_some_and(|keyword| self.case(keyword).is_some()),
+            _ => p.at("\"") || self.at_case(p),
         }
+    }
+
+    fn at_case(&self, p: &Parser) -> bool {
+        p.peek_keyword().is_some_and(|keyword| self.case(keyword).is_some())
+    }
+
+    /// As a parameter of a type or attribute, any enum is its bare keywords.
+    pub const fn param_syntax<E: AttrEnum>() -> Option<ParamSyntax> {
+        Some(ParamSyntax {
+            first_byte: 0,
+            is_list: false,
+            is_next: |p| p.at("\"") || E::DEF.at_case(p),
+            parse: |p| E::DEF.parse_param(p),
+            print: |p, attr| E::DEF.print_keywords(p, E::DEF.decode(attr).unwrap_or_default()),
+        })
+    }
+
+    fn parse_param(&self, p: &mut Parser) -> ParseResult<Attr> {
+        if p.at("#") { p.parse_attribute() } else { Ok(self.encode(self.parse_keywords(p)?)) }
     }
 
     fn parse_keywords(&self, p: &mut Parser) -> ParseResult<u64> {
@@ -127,17 +147,23 @@ impl EnumDef {
         if p.at("\"") {
             let text = p.parse_string()?;
             match separator {
+                Some(_) if text.is_empty() => {}
                 Some(separator) => text.split(separator).for_each(add),
                 None => add(&text),
             }
         } else {
             add(p.parse_keyword()?);
             // A bare integer's flags are quoted, since the format may go on with the same punctuation.
-            while !matches!(self.storage, EnumStorage::Integer(_))
-                && separator.is_some_and(|text| p.eat(text))
+            let separator = separator.filter(|_| !matches!(self.storage, EnumStorage::Integer(_)));
+            let mut end = p.position();
+            // A comma may also lead to the next parameter of what holds the flags.
+            while separator
+                .is_some_and(|text| p.eat(text) && p.peek_keyword().is_some() && !p.at_key())
             {
                 add(p.parse_keyword()?);
+                end = p.position();
             }
+            p.reset(end);
         }
         bits.ok_or_else(|| p.error_at(start, format!("expected {}", self.describe())))
     }
@@ -170,15 +196,25 @@ impl EnumDef {
     }
 
     fn print_bits(&self, p: &mut Printer, bits: u64) {
+        let (open, close) = match self.storage {
+            EnumStorage::Integer(_) => ("", ""),
+            EnumStorage::Dialect(_) => ("<", ">"),
+            EnumStorage::BareDialect(_) => (" ", ""),
+        };
+        p.write(open);
+        self.print_keywords(p, bits);
+        p.write(close);
+    }
+
+    fn print_keywords(&self, p: &mut Printer, bits: u64) {
         let text =
             self.keyword(bits).map_or_else(|| self.spell(bits).into(), std::borrow::Cow::Borrowed);
         let is_keyword = !text.starts_with(|first: char| first.is_ascii_digit())
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_$.".contains(&byte));
         match self.storage {
-            EnumStorage::Integer(_) if is_keyword && !text.is_empty() => p.write(&text),
-            EnumStorage::Integer(_) => p.print_string(&text),
-            EnumStorage::Dialect(_) => write!(p, "<{text}>"),
-            EnumStorage::BareDialect(_) => write!(p, " {text}"),
+            EnumStorage::Integer(_) if !is_keyword => p.print_string(&text),
+            _ if text.is_empty() => p.print_string(""),
+            _ => p.write(&text),
         }
     }
 

@@ -25,7 +25,7 @@ use crate::{Attr, Ir, Op, OpName, ParseResult, Parser, Printer};
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be stored as an attribute",
-    note = "implement `AttrValue` for it, or derive `AttrEnum`"
+    note = "declare it with `#[attr_def]`, derive `AttrEnum`, or implement `AttrValue` for it"
 )]
 pub trait AttrValue: Sized {
     /// Whether its text may end in `: type`, which a format must not confuse with a colon of its own.
@@ -37,6 +37,12 @@ pub trait AttrValue: Sized {
 
     #[doc(hidden)]
     const HOLDS_FLOATS: bool = false;
+
+    #[doc(hidden)]
+    const HOLDS_TYPES: bool = false;
+
+    #[doc(hidden)]
+    const AS_PARAM: Option<super::params::ParamSyntax> = None;
 
     /// Completes "failed to satisfy constraint: ..".
     fn describe() -> String;
@@ -80,6 +86,10 @@ pub struct AttrCodec {
     pub first_byte: u8,
     /// Whether it is a float, or a list of them.
     pub holds_floats: bool,
+    /// Whether it is a type, or a list of them.
+    pub holds_types: bool,
+    /// Whether its text is a list with no brackets, as that of a `Vec` parameter is.
+    pub is_list: bool,
     /// See [`AttrValue::describe`].
     pub describe: fn() -> String,
     /// See [`AttrValue::accepts`].
@@ -100,6 +110,8 @@ impl AttrCodec {
             takes_type: T::TAKES_TYPE,
             first_byte: T::FIRST_BYTE,
             holds_floats: T::HOLDS_FLOATS,
+            holds_types: T::HOLDS_TYPES,
+            is_list: false,
             describe: T::describe,
             accepts: T::accepts,
             is_next: T::is_next,
@@ -115,12 +127,14 @@ impl AttrCodec {
 
     /// Whether bounds on a length can apply to it, as far as is known.
     pub const fn may_have_length(&self) -> bool {
-        !self.is_unit && matches!(self.first_byte, 0 | b'*' | b'"' | b'[')
+        self.is_list || (!self.is_unit && matches!(self.first_byte, 0 | b'*' | b'"' | b'['))
     }
 
     /// Whether the text of `other` could be taken for the start of this attribute.
     pub const fn starts_like(&self, other: &AttrCodec) -> bool {
-        self.first_byte == b'*' || (self.first_byte != 0 && self.first_byte == other.first_byte)
+        let are_types = self.holds_types && other.holds_types;
+        self.first_byte == b'*'
+            || (self.first_byte == other.first_byte && (self.first_byte != 0 || are_types))
     }
 }
 

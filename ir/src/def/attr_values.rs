@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
+use super::params::ParamSyntax;
 use super::{AttrCodec, AttrField, AttrValue, IntoAttr};
 use crate::{AffineMap, Attr, Dictionary, IntegerSet, Name, ParseResult, Parser, Printer, Type};
 
@@ -238,6 +239,8 @@ values! {
     Type: "any type attribute",
     |attr| attr.as_type(), |value| Attr::of_type(*value),
     {
+        const HOLDS_TYPES: bool = true;
+
         fn is_next(p: &mut Parser) -> bool {
             p.at_type()
         }
@@ -293,6 +296,8 @@ values! {
 impl<T: AttrValue> AttrValue for Vec<T> {
     const FIRST_BYTE: u8 = b'[';
     const HOLDS_FLOATS: bool = T::HOLDS_FLOATS;
+    const HOLDS_TYPES: bool = T::HOLDS_TYPES;
+    const AS_PARAM: Option<ParamSyntax> = Some(ParamSyntax::list_of::<T>());
 
     fn describe() -> String {
         match T::describe().trim_end_matches(" attribute") {
@@ -362,6 +367,8 @@ macro_rules! dense_arrays {
         impl AttrField for &'static [$element] {
             const CODEC: AttrCodec = AttrCodec {
                 holds_floats: false,
+                holds_types: false,
+                is_list: false,
                 is_unit: false,
                 takes_type: false,
                 first_byte: b'[',

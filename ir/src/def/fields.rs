@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::ParamsDef;
 use crate::{Block, Ir, Op, Region, Type, Value, Values};
 
 /// A set of types that an operand or result may have. [`type_constraint!`](crate::type_constraint)
@@ -21,6 +22,10 @@ pub trait TypeConstraint {
     #[doc(hidden)]
     const SUMMARY: Option<fn() -> String> = None;
 
+    /// The table of the one declared type that the set holds, which a format then writes stripped.
+    #[doc(hidden)]
+    const DECLARED: Option<fn() -> &'static ParamsDef> = None;
+
     /// Whether `ty` is in the set.
     fn accepts(ty: Type) -> bool;
 }
@@ -37,6 +42,8 @@ pub struct Constraint {
     pub accepts: fn(Type) -> bool,
     #[doc(hidden)]
     pub summary: Option<fn() -> String>,
+    #[doc(hidden)]
+    pub declared: Option<fn() -> &'static ParamsDef>,
 }
 
 impl Constraint {
@@ -47,6 +54,7 @@ impl Constraint {
             fixed: C::FIXED,
             accepts: C::accepts,
             summary: C::SUMMARY,
+            declared: C::DECLARED,
         }
     }
 }

@@ -15,14 +15,60 @@ pub trait Interface: 'static {
     const NAME: &'static str;
 }
 
+/// Says that `#[attach]` stands on the `impl` of `I`. Every interface requires it of its implementers,
+/// so that a forgotten `#[attach]` does not compile.
+pub trait Attached<I: ?Sized> {}
+
+/// The registry's entry for an interface.
+#[derive(Debug)]
+pub struct InterfaceDef {
+    #[doc(hidden)]
+    pub name: &'static str,
+    #[doc(hidden)]
+    pub docs: &'static str,
+    #[doc(hidden)]
+    pub module_path: &'static str,
+    #[doc(hidden)]
+    pub is_implemented_by: fn(OpName) -> bool,
+}
+
+inventory::collect!(InterfaceDef);
+
+impl InterfaceDef {
+    /// All interfaces that are linked in, sorted by name.
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        let mut all: Vec<_> = inventory::iter::<Self>().collect();
+        all.sort_unstable_by_key(|def| (def.name, def.module_path));
+        all.into_iter()
+    }
+
+    /// The trait's name.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// The module that declares it.
+    pub fn module_path(&self) -> &'static str {
+        self.module_path
+    }
+
+    /// Whether it is attached to ops of this name.
+    pub fn is_implemented_by(&self, op: OpName) -> bool {
+        (self.is_implemented_by)(op)
+    }
+}
+
 /// Views an op as the interface `I`.
 pub struct Maker<I: ?Sized>(pub(super) fn(&Ir, Op) -> Box<I>);
 
-impl<I: ?Sized + Interface> Maker<I> {
-    /// Wraps `make`.
-    pub const fn new(make: fn(&Ir, Op) -> Box<I>) -> Self {
-        Maker(make)
-    }
+/// Wraps `make`.
+pub const fn maker<I: ?Sized + Interface>(make: fn(&Ir, Op) -> Box<I>) -> Maker<I> {
+    Maker(make)
 }
 
 /// An entry in the link-time list: an op, and the [`Maker`] of one of its interfaces.

@@ -14,6 +14,7 @@ mod hooks;
 mod inference;
 mod interface;
 mod name;
+mod params;
 mod registry;
 mod segments;
 mod signatures;
@@ -34,12 +35,13 @@ pub use hooks::{
     AsmNames, Canonicalize, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects,
     OpFoldResult, OpView, Speculate, Syntax, Verify, VerifyRegions, VerifySymbolUses,
 };
-pub use interface::Interface;
+pub use interface::{Interface, InterfaceDef};
 pub use name::OpName;
+pub use params::{AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView};
 pub(crate) use signatures::ValidSignatures;
 pub use table::{AttrDef, Bounds, OpDef, RegionDef, Relation, Slot, SuccessorDef, ValueDef};
 pub use traits::{Trait, TraitSet};
-pub use transform_macros::{AttrEnum, attach, attr_flags, op, op_interface};
+pub use transform_macros::{AttrEnum, attach, attr_def, attr_flags, op, op_interface, type_def};
 
 // These are for the macros' expansions and the runtime. They may change in any release.
 #[doc(hidden)]
@@ -48,6 +50,7 @@ pub use {
     attr_field::{AttrCodec, AttrField},
     builder::OpBuilder,
     fields::{Many, Maybe, One, RegionField, Shape, SuccessorField, ValueField},
+    params::{ParamDef, ParamsDef, Sort, absent},
 };
 
 /// What the macros' expansions refer to. It may change in any release.
@@ -59,12 +62,16 @@ pub mod expansion {
 
     pub use super::format::{Argument, Directive, Element, Group, Step, Typed};
     pub use super::hooks::{Hooks, NoHooks, Probe};
-    pub use super::interface::{Attachment, Maker};
+    pub use super::interface::{Attached, Attachment, maker};
+    pub use super::params::{
+        CustomParams, DirectiveOf, NoViewHooks, ParamElement, ParamField, ParamStep, ParamSyntax,
+        Spacing, View, ViewProbe,
+    };
     pub use super::registry::Registration;
     pub use super::table::Cache;
     pub use super::*;
     pub use crate::{
-        Attr, Block, DialectDef, Ir, Op, OpState, ParseResult, Parser, Printer, Rewriter, Type,
-        Value, register_attr,
+        Attr, Block, DialectBody, DialectDef, Ir, Op, OpState, ParseResult, Parser, Printer,
+        Rewriter, Type, Value, register_attr, register_type,
     };
 }

@@ -53,7 +53,7 @@ impl OpName {
         registry::has_dialect(dialect)
     }
 
-    /// Fails, naming both declarations, if two ops linked into this program have the same name.
+    /// Fails, naming both declarations, if two ops, types or attributes in this program have one name.
     pub fn check_registry() -> Result<(), String> {
         registry::check()
     }
@@ -303,7 +303,7 @@ impl OpName {
     }
 
     /// Whether the interface `I`, written `dyn Trait`, is attached to the op.
-    pub fn implements<I: ?Sized + 'static>(self) -> bool {
+    pub fn implements<I: ?Sized + super::Interface>(self) -> bool {
         self.maker::<I>().is_some()
     }
 

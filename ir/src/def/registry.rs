@@ -77,6 +77,7 @@ fn describe_clashes(sorted: &[OpName]) -> String {
                 declaration(pair[1])
             )
         })
+        .chain(crate::builtin::describe_clashes())
         .collect();
     clashes.join("\n")
 }

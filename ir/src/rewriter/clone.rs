@@ -97,7 +97,7 @@ impl Rewriter {
     }
 
     fn announce(&self, copy: Op) {
-        if !self.listeners.is_empty() {
+        if self.listeners.is_some() {
             copy.walk(self).for_each(|op| self.notify(|listener, ir| listener.op_inserted(ir, op)));
         }
     }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use send_wrapper::SendWrapper;
+
 use super::Rewriter;
 use crate::{Ir, Op, Value};
 
@@ -28,23 +30,32 @@ pub trait Listener {
     fn committed(&self) {}
 }
 
+/// Listeners share their state through `Rc`, so that hearing of a change takes no lock. The wrapper
+/// keeps the rewriter `Send` nonetheless, and panics if another thread reaches a listener.
+pub(super) type Listeners = Option<SendWrapper<Vec<Rc<dyn Listener>>>>;
+
 impl Rewriter {
     /// Whether neither a listener nor a checkpoint has to hear of changes.
     pub(crate) fn is_unwatched(&self) -> bool {
-        self.listeners.is_empty() && self.ir.journal.is_none()
+        self.listeners.is_none() && self.ir.journal.is_none()
     }
 
-    /// Tells `listener` of every change from now on.
+    /// Tells `listener` of every change from now on. Until it is removed, a change from another thread
+    /// panics.
     pub fn add_listener(&mut self, listener: Rc<dyn Listener>) {
-        self.listeners.push(listener);
+        self.listeners.get_or_insert_with(|| SendWrapper::new(Vec::new())).push(listener);
     }
 
     /// Stops telling `listener`.
     pub fn remove_listener<L: Listener + ?Sized>(&mut self, listener: &Rc<L>) {
         let is_it =
             |other: &Rc<dyn Listener>| std::ptr::addr_eq(Rc::as_ptr(other), Rc::as_ptr(listener));
-        if let Some(position) = self.listeners.iter().rposition(is_it) {
-            self.listeners.remove(position);
+        let Some(listeners) = &mut self.listeners else { return };
+        if let Some(position) = listeners.iter().rposition(is_it) {
+            listeners.remove(position);
+        }
+        if listeners.is_empty() {
+            self.listeners = None;
         }
     }
 
@@ -68,7 +79,8 @@ impl Rewriter {
 
     #[inline]
     pub(super) fn notify(&self, event: impl Fn(&dyn Listener, &Ir)) {
-        for listener in &self.listeners {
+        let Some(listeners) = &self.listeners else { return };
+        for listener in listeners.iter() {
             event(listener.as_ref(), &self.ir);
         }
     }

@@ -8,8 +8,6 @@ mod erase;
 mod listener;
 mod op_state;
 
-use std::rc::Rc;
-
 pub use checkpoint::Checkpoint;
 pub use clone::Mapping;
 use cursor::Cursor;
@@ -22,7 +20,8 @@ use crate::{Attr, Block, Dictionary, Ir, Location, Name, Op, Type, Use, Value, V
 
 /// Owns the IR and makes every change to it, so that listeners hear of each and checkpoints can undo each.
 ///
-/// It dereferences to [`Ir`]: pass it to any method that reads.
+/// It dereferences to [`Ir`]: pass it to any method that reads. It is `Send`, but has to stay on its
+/// thread while it has a [`Listener`].
 ///
 /// ```
 /// use transform_ir::{OpState, ParseOptions, Rewriter, parse_source};
@@ -40,7 +39,7 @@ use crate::{Attr, Block, Dictionary, Ir, Location, Name, Op, Type, Use, Value, V
 pub struct Rewriter {
     pub(crate) ir: Ir,
     cursor: Cursor,
-    listeners: Vec<Rc<dyn Listener>>,
+    listeners: listener::Listeners,
     checkpoints: Vec<checkpoint::OpenCheckpoint>,
     checkpoints_made: u64,
     /// The number of ops ever made when the current step began.

@@ -203,7 +203,7 @@ impl Op {
     }
 
     /// Its implementation of an `#[op_interface]` trait: `op.interface::<dyn LoopLike>(ir)`.
-    pub fn interface<I: ?Sized + 'static>(self, ir: &Ir) -> Option<Box<I>> {
+    pub fn interface<I: ?Sized + crate::def::Interface>(self, ir: &Ir) -> Option<Box<I>> {
         self.name(ir).interface::<I>(ir, self)
     }
 

@@ -281,6 +281,16 @@ impl<'s> Parser<'s> {
             && !is_in_class(self.byte_at(self.offset + keyword.len()), KEYWORD_REST)
     }
 
+    /// Whether `name =` comes next.
+    pub(crate) fn at_key(&mut self) -> bool {
+        let start = self.position();
+        let Some(keyword) = self.peek_keyword() else { return false };
+        self.advance(keyword.len());
+        let is_key = self.at("=");
+        self.reset(start);
+        is_key
+    }
+
     /// Reads this keyword if it comes next.
     #[inline]
     pub fn eat_keyword(&mut self, keyword: &str) -> bool {
@@ -382,7 +392,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Parses one level deeper, within the nesting limit.
-    pub(super) fn nested<T>(
+    pub(crate) fn nested<T>(
         &mut self,
         parse: impl FnOnce(&mut Self) -> ParseResult<T>,
     ) -> ParseResult<T> {

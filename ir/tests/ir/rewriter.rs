@@ -135,3 +135,15 @@ fn symbol_lookup_follows_renames_erasures_and_rollbacks() {
     rewriter.rollback(checkpoint);
     assert_eq!((lookup(&rewriter, "a"), lookup(&rewriter, "b")), (Some(a), Some(b)));
 }
+
+#[test]
+fn a_rewriter_can_go_to_another_thread() {
+    let (mut rewriter, module) = parse(r#""a.old"() : () -> ()"#);
+    // The listener of the greedy driver is gone by the time it returns.
+    canonicalize(&mut rewriter, module);
+    let erase = move || {
+        rewriter.erase_op(find(&rewriter, module, "a.old"));
+        module.walk(&rewriter).count()
+    };
+    assert_eq!(std::thread::spawn(erase).join().unwrap(), 1);
+}

@@ -7,9 +7,12 @@ use super::{Element, Part, Reporter, Syntax, is_keyword};
 use crate::model::{Declaration, Field, Kind};
 
 pub(super) fn check(op: &Declaration, elements: &[Element], reporter: &mut Reporter) {
-    let mut checker = Checker { op, reporter };
-    checker.sequence(elements, &[]);
-    checker.keywords_of_optional_attributes(elements);
+    Checker { op, reporter, has_bare_lists: false }.check(elements);
+}
+
+/// The same for the format of a type or attribute.
+pub(super) fn check_params(def: &Declaration, elements: &[Element], reporter: &mut Reporter) {
+    Checker { op: def, reporter, has_bare_lists: true }.check(elements);
 }
 
 /// An element that may come next, with all that follows it.
@@ -69,9 +72,16 @@ fn list_item(element: &Element) -> Option<(&'static str, Part)> {
 struct Checker<'a, 'r> {
     op: &'a Declaration,
     reporter: &'a mut Reporter<'r>,
+    /// Whether a `Vec` of attributes is written without brackets.
+    has_bare_lists: bool,
 }
 
 impl<'a> Checker<'a, '_> {
+    fn check(&mut self, elements: &[Element]) {
+        self.sequence(elements, &[]);
+        self.keywords_of_optional_attributes(elements);
+    }
+
     fn attribute(&self, element: &Element) -> Option<&'a Field> {
         match element.plain() {
             Syntax::Part(Part { kind: Kind::Attribute, field }) => Some(&self.op.fields[(*field)?]),
@@ -110,6 +120,9 @@ impl<'a> Checker<'a, '_> {
             }
             if let Some(field) = self.attribute(element) {
                 self.attribute_before_colon(element, field, &next);
+                if self.has_bare_lists {
+                    self.bare_list_before_its_kind(element, field, &next);
+                }
                 if outer.is_empty() {
                     let entry = field.entry();
                     self.same_opening(element, quote!(#entry.optional), &next);
@@ -200,6 +213,26 @@ impl<'a> Checker<'a, '_> {
             "`{written}` would take {taken}the {noun} after it; put it in brackets, or last"
         );
         self.reporter.when(condition, &element.at, message);
+    }
+
+    fn bare_list_before_its_kind(&mut self, element: &Element, list: &Field, next: &[Next]) {
+        let after_comma = next.iter().filter(|next| is_literal(next.element, ","));
+        for following in after_comma.flat_map(|comma| starts(&comma.rest)) {
+            let Some(later) = self.attribute(following.element) else { continue };
+            let (a, b) = (list.entry(), later.entry());
+            let [list_type, later_type] =
+                [list, later].map(|it| it.ty.to_token_stream().to_string());
+            let is_same_type =
+                list_type == later_type || list_type.contains(&format!("< {later_type} >"));
+            let is_alike = quote! {
+                #is_same_type || #a.codec.starts_like(&#b.codec) || #b.codec.starts_like(&#a.codec)
+            };
+            let message = format!(
+                "`${}` would take the comma and `${}` after it; put it in brackets, or last",
+                list.name, later.name
+            );
+            self.reporter.when(quote!(#a.codec.is_list && (#is_alike)), &element.at, message);
+        }
     }
 
     fn keywords_of_optional_attributes(&mut self, top_level: &[Element]) {

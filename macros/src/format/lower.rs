@@ -5,33 +5,55 @@ use quote::{format_ident, quote, quote_spanned};
 
 use super::{Element, Format, Part, Syntax, is_keyword};
 use crate::mistakes::Mistakes;
-use crate::model::{Declaration, Kind};
+use crate::model::{Declaration, Kind, Role};
 
 impl Format {
     /// The format as a `&[Step]`, and the constants for its custom directives.
     pub fn lower(&self, op: &Declaration, mistakes: &mut Mistakes) -> (TokenStream, TokenStream) {
         let span =
             op.arguments.format.as_ref().map_or_else(Span::call_site, |literal| literal.span());
-        let mut lowering = Lowering {
-            op,
-            span,
-            mistakes,
-            directives: Vec::new(),
-            wants_space: true,
-            follows_punctuation: false,
-        };
+        let mut lowering =
+            Lowering { op, span, mistakes, directives: Vec::new(), spaces: Spaces::START };
         (lowering.steps(&self.elements, None), lowering.directives.into_iter().collect())
     }
 }
 
-/// Spaces are placed as ODS places them: from the format alone, whichever groups end up printed.
+/// Places spaces as ODS does: from the format alone, whichever groups end up printed.
+#[derive(Clone, Copy)]
+pub(super) struct Spaces {
+    wants_space: bool,
+    follows_punctuation: bool,
+}
+
+impl Spaces {
+    pub const START: Spaces = Spaces { wants_space: true, follows_punctuation: false };
+
+    /// Whether `element`, which comes next, has a space before it.
+    pub fn before(&mut self, element: &Element) -> bool {
+        let (wanted, followed_punctuation) = (self.wants_space, self.follows_punctuation);
+        let (space, wants_space, is_punctuation) = match &element.syntax {
+            Syntax::Literal(text) => {
+                let hugging = if followed_punctuation { ">)}]," } else { "<>(){}[]," };
+                let is_one_of = |marks: &str| text.len() == 1 && marks.contains(text.as_str());
+                (wanted && !is_one_of(hugging), !is_one_of("<({["), !is_keyword(text))
+            }
+            Syntax::Space => (true, false, false),
+            Syntax::NoSpace => (false, false, true),
+            Syntax::Newline | Syntax::Optional { .. } | Syntax::Oilist(_) => return false,
+            Syntax::AttrDict { .. } | Syntax::PropDict => (false, wanted, false),
+            _ => (wanted || !followed_punctuation, true, false),
+        };
+        (self.wants_space, self.follows_punctuation) = (wants_space, is_punctuation);
+        space
+    }
+}
+
 struct Lowering<'a> {
     op: &'a Declaration,
     span: Span,
     mistakes: &'a mut Mistakes,
     directives: Vec<TokenStream>,
-    wants_space: bool,
-    follows_punctuation: bool,
+    spaces: Spaces,
 }
 
 impl Lowering<'_> {
@@ -51,35 +73,17 @@ impl Lowering<'_> {
             let space = if marked.is_some_and(|field| field.spelling() == "bool") {
                 false
             } else {
-                self.space_before(element)
+                self.spaces.before(element)
             };
             let lowered = match marked.map(|field| field.index) {
                 Some(index) => quote!(__E::Marker(#index)),
-                None => self.element(element),
+                None => self.step(element),
             };
             if space || !matches!(element.syntax, Syntax::NoSpace) {
                 steps.push(quote!(__S(#space, #lowered)));
             }
         }
         quote!(&[#(#steps),*])
-    }
-
-    fn space_before(&mut self, element: &Element) -> bool {
-        let (wanted, followed_punctuation) = (self.wants_space, self.follows_punctuation);
-        let (space, wants_space, is_punctuation) = match &element.syntax {
-            Syntax::Literal(text) => {
-                let hugging = if followed_punctuation { ">)}]," } else { "<>(){}[]," };
-                let is_one_of = |marks: &str| text.len() == 1 && marks.contains(text.as_str());
-                (wanted && !is_one_of(hugging), !is_one_of("<({["), !is_keyword(text))
-            }
-            Syntax::Space => (true, false, false),
-            Syntax::NoSpace => (false, false, true),
-            Syntax::Newline | Syntax::Optional { .. } | Syntax::Oilist(_) => return false,
-            Syntax::AttrDict { .. } | Syntax::PropDict => (false, wanted, false),
-            _ => (wanted || !followed_punctuation, true, false),
-        };
-        (self.wants_space, self.follows_punctuation) = (wants_space, is_punctuation);
-        space
     }
 
     fn group(&self, part: Part) -> TokenStream {
@@ -95,6 +99,20 @@ impl Lowering<'_> {
             quote!(__ir::Typed::Operands(#group))
         } else {
             quote!(__ir::Typed::Results(#group))
+        }
+    }
+
+    /// An element that stands in the text itself, where a declared type is stripped.
+    fn step(&mut self, element: &Element) -> TokenStream {
+        match element.syntax {
+            Syntax::Type(part @ Part { field: Some(position), .. })
+                if matches!(self.op.fields[position].role, Role::Operand | Role::Result)
+                    || self.op.fields[position].options.constraint.is_some() =>
+            {
+                let (entry, typed) = (self.op.fields[position].entry(), self.typed(part));
+                quote!(__E::type_of(&#entry, #typed))
+            }
+            _ => self.element(element),
         }
     }
 
@@ -170,13 +188,10 @@ impl Lowering<'_> {
 
     fn custom(&mut self, name: &str, arguments: &[Element]) -> TokenStream {
         let span = self.span;
-        let segments = name
-            .split("::")
-            .filter(|segment| !segment.is_empty())
-            .map(|segment| Ident::new(segment, span));
+        let path = directive_path(name, span);
         let directive = format_ident!("__DIRECTIVE{}", self.directives.len());
         self.directives.push(quote_spanned! {span=>
-            const #directive: __ir::Directive = <#(#segments)::* as __ir::CustomDirective>::DIRECTIVE;
+            const #directive: __ir::Directive = <#path as __ir::CustomDirective>::DIRECTIVE;
         });
         let kinds: Vec<_> =
             arguments.iter().map(|argument| Ident::new(argument_kind(argument), span)).collect();
@@ -191,6 +206,13 @@ impl Lowering<'_> {
         let arguments = arguments.iter().map(|argument| self.argument(argument));
         quote!(__E::Custom(#directive, &[#(#arguments),*]))
     }
+}
+
+/// The type that `custom<name>` names.
+pub(super) fn directive_path(name: &str, span: Span) -> TokenStream {
+    let segments = name.split("::").filter(|segment| !segment.is_empty());
+    let segments = segments.map(|segment| Ident::new(segment, span));
+    quote_spanned!(span=> #(#segments)::*)
 }
 
 fn argument_kind(argument: &Element) -> &'static str {

@@ -3,6 +3,7 @@
 mod ambiguity;
 mod check;
 mod lower;
+mod params;
 mod parse;
 
 use std::fmt::Display;
@@ -57,6 +58,21 @@ enum Syntax {
     Custom {
         name: String,
         arguments: Vec<Element>,
+    },
+    /// `params`, or if `keyed`, `struct(..)`.
+    Params {
+        keyed: bool,
+        items: Vec<Element>,
+    },
+}
+
+/// Whose format is being read, which decides what directives there are.
+#[derive(Clone, Copy)]
+enum Grammar {
+    Op,
+    /// That of a type or attribute. `params` leaves out the field at `self_type`.
+    Params {
+        self_type: Option<usize>,
     },
 }
 
@@ -126,13 +142,17 @@ fn escape_newline_literals(format: &str) -> String {
     format.split('`').enumerate().map(escape).collect::<Vec<_>>().join("`")
 }
 
+fn on_one_line(literal: &LitStr) -> String {
+    let lines = escape_newline_literals(&literal.value());
+    lines.lines().map(str::trim).collect::<Vec<_>>().join(" ").trim().to_owned()
+}
+
 impl Format {
     /// Reads and checks a format. A field that it spells in camel case takes that spelling as its name.
     pub fn new(literal: &LitStr, op: &mut Declaration, mistakes: &mut Mistakes) -> Option<Format> {
-        let lines = escape_newline_literals(&literal.value());
-        let text = lines.lines().map(str::trim).collect::<Vec<_>>().join(" ").trim().to_owned();
+        let text = on_one_line(literal);
         let mut reporter = Reporter { literal, text: &text, mistakes };
-        let elements = parse::parse(op, &mut reporter)?;
+        let elements = parse::parse(op, Grammar::Op, &mut reporter)?;
         check::check(op, &elements, &mut reporter);
         ambiguity::check(op, &elements, &mut reporter);
         (!mistakes.any()).then_some(Format { elements, text })

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Element, Part, Reporter, Syntax, is_keyword};
+use super::{Element, Grammar, Part, Reporter, Syntax, is_keyword};
 use crate::mistakes::suggestion;
 use crate::model::{Declaration, Kind};
 
@@ -22,6 +22,8 @@ const DIRECTIVES: [&str; 13] = [
     "custom",
 ];
 
+const PARAM_DIRECTIVES: [&str; 5] = ["params", "struct", "qualified", "ref", "custom"];
+
 const PUNCTUATION: [&str; 19] = [
     ":", ",", "=", "<", ">", "(", ")", "[", "]", "{", "}", "?", "+", "-", "*", "|", "/", "->",
     "...",
@@ -30,9 +32,14 @@ const PUNCTUATION: [&str; 19] = [
 const MAX_DEPTH: usize = 32;
 
 /// The elements of the format, unless a mistake leaves their meaning in doubt.
-pub(super) fn parse(op: &mut Declaration, reporter: &mut Reporter) -> Option<Vec<Element>> {
+pub(super) fn parse(
+    op: &mut Declaration,
+    grammar: Grammar,
+    reporter: &mut Reporter,
+) -> Option<Vec<Element>> {
     let mut parser = FormatParser {
         op,
+        grammar,
         text: reporter.text,
         position: 0,
         depth: 0,
@@ -48,6 +55,7 @@ pub(super) fn parse(op: &mut Declaration, reporter: &mut Reporter) -> Option<Vec
 
 struct FormatParser<'a, 'r> {
     op: &'a mut Declaration,
+    grammar: Grammar,
     reporter: &'a mut Reporter<'r>,
     text: &'r str,
     position: usize,
@@ -202,7 +210,32 @@ impl<'r> FormatParser<'_, 'r> {
             arguments.push(self.element()?);
         }
         self.expect(')')?;
-        Some(arguments)
+        let spliced = arguments.into_iter().flat_map(|argument| match argument.syntax {
+            Syntax::Params { keyed: false, items } => items,
+            _ => vec![argument],
+        });
+        Some(spliced.collect())
+    }
+
+    /// A variable for each field but the one at `self_type`.
+    fn all_params(&self, at: Range<usize>, self_type: Option<usize>) -> Vec<Element> {
+        let variable = |position| Element {
+            syntax: Syntax::Part(Part { kind: Kind::Attribute, field: Some(position) }),
+            at: at.clone(),
+            is_anchor: false,
+        };
+        (0..self.op.fields.len()).filter(|&at| Some(at) != self_type).map(variable).collect()
+    }
+
+    fn unknown_directive(&mut self, start: usize, name: &str, known: &[&str]) -> Option<Syntax> {
+        let advice = match self.op.position(name) {
+            Some(_) => format!("; for the field, write `${name}`"),
+            None if DIRECTIVES.contains(&name) => " of a type or attribute; remove it".to_owned(),
+            None => suggestion(name, known)
+                .unwrap_or_else(|| "; a keyword goes in backticks".to_owned()),
+        };
+        self.doubt(start..self.position, format!("`{name}` is not a directive{advice}"));
+        None
     }
 
     fn exact_arguments<const N: usize>(
@@ -235,6 +268,15 @@ impl<'r> FormatParser<'_, 'r> {
     fn directive(&mut self, start: usize) -> Option<Syntax> {
         let all = |kind| Syntax::Part(Part { kind, field: None });
         let name = self.word("-");
+        match (self.grammar, name) {
+            (Grammar::Op, _) | (_, "" | "qualified" | "ref" | "custom") => {}
+            (Grammar::Params { self_type }, "params") => {
+                let items = self.all_params(start..self.position, self_type);
+                return Some(Syntax::Params { keyed: false, items });
+            }
+            (_, "struct") => return Some(Syntax::Params { keyed: true, items: self.arguments()? }),
+            _ => return self.unknown_directive(start, name, &PARAM_DIRECTIVES),
+        }
         Some(match name {
             "" => {
                 let rest = self.rest();
@@ -297,15 +339,7 @@ impl<'r> FormatParser<'_, 'r> {
                 self.expect('>')?;
                 Syntax::Custom { name, arguments: self.arguments()? }
             }
-            _ => {
-                let advice = match self.op.position(name) {
-                    Some(_) => format!("; for the field, write `${name}`"),
-                    None => suggestion(name, DIRECTIVES)
-                        .unwrap_or_else(|| "; a keyword goes in backticks".to_owned()),
-                };
-                self.doubt(start..self.position, format!("`{name}` is not a directive{advice}"));
-                return None;
-            }
+            _ => return self.unknown_directive(start, name, &DIRECTIVES),
         })
     }
 }

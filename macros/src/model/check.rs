@@ -17,11 +17,16 @@ pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
     terminator_has_a_region(op, mistakes);
     for field in &op.fields {
         flag_has_no_default(field, mistakes);
-        bounds_allow_something(field, mistakes);
-        default_is_within_bounds(field, mistakes);
-        bounds_suit_the_attribute(field, mistakes);
+        check_bounds(field, mistakes);
         fixed_result_has_one_type(field, mistakes);
     }
+}
+
+/// The rules about `range`, `len` and `blocks`.
+pub(crate) fn check_bounds(field: &Field, mistakes: &mut Mistakes) {
+    bounds_allow_something(field, mistakes);
+    default_is_within_bounds(field, mistakes);
+    bounds_suit_the_attribute(field, mistakes);
 }
 
 fn name_has_a_dialect(op: &Declaration, mistakes: &mut Mistakes) {

@@ -18,6 +18,8 @@ use crate::mistakes::{Mistakes, suggestion};
 pub(crate) enum Flavor {
     Payload,
     Transform,
+    /// A type or an attribute.
+    Params,
 }
 
 /// The part of an op that a field stands for.
@@ -52,6 +54,7 @@ pub(crate) enum Role {
     Attribute,
     Region,
     Successor,
+    Param,
 }
 
 impl Role {
@@ -60,6 +63,7 @@ impl Role {
             Flavor::Payload => {
                 &[Role::Operand, Role::Result, Role::Attribute, Role::Region, Role::Successor]
             }
+            Flavor::Params => &[Role::Param],
             Flavor::Transform => &[
                 Role::Consumes,
                 Role::Reads,
@@ -72,15 +76,24 @@ impl Role {
     }
 
     pub fn marker(self) -> &'static str {
-        ["operand", "result", "consumes", "reads", "produces", "attr", "region", "successor"]
-            [self as usize]
+        [
+            "operand",
+            "result",
+            "consumes",
+            "reads",
+            "produces",
+            "attr",
+            "region",
+            "successor",
+            "param",
+        ][self as usize]
     }
 
     fn kind(self) -> Kind {
         match self {
             Role::Operand | Role::Consumes | Role::Reads => Kind::Operand,
             Role::Result | Role::Produces => Kind::Result,
-            Role::Attribute => Kind::Attribute,
+            Role::Attribute | Role::Param => Kind::Attribute,
             Role::Region => Kind::Region,
             Role::Successor => Kind::Successor,
         }
@@ -94,6 +107,7 @@ impl Role {
             Role::Attribute => &["name", "default", "optional", "range", "len"],
             Role::Region => &["name", "blocks"],
             Role::Successor => &["name"],
+            Role::Param => &["name", "default", "range", "len", "constraint", "self_type"],
         }
     }
 }
@@ -120,6 +134,8 @@ pub(crate) struct Options {
     pub range: Option<Range>,
     pub len: Option<Range>,
     pub blocks: Option<Range>,
+    /// The parameter is its attribute's own type.
+    pub self_type: Flag,
 }
 
 pub(crate) struct Field {
@@ -151,11 +167,22 @@ impl Field {
             Kind::Operand | Kind::Result if matches!(self.role, Role::Operand | Role::Result) => {
                 quote_spanned!(span=> <#ty as __ir::ValueField>)
             }
-            Kind::Operand | Kind::Result => quote_spanned!(span=> <#ty as __rt::HandleField>),
+            Kind::Operand | Kind::Result => {
+                let checked = self.checked_handle();
+                quote_spanned!(span=> <#checked as __rt::HandleField>)
+            }
+            Kind::Attribute if self.role == Role::Param => {
+                quote_spanned!(span=> <#ty as __ir::ParamField>)
+            }
             Kind::Attribute => quote_spanned!(span=> <#ty as __ir::AttrField>),
             Kind::Region => quote_spanned!(span=> <#ty as __ir::RegionField>),
             Kind::Successor => quote_spanned!(span=> <#ty as __ir::SuccessorField>),
         }
+    }
+
+    /// The alias that a transform op's expansion gives the type of a handle field.
+    pub fn checked_handle(&self) -> Ident {
+        format_ident!("__{}{}", self.kind.noun(), self.index)
     }
 
     /// The `Shape` of an operand, result or successor field.
@@ -244,16 +271,19 @@ pub(super) fn read_all(
 
 fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<Field> {
     let Some(ident) = field.ident.clone() else {
-        mistakes.on(field, "the fields of an op need names");
+        mistakes.on(field, "the fields need names");
         return None;
     };
     let roles = Role::all_of(flavor);
     let role_of =
         |attr: &Attribute| roles.iter().copied().find(|role| attr.path().is_ident(role.marker()));
-    let (markers, attrs): (Vec<_>, Vec<_>) =
+    let (mut markers, attrs): (Vec<_>, Vec<_>) =
         field.attrs.iter().cloned().partition(|attr| role_of(attr).is_some());
     if let Some(cfg) = attrs.iter().find(|attr| attr.path().is_ident("cfg")) {
         mistakes.on(cfg, "`#[cfg]` cannot stand on a field of an op; put it on the whole op");
+    }
+    if flavor == Flavor::Params && markers.is_empty() {
+        markers.push(parse_quote!(#[param]));
     }
     let Some(marker) = markers.first() else {
         report_missing_marker(&ident, &attrs, roles, mistakes);
@@ -267,7 +297,12 @@ fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<F
             format!("`{ident}` is marked both `#[{first}]` and `#[{other}]`; keep one"),
         );
     }
-    if ident == "create" || (flavor == Flavor::Transform && ident == "create_op") {
+    let generated: &[&str] = match flavor {
+        Flavor::Payload => &["create"],
+        Flavor::Transform => &["create", "create_op"],
+        Flavor::Params => &["new", "try_new"],
+    };
+    if generated.iter().any(|method| ident == method) {
         let advice = format!("rename the field, and add `name = \"{ident}\"` to its marker");
         mistakes.on(&ident, format!("`{ident}` is the name of a generated method; {advice}"));
         return None;

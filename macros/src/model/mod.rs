@@ -8,6 +8,7 @@ mod relations;
 pub(crate) use arguments::{
     ArgumentList, Arguments, Derivation, Range, Written, crate_path, parse_arguments,
 };
+pub(crate) use check::check_bounds;
 pub(crate) use field::{Field, Flavor, Kind, Role};
 use proc_macro2::TokenStream;
 use syn::ext::IdentExt;
@@ -70,6 +71,18 @@ impl Declaration {
         declaration
     }
 
+    /// Reads the fields of a type or attribute, and leaves the checks and the format to the caller.
+    pub fn of_params(name: Option<LitStr>, item: ItemStruct, mistakes: &mut Mistakes) -> Self {
+        Declaration {
+            fields: field::read_all(Flavor::Params, &item.fields, mistakes),
+            ident: item.ident,
+            vis: item.vis,
+            attrs: item.attrs,
+            arguments: Arguments { name, ..Arguments::default() },
+            format: None,
+        }
+    }
+
     /// A format that suits any op.
     fn default_format(&self) -> String {
         let has = |kind| self.fields_of(kind).next().is_some();
@@ -114,7 +127,7 @@ impl Declaration {
         let names: Vec<_> =
             self.fields.iter().map(|field| format!("{sigil}{}", field.name)).collect();
         suggestion(&format!("{sigil}{name}"), &names).unwrap_or_else(|| match names.is_empty() {
-            true => "; the op has no fields".to_owned(),
+            true => "; the struct has no fields".to_owned(),
             false => format!("; the fields are `{}`", names.join("`, `")),
         })
     }

@@ -1,11 +1,14 @@
-//! Lowers `#[mixed(..)]` to fields that the shared model knows.
+//! Turns the fields as they are written into those that the shared model knows.
 
 use darling::FromMeta;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Attribute, Field, Fields, Ident, ItemStruct, LitStr, Type, parse_quote};
+use syn::{
+    Attribute, Field, Fields, GenericArgument, Ident, ItemStruct, LitStr, PathArguments, Type,
+    parse_quote,
+};
 
 use crate::mistakes::Mistakes;
 use crate::model::Declaration;
@@ -100,6 +103,27 @@ pub(super) fn lower(written: &ItemStruct, mistakes: &mut Mistakes) -> (ItemStruc
     }
     named.named = fields.into_iter().chain(packed_fields).collect();
     (lowered, mixed)
+}
+
+/// Reports each `OpHandle<dyn X>`, and goes on with what was meant. The compiler would only say that
+/// the struct has no size.
+pub(super) fn wrap_bare_interfaces(written: &mut ItemStruct, mistakes: &mut Mistakes) {
+    written.fields.iter_mut().for_each(|field| wrap_in(&mut field.ty, mistakes));
+}
+
+fn wrap_in(ty: &mut Type, mistakes: &mut Mistakes) {
+    let Type::Path(path) = ty else { return };
+    let Some(last) = path.path.segments.last_mut() else { return };
+    let PathArguments::AngleBracketed(brackets) = &mut last.arguments else { return };
+    let Some(GenericArgument::Type(inner)) = brackets.args.first_mut() else { return };
+    if last.ident == "OpHandle" && matches!(inner, Type::TraitObject(_)) {
+        let object = quote!(#inner).to_string().replace(" :: ", "::");
+        let message = format!("a handle holds ops, not interfaces; write `Implementing<{object}>`");
+        mistakes.on(&inner, message);
+        *inner = parse_quote!(transform_runtime::ir::Implementing<#inner>);
+    } else {
+        wrap_in(inner, mistakes);
+    }
 }
 
 /// The named fields as they stand in the generated struct.

@@ -16,12 +16,13 @@ use crate::model::{self, Declaration, Field, Flavor, Kind, Role};
 use crate::table::{self, Additions};
 
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let written = match model::parse_struct(item) {
+    let mut written = match model::parse_struct(item) {
         Ok(item) => item,
         Err(fallback) => return fallback,
     };
     let mut mistakes = Mistakes::default();
     let (shared, own) = arguments::read(arguments, &mut mistakes);
+    fields::wrap_bare_interfaces(&mut written, &mut mistakes);
     let (lowered, mixed) = fields::lower(&written, &mut mistakes);
     let declaration = Declaration::new(Flavor::Transform, shared, lowered, &mut mistakes);
     let part = own.part(&declaration, &mut mistakes);
@@ -32,6 +33,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let runtime = declaration.arguments.crate_path.as_ref();
     let runtime = runtime.map_or_else(|| quote!(transform_runtime), ToTokens::to_token_stream);
     let items = [
+        op.checked_handles(),
         op.decoding(),
         op.running(),
         op.per_target(),
@@ -93,6 +95,21 @@ impl TransformOp<'_> {
 
     fn handles(&self, kind: Kind) -> Vec<&Field> {
         self.plain_fields().filter(|field| field.kind == kind).collect()
+    }
+
+    /// An alias for the type of each handle field. That of a wrong type is an error that the compiler
+    /// has reported already, so it says nothing more about it, not even in the op's own methods.
+    fn checked_handles(&self) -> TokenStream {
+        let is_handle =
+            |field: &&Field| matches!(field.role, Role::Reads | Role::Consumes | Role::Produces);
+        let alias = |field: &Field| {
+            let (name, ty) = (field.checked_handle(), &field.ty);
+            quote! {
+                #[allow(non_camel_case_types)]
+                type #name = <[(); __rt::check_field::<#ty>()] as __rt::Checked<#ty>>::Field;
+            }
+        };
+        self.declaration.fields.iter().filter(is_handle).map(alias).collect()
     }
 
     fn decoding(&self) -> TokenStream {
@@ -157,9 +174,11 @@ impl TransformOp<'_> {
             Part::Step(Effect::Modifies | Effect::Derived) => quote!(__rt::Modifies),
             _ => quote!(__rt::Reads),
         });
-        let loads = self.handles(Kind::Operand).into_iter().map(|field| {
+        let operands = self.handles(Kind::Operand);
+        let loads = operands.iter().enumerate().map(|(position, field)| {
             let (ident, as_trait) = (&field.ident, field.as_trait());
-            quote!(#as_trait::load(&mut self.#ident, __state)?;)
+            let load = quote!(#as_trait::load(&mut self.#ident, __state));
+            if position == 0 { quote!(__first(#load)?;) } else { quote!(#load?;) }
         });
         let sizes = self.mixed.iter().map(|mixed| &mixed.ident);
         let (results, pattern, stores) = self.returned("List", "store_lists");
@@ -169,7 +188,7 @@ impl TransformOp<'_> {
                 type Results = #results;
                 type Access = #access;
 
-                fn load_handles(&mut self, __state: &__rt::TransformState<'_>) -> __rt::Outcome {
+                fn load_handles(&mut self, __state: &__rt::TransformState<'_>, __first: fn(__rt::Outcome) -> __rt::Outcome) -> __rt::Outcome {
                     #(#loads)*
                     __rt::Outcome::Ok(())
                 }
@@ -185,7 +204,7 @@ impl TransformOp<'_> {
         }
     }
 
-    /// Every op that runs gets this, so that one with the wrong number of operands has one error, not several.
+    /// Every op that runs gets this, so that one with no operand has one error, not several.
     fn per_target(&self) -> TokenStream {
         if !self.has_behaviour() {
             return TokenStream::new();
@@ -200,6 +219,16 @@ impl TransformOp<'_> {
         let ident = &self.declaration.ident;
         let operand = self.if_sound(quote_spanned!(field.span()=> #field::Handle));
         let (items, pattern, stores) = self.returned("Item", "store_items");
+        let others = self.handles(Kind::Operand).into_iter().skip(1);
+        let (others, traits): (Vec<_>, Vec<_>) =
+            others.map(|field| (&field.ident, field.as_trait())).unzip();
+        let begin_turn = (!others.is_empty()).then(|| {
+            quote! {
+                fn begin_turn(&mut self, __turn: __rt::Turn) {
+                    #(#traits::begin_turn(&mut self.#others, __turn);)*
+                }
+            }
+        });
         quote! {
             impl __rt::PerTarget for #ident {
                 type Operand = #operand;
@@ -208,6 +237,8 @@ impl TransformOp<'_> {
                 fn targets(&self) -> &[Self::Operand] {
                     #field::handles(#value)
                 }
+
+                #begin_turn
 
                 fn store_items(&self, #pattern: Self::Items, __outputs: &mut __rt::Outputs) {
                     #stores
@@ -304,10 +335,10 @@ impl TransformOp<'_> {
         mistakes.when(quote!(#count == 0), ident.span(), message);
         let message = format!("`{ident}` implements more than one of {traits}; keep one");
         mistakes.when(quote!(#count > 1), ident.span(), message);
-        if self.handles(Kind::Operand).len() != 1 {
+        if self.handles(Kind::Operand).is_empty() {
             let message = format!(
-                "`ApplyToEach` and `Match` need exactly one `#[reads]` or `#[consumes]` field; \
-                 implement `Apply` for `{ident}`"
+                "`ApplyToEach` and `Match` take their targets from a `#[reads]` or `#[consumes]` field; \
+                 add one, or implement `Apply` for `{ident}`"
             );
             mistakes.when(
                 quote!(#probe::APPLY_TO_EACH.is_some() || #probe::MATCH.is_some()),

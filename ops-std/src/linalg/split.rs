@@ -289,12 +289,7 @@ impl MultitileSizes {
         let MultiSizes { low, high, split_point } =
             tiling::static_multi_sizes(extents[dimension], self.target_size, self.divisor)
                 .map_err(refused)?;
-        let element = self
-            .low_size
-            .ty()
-            .as_dialect()
-            .and_then(|(_, parameters)| parameters.first()?.as_type());
-        let ty = element.filter(|ty| ty.is_integer()).unwrap_or(Type::i64());
+        let ty = types::param_element(self.low_size.ty()).unwrap_or(Type::i64());
         let largest = high.max(split_point);
         require!(
             Attr::integer(ty, largest).as_i64() == Some(largest),

@@ -44,28 +44,23 @@ pub struct ApplyRegisteredPass {
     result: OpHandle,
 }
 
-const PARAM_OPERAND: &str = "transform.param_operand";
+/// Stands for a param among the options of `transform.apply_registered_pass`.
+#[attr_def(name = "transform.param_operand")]
+struct ParamOperand {
+    /// The number of the param among the op's `dynamic_options`.
+    index: Attr,
+}
 
-register_attr! {
-    DialectDef::new(
-        PARAM_OPERAND,
-        |p| {
-            p.expect("<")?;
-            p.expect_keyword("index")?;
-            p.expect("=")?;
-            let (position, index) = (p.position(), p.parse_attribute()?);
-            if index.as_i64().is_none() {
-                return Err(p.error_at(position, "expected an integer"));
-            }
-            p.expect(">").map(|()| vec![index])
-        },
-        |p, parameters| write!(p, "<index = {}>", parameters[0]),
-    )
+impl Verify for ParamOperand {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        ensure!(self.index().as_i64().is_some(), self, ir, "expected an integer");
+        Ok(())
+    }
 }
 
 /// The number of the param that `value` stands for, if it stands for one.
 fn param_index(value: Attr) -> Option<i64> {
-    value.as_dialect().filter(|(name, _)| *name == PARAM_OPERAND)?.1.first()?.as_i64()
+    value.cast::<ParamOperand>()?.index().as_i64()
 }
 
 /// The attributes in `value` that are not arrays, in order.
@@ -98,7 +93,7 @@ impl Options {
         }
         if p.at_operand() {
             params.push(p.parse_operand()?);
-            return Ok(Attr::dialect(PARAM_OPERAND, &[Attr::i64(params.len() as i64 - 1)]));
+            return Ok(*ParamOperand::new(Attr::i64(params.len() as i64 - 1)));
         }
         let expected =
             format!("expected a valid attribute or operand as value associated to key '{key}'");

@@ -2,24 +2,14 @@
 
 use transform_runtime::prelude::*;
 
-const TEST_PARAM: &str = "transform.test_dialect_param";
+/// A param that holds 32-bit integers.
+#[type_def(name = "transform.test_dialect_param", holds = params)]
+struct TestParam;
 
-register_type! { DialectDef::without_parameters(TEST_PARAM) }
-register_handle_type! {
-    HandleTypeDef::params(TEST_PARAM, |_, param| {
+impl CheckPayload<Attr> for TestParam {
+    fn check(&self, param: Attr, _: &Ir) -> Outcome {
         require!(i32::accepts(param), "expected the parameter to be a i32 integer attribute");
         Ok(())
-    })
-}
-
-enum TestParam {}
-
-impl TypeConstraint for TestParam {
-    const DESCRIPTION: &'static str = "!transform.test_dialect_param";
-    const FIXED: Option<fn() -> Type> = Some(|| Type::dialect(TEST_PARAM, &[]));
-
-    fn accepts(ty: Type) -> bool {
-        ty == Type::dialect(TEST_PARAM, &[])
     }
 }
 

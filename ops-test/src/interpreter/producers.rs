@@ -4,12 +4,18 @@ use transform_runtime::prelude::*;
 
 use super::create_placeholder;
 
-register_type! { DialectDef::without_parameters("transform.test_dialect_op") }
-register_handle_type! {
-    HandleTypeDef::ops("transform.test_dialect_op", |ir, _, op| {
-        require!(op.name(ir).dialect() == "test", "expected the payload operation to belong to the 'test' dialect");
+/// A handle to ops of the `test` dialect.
+#[type_def(name = "transform.test_dialect_op", holds = ops)]
+struct TestOpHandle;
+
+impl CheckPayload<Op> for TestOpHandle {
+    fn check(&self, op: Op, ir: &Ir) -> Outcome {
+        require!(
+            op.name(ir).dialect() == "test",
+            "expected the payload operation to belong to the 'test' dialect"
+        );
         Ok(())
-    })
+    }
 }
 
 /// Gives the first op of its operand, or without one, itself.

@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use transform_ir::{FromOp, Ir, Name, Op, OpName, Rewriter};
 
-use super::fields::{Handle, Outputs};
+use super::fields::{Handle, Outputs, Turn};
 use crate::{Outcome, TransformState};
 
 /// A struct declared with [`#[transform_op]`](crate::transform_op). It dereferences to the op of
@@ -38,8 +38,9 @@ pub trait TransformOp: FromOp + Deref<Target = Op> {
         **self
     }
 
+    /// `first` says what to make of the outcome for the first operand field.
     #[doc(hidden)]
-    fn load_handles(&mut self, state: &TransformState) -> Outcome;
+    fn load_handles(&mut self, state: &TransformState, first: fn(Outcome) -> Outcome) -> Outcome;
 
     #[doc(hidden)]
     fn for_each_sizes(&mut self, _visit: &mut dyn FnMut(&mut crate::Sizes)) {}
@@ -48,7 +49,7 @@ pub trait TransformOp: FromOp + Deref<Target = Op> {
     fn store(&self, results: Self::Results, outputs: &mut Outputs);
 }
 
-/// What [`ApplyToEach`] and [`Match`] need to know of an op. They are for ops with exactly one
+/// What [`ApplyToEach`] and [`Match`] need to know of an op. Their targets are the items of its first
 /// `#[reads]` or `#[consumes]` field. Only the macro may implement it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a transform op that runs",
@@ -65,10 +66,13 @@ pub trait PerTarget: TransformOp {
     fn targets(&self) -> &[Self::Operand];
 
     #[doc(hidden)]
+    fn begin_turn(&mut self, _turn: Turn) {}
+
+    #[doc(hidden)]
     fn store_items(&self, items: Self::Items, outputs: &mut Outputs);
 }
 
-/// One item of the only operand of `T`.
+/// One item of the first operand of `T`.
 pub(super) type Target<T> = <<T as PerTarget>::Operand as Handle>::Item;
 
 /// `&mut Rewriter` if `T` says `payload = modifies`, and `&Ir` if it says `payload = reads`.
@@ -100,7 +104,10 @@ pub trait Apply: TransformOp {
     fn apply(&self, payload: Lent<'_, Self>) -> Outcome<Self::Results>;
 }
 
-/// A transform that treats each item of its only operand alike.
+/// A transform that treats each item of its first operand alike.
+///
+/// Its other operands hold what they held when the step began. Their
+/// [`for_target`](crate::Param::for_target) gives the item that goes with the current target.
 ///
 /// Each result handle collects what the targets return. A target that fails silenceably adds
 /// nothing; the others still have their turn, and then the step fails.
@@ -136,7 +143,7 @@ pub trait ApplyToEach: PerTarget {
     }
 }
 
-/// A test of one op or value. It is a definite failure if the operand holds any other number.
+/// A test of one op or value. It is a definite failure if the first operand holds any other number.
 ///
 /// ```
 /// use transform_runtime::prelude::*;

@@ -7,8 +7,32 @@ use transform_ir::{AttrValue, Ir, Op, OpClass, OpName, Type, TypeConstraint, Val
 
 use crate::{
     AnyHandle, HandleKind, Item, OpHandle, Outcome, Param, Payload, ScriptValue, TransformState,
-    ValueHandle,
+    ValueHandle, silenceable,
 };
+
+/// One of the targets of a step.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn {
+    pub(super) index: usize,
+    pub(super) targets: usize,
+}
+
+impl Turn {
+    /// That of a step that runs once.
+    pub(super) const ONLY: Turn = Turn { index: 0, targets: 1 };
+
+    /// The position of this target's item among `count`: one for all targets, or one for each.
+    pub(super) fn position(self, count: usize, noun: &str) -> Outcome<usize> {
+        let Turn { index, targets } = self;
+        match count {
+            1 => Ok(0),
+            _ if count == targets => Ok(index),
+            _ => Err(silenceable!(
+                "expected one {noun}, or one for each of the {targets} targets, got {count}"
+            )),
+        }
+    }
+}
 
 /// The type of a field that stands for one handle.
 #[diagnostic::on_unimplemented(
@@ -33,6 +57,8 @@ pub trait Handle: TypeConstraint + Sized {
     fn read_item(ir: &Ir, item: Item) -> Outcome<Self::Item>;
     /// Fills the field with the items of the right sort, and fails if there are others.
     fn fill(&mut self, ir: &Ir, kind: HandleKind, items: impl Iterator<Item = Item>) -> Outcome;
+    /// Notes which target the op is applied to next.
+    fn begin_turn(&mut self, turn: Turn);
     /// Converts back.
     fn write_item(&self, item: Self::Item) -> Payload;
     /// Converts back.
@@ -80,6 +106,11 @@ pub trait HandleField: Sized {
         })
     }
 
+    /// Tells the handles which target the op is applied to next.
+    fn begin_turn(&mut self, turn: Turn) {
+        self.handles_mut().iter_mut().for_each(|handle| handle.begin_turn(turn));
+    }
+
     /// Gives a builder the operand field at `index`.
     fn set_operands(builder: &mut OpBuilder, index: usize, values: ScriptValues<Self>) {
         builder.operands(index, &Self::split(values).map(ScriptValue::value).collect::<Vec<_>>());
@@ -114,6 +145,21 @@ pub trait HandleField: Sized {
     ) {
         outputs.extend(self.handles(), Self::split(items), Handle::write_item);
     }
+}
+
+/// Compiles only if `F` can be the type of a handle field. The number is for [`Checked`].
+pub const fn check_field<F: HandleField>() -> usize {
+    0
+}
+
+/// Gives `F` back, unless the array's length does not compile.
+pub trait Checked<F> {
+    /// `F`.
+    type Field;
+}
+
+impl<F> Checked<F> for [(); 0] {
+    type Field = F;
 }
 
 /// A blanket impl would make the compiler report a wrong field type twice.

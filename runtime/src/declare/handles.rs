@@ -6,7 +6,7 @@ use std::ops::Deref;
 
 use transform_ir::{Attr, AttrValue, Ir, Op, OpClass, OpView, Type, TypeConstraint, Value};
 
-use super::fields::Handle;
+use super::fields::{Handle, Turn};
 use crate::{HandleKind, Item, Outcome, Payload, silenceable, types};
 
 /// Declares a handle of one kind. `read` and `write` convert between an [`Item`] and `$item`.
@@ -23,6 +23,7 @@ macro_rules! typed_handle {
             value: Value,
             ty: Type,
             items: Vec<$item>,
+            turn: Turn,
         }
 
         impl $(<$parameter>)? $name $(<$parameter>)? {
@@ -45,6 +46,15 @@ macro_rules! typed_handle {
                     [only] => Ok(Clone::clone(only)),
                     items => Err(silenceable!("expected exactly one {}, got {}", $noun, items.len())),
                 }
+            }
+
+            /// In [`ApplyToEach`](crate::ApplyToEach), the item that goes with the current target: the
+            /// only one, or one of as many as there are targets. Any other number is a silenceable failure.
+            pub fn for_target(&self) -> Outcome<$item>
+            where
+                $item: Clone,
+            {
+                Ok(Clone::clone(&self.items[self.turn.position(self.items.len(), $noun)?]))
             }
         }
 
@@ -84,7 +94,7 @@ macro_rules! typed_handle {
             }
 
             fn declared(ir: &Ir, value: Value) -> Self {
-                Self { value, ty: value.ty(ir), items: Vec::new() }
+                Self { value, ty: value.ty(ir), items: Vec::new(), turn: Turn::ONLY }
             }
 
             fn script_value(&self) -> Value {
@@ -105,6 +115,10 @@ macro_rules! typed_handle {
                     }
                 }
                 outcome
+            }
+
+            fn begin_turn(&mut self, turn: Turn) {
+                self.turn = turn;
             }
 
             fn write_item(&self, item: $item) -> Payload {
@@ -198,6 +212,7 @@ pub struct AnyHandle {
     value: Value,
     ty: Type,
     payload: Payload,
+    turn: Turn,
 }
 
 impl AnyHandle {
@@ -219,6 +234,16 @@ impl AnyHandle {
     /// What it holds.
     pub fn payload(&self) -> &Payload {
         &self.payload
+    }
+
+    /// See [`Param::for_target`].
+    pub fn for_target(&self) -> Outcome<Item> {
+        let position = self.turn.position(self.payload.len(), "item")?;
+        Ok(match &self.payload {
+            Payload::Ops(ops) => Item::Op(ops[position]),
+            Payload::Values(values) => Item::Value(values[position]),
+            Payload::Params(params) => Item::Param(params[position]),
+        })
     }
 }
 
@@ -242,7 +267,8 @@ impl Handle for AnyHandle {
 
     fn declared(ir: &Ir, value: Value) -> Self {
         let ty = value.ty(ir);
-        Self { value, ty, payload: Payload::empty(HandleKind::of(ty).unwrap_or(HandleKind::Op)) }
+        let payload = Payload::empty(HandleKind::of(ty).unwrap_or(HandleKind::Op));
+        Self { value, ty, payload, turn: Turn::ONLY }
     }
 
     fn script_value(&self) -> Value {
@@ -256,6 +282,10 @@ impl Handle for AnyHandle {
     fn fill(&mut self, _: &Ir, kind: HandleKind, items: impl Iterator<Item = Item>) -> Outcome {
         self.payload = Payload::collect(kind, items);
         Ok(())
+    }
+
+    fn begin_turn(&mut self, turn: Turn) {
+        self.turn = turn;
     }
 
     fn write_item(&self, item: Payload) -> Payload {

@@ -27,12 +27,16 @@ pub mod expansion {
     pub use transform_ir::def::expansion::*;
 
     pub use super::behaviour::{Access, Modifies, Reads};
-    pub use super::fields::{Handle, HandleField, Narrowed, Outputs, SizeOperand, operand_values};
+    pub use super::fields::{
+        Checked, Handle, HandleField, Narrowed, Outputs, SizeOperand, Turn, check_field,
+        operand_values,
+    };
     pub use super::registry::{Descriptor, derived_effects};
     pub use super::run::{Behaviours, NoBehaviours};
     pub use super::script::{ScriptSize, ScriptValue, set_sizes};
     pub use super::sizes::SizeFields;
     pub use super::verify::{verify_derived_step, verify_top_level_step};
+    pub use crate::types::{AnyPayload, HandleType, PayloadProbe};
     pub use crate::{
         AnyHandle, OpHandle, OpRole, Outcome, PayloadEffect, PerTarget, Sizes, TransformOp,
         TransformOpDef, TransformState,

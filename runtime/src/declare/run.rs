@@ -1,12 +1,13 @@
 //! Adapts each way of writing an op to the one way in which the interpreter calls it.
 
+use std::convert::identity;
 use std::marker::PhantomData;
 
 use rustc_hash::FxHashSet;
-use transform_ir::{Ir, Name, Op};
+use transform_ir::{Ir, Name, Op, Value};
 
 use super::behaviour::Access;
-use super::fields::{Handle, Outputs};
+use super::fields::{Handle, Outputs, Turn};
 use crate::{
     Apply, ApplyToEach, DeriveEffects, Failure, HandleKind, Interpret, Item, Match,
     NamesPayloadOps, Outcome, Payload, PerTarget, TransformOp, TransformOpDef, TransformState,
@@ -128,14 +129,14 @@ fn interpret<T: Interpret>(
     state: &mut TransformState,
     results: &mut Vec<Payload>,
 ) -> Outcome {
-    op.load_handles(state)?;
+    op.load_handles(state, identity)?;
     load_sizes(op, state)?;
     let returned = op.interpret(state)?;
     finish(op, state, returned, results)
 }
 
 fn apply<T: Apply>(op: &mut T, state: &mut TransformState, results: &mut Vec<Payload>) -> Outcome {
-    op.load_handles(state)?;
+    op.load_handles(state, identity)?;
     load_sizes(op, state)?;
     if T::Access::MODIFIES {
         let first = op.operands(state).first().and_then(|&handle| {
@@ -154,7 +155,7 @@ fn position_at(state: &mut TransformState, target: Item) {
     }
 }
 
-/// The items of the only operand field of `op`.
+/// The items of the first operand field of `op`.
 fn with_targets<T: PerTarget, R>(
     op: &T,
     state: &TransformState,
@@ -173,7 +174,7 @@ fn match_one<T: Match>(
     let (Some(target), None) = with_targets(op, state, |items| (items.next(), items.next())) else {
         return Err(not_single(state, op.op()));
     };
-    op.load_handles(state)?;
+    op.load_handles(state, identity)?;
     load_sizes(op, state)?;
     let target = T::Operand::read_item(state, target)?;
     let returned = op.match_one(target, state)?;
@@ -198,7 +199,7 @@ fn apply_to_each<T: ApplyToEach>(
     results: &mut Vec<Payload>,
 ) -> Outcome {
     // A target of the wrong kind fails when its turn comes, and the others are still transformed.
-    let _ = op.load_handles(state);
+    op.load_handles(state, |_| Ok(()))?;
     load_sizes(op, state)?;
     let targets = with_targets(op, state, |items| items.collect::<Vec<Item>>());
     let mut ops = targets.iter().filter_map(|target| target.as_op());
@@ -206,9 +207,13 @@ fn apply_to_each<T: ApplyToEach>(
         return Err(Failure::unsupported("a target is better known to the fallback"));
     }
     let step = op.op();
+    if consumes(state, step, op.targets().first().map(Handle::script_value)) {
+        check_descendants_first(state, step, &targets)?;
+    }
     each_target(step, state, &targets, results, &mut |state, index, target| {
         let typed = T::Operand::read_item(state, target)?;
         op.for_each_sizes(&mut |sizes| sizes.select(index));
+        op.begin_turn(Turn { index, targets: targets.len() });
         if T::Access::MODIFIES {
             position_at(state, target);
         }
@@ -217,6 +222,14 @@ fn apply_to_each<T: ApplyToEach>(
         op.store_items(items, &mut outputs);
         Ok(outputs)
     })
+}
+
+/// Whether `handle` is in a `#[consumes]` field of `step`.
+fn consumes(ir: &Ir, step: Op, handle: Option<Value>) -> bool {
+    let name = step.name(ir);
+    let groups = TransformOpDef::of(name).map_or(&[][..], |def| def.consumed_groups);
+    let mut consumed = groups.iter().flat_map(|&group| name.operand_group(ir, step, group));
+    consumed.any(|&operand| Some(operand) == handle)
 }
 
 /// One step may multiply the number of ops by this much, and add [`MAX_GROWTH_OF_SMALL`] more.
@@ -232,9 +245,6 @@ fn each_target(
     results: &mut Vec<Payload>,
     apply: &mut dyn FnMut(&mut TransformState, usize, Item) -> Outcome<Outputs>,
 ) -> Outcome {
-    if TransformOpDef::of(step.name(state)).is_some_and(|def| !def.consumed_fields().is_empty()) {
-        check_descendants_first(state, step, targets)?;
-    }
     // Transforming one target may replace another, or what an earlier one returned.
     let pending: Vec<_> = targets.iter().map(|&target| state.track(target)).collect();
     let kinds: Vec<_> =

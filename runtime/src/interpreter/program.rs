@@ -8,7 +8,7 @@ use transform_ir::{Block, Ir, Op, Rewriter, Trait, Value};
 
 use super::warnings;
 use crate::declare::run::Runnable;
-use crate::types::HandleType;
+use crate::types::KnownHandleType;
 use crate::{Effects, OpRole, PayloadEffect, TransformOpDef};
 
 /// The attribute with which a script accepts that a step drops replaced ops from handles.
@@ -34,7 +34,7 @@ pub(crate) struct DecodedBlock {
 pub(crate) struct Binding {
     pub value: Value,
     /// `None` if its type is not a transform type.
-    pub ty: Option<HandleType>,
+    pub ty: Option<KnownHandleType>,
 }
 
 pub(crate) struct Operand {
@@ -59,7 +59,7 @@ pub(crate) struct Step {
 
 impl Binding {
     fn new(ir: &Ir, value: Value) -> Self {
-        Self { value, ty: HandleType::of(value.ty(ir)) }
+        Self { value, ty: KnownHandleType::of(value.ty(ir)) }
     }
 }
 

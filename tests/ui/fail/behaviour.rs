@@ -1,20 +1,5 @@
 use transform_runtime::prelude::*;
 
-/// Mistake 25.
-#[transform_op(name = "ui.two_operands", payload = reads)]
-struct TwoOperands {
-    #[reads]
-    first: OpHandle,
-    #[reads]
-    second: OpHandle,
-}
-
-impl ApplyToEach for TwoOperands {
-    fn apply_to_one(&self, _: Op, _: &Ir) -> Outcome {
-        Ok(())
-    }
-}
-
 /// Mistake 26.
 #[transform_op(name = "ui.no_method", payload = reads)]
 struct NoMethod {

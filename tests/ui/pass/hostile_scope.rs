@@ -16,6 +16,22 @@ pub mod bare {
         Floor,
     }
 
+    /// A handle.
+    #[runtime::ir::type_def(name = "transform.ui.bare", holds = ops, crate = runtime)]
+    pub struct BareHandle;
+
+    /// A shape.
+    #[runtime::ir::attr_def(
+        name = "ui.shape",
+        format = "`<` custom<runtime::ir::DimensionList>($sizes) (`,` $rounding^)? `>`",
+        crate = runtime::ir
+    )]
+    pub struct Shape {
+        #[param(default = [1], len = 1..)]
+        sizes: ::std::vec::Vec<i64>,
+        rounding: ::std::option::Option<Rounding>,
+    }
+
     /// Does nothing.
     #[runtime::transform_op(
         name = "ui.bare",
@@ -81,6 +97,15 @@ pub mod shadowed {
         ir: Hints,
         #[result]
         value: AnyType,
+    }
+
+    /// Has fields named like the expansion's own items.
+    #[renamed::ir::type_def(name = "ui.shadowed", crate = renamed::ir)]
+    pub struct ShadowedType {
+        params: Hints,
+        #[param(default)]
+        table: bool,
+        r#type: renamed::ir::Type,
     }
 
     /// Something to attach.

@@ -157,6 +157,7 @@ fn depends_on_other_init(ir: &Ir, op: &Structured, result: usize) -> bool {
     inits.any(|(number, init)| number != result && needed.contains(init))
 }
 
+#[attach(none)]
 impl Tileable for Structured {
     fn loop_kinds(&self, _: &Ir) -> Vec<IteratorType> {
         self.iterator_types().to_vec()

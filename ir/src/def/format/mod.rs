@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 
 use super::inference::{self, Inference};
 use super::segments::Side;
-use super::{OpDef, Slot};
+use super::{OpDef, ParamsDef, Slot, ValueDef};
 use crate::{Ir, Op, VerifyResult};
 
 /// An element, and whether a space is printed before it.
@@ -41,6 +41,8 @@ pub enum Element {
     AttrDictWithKeyword,
     PropDict,
     Types(Typed),
+    /// The type of a single value of a declared type, without its dialect and name.
+    StrippedType(Typed),
     FunctionalType(Typed, Typed),
     /// `(then)? : (otherwise)`. The anchor is present exactly when `then` is, unless `inverted`.
     Optional {
@@ -52,6 +54,16 @@ pub enum Element {
     /// Clauses that each start with a keyword.
     Oilist(&'static [&'static [Step]]),
     Custom(Directive, &'static [Argument]),
+}
+
+impl Element {
+    /// `type($field)`, where nothing asks for it to be qualified.
+    pub const fn type_of(field: &ValueDef, typed: Typed) -> Element {
+        match field.arity.is_single() && field.constraint.declared.is_some() {
+            true => Element::StrippedType(typed),
+            false => Element::Types(typed),
+        }
+    }
 }
 
 /// One field, or all of a kind.
@@ -68,6 +80,18 @@ pub enum Group {
 pub enum Typed {
     Operands(Group),
     Results(Group),
+}
+
+impl Typed {
+    /// The table of the declared type that its field is constrained to.
+    fn declared(self, def: &OpDef) -> Option<&'static ParamsDef> {
+        let field = match self {
+            Typed::Operands(Group::Field(index)) => &def.operands[index],
+            Typed::Results(Group::Field(index)) => &def.results[index],
+            _ => return None,
+        };
+        field.constraint.declared.map(|table| table())
+    }
 }
 
 /// What the parser and printer need to know about a format as a whole.
@@ -137,7 +161,7 @@ impl FormatPlan {
                     .extend(def.operands[index].segments.map(|sizes| def.attributes[sizes].name));
             }
             Element::PropDict => self.has_prop_dict = true,
-            Element::Types(typed) => self.typed.push(typed),
+            Element::Types(typed) | Element::StrippedType(typed) => self.typed.push(typed),
             Element::FunctionalType(inputs, results) => self.typed.extend([inputs, results]),
             Element::Optional { then, otherwise, .. } => {
                 self.scan(def, then);

@@ -171,6 +171,10 @@ impl<'ir> OpInFormat<'ir> {
                 });
             }
             Element::Types(typed) => p.print_types(&self.types(typed)),
+            Element::StrippedType(typed) => match (typed.declared(self.def), &*self.types(typed)) {
+                (Some(table), &[ty]) => table.print_stripped(p, ty.into()),
+                (_, types) => p.print_types(types),
+            },
             Element::FunctionalType(inputs, results) => {
                 p.print_function_type(&self.types(inputs), &self.types(results))
             }

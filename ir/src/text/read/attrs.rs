@@ -97,7 +97,7 @@ impl<'s> Parser<'s> {
     }
 
     /// The known type, or else the one after a colon, if a colon comes next.
-    pub(super) fn type_or_trailing(&mut self, known: Option<Type>) -> ParseResult<Option<Type>> {
+    pub(crate) fn type_or_trailing(&mut self, known: Option<Type>) -> ParseResult<Option<Type>> {
         if known.is_none() && self.eat(":") { self.parse_type().map(Some) } else { Ok(known) }
     }
 

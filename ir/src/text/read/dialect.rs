@@ -12,7 +12,7 @@ const MAX_SLIPS: usize = 3;
 
 enum Extended {
     Alias(Attr),
-    Registered(Name, Vec<Attr>),
+    Registered(&'static DialectDef, Vec<Attr>),
     Opaque(Name, OpaqueBody),
 }
 
@@ -39,8 +39,11 @@ impl Parser<'_> {
             Extended::Alias(value) => {
                 value.as_type().ok_or_else(|| self.error_at(start, "expected a type"))
             }
-            Extended::Registered(name, parameters) => {
-                Ok(Type::new(TypeKind::Dialect { name, parameters: &parameters }))
+            Extended::Registered(definition, mut parameters) => {
+                if let Some(table) = definition.params() {
+                    table.complete(self, start, &mut parameters, None)?;
+                }
+                Ok(Type::dialect(definition.name(), &parameters))
             }
             Extended::Opaque(dialect, OpaqueBody { text, embedded }) => {
                 Ok(Type::new(TypeKind::Opaque { dialect, text: &text, embedded: &embedded }))
@@ -52,8 +55,11 @@ impl Parser<'_> {
         let start = self.position();
         let attr = match self.parse_extended(b'#', &ATTR_DEFS)? {
             Extended::Alias(value) => value,
-            Extended::Registered(name, parameters) => {
-                Attr::new(AttrKind::Dialect { name, parameters: &parameters })
+            Extended::Registered(definition, mut parameters) => {
+                if let Some(table) = definition.params() {
+                    table.complete(self, start, &mut parameters, known)?;
+                }
+                Attr::dialect(definition.name(), &parameters)
             }
             Extended::Opaque(dialect, OpaqueBody { text, embedded }) => {
                 let ty = self.type_or_trailing(known)?.filter(|&ty| ty != Type::none());
@@ -77,7 +83,11 @@ impl Parser<'_> {
         }
         let name = &self.parse_suffix_id(sigil)?[1..];
         if let Some(definition) = registry.get(name) {
-            return self.parse_registered(definition);
+            let parameters = match definition.params() {
+                Some(table) if !self.at("<") => table.parse_empty_body(self)?,
+                _ => definition.parse(self)?,
+            };
+            return Ok(Extended::Registered(definition, parameters));
         }
         let name_end = start.0 + 1 + name.len();
         let (dialect, mnemonic) = name.split_once('.').unwrap_or((name, ""));
@@ -93,8 +103,8 @@ impl Parser<'_> {
                 .and_then(|mnemonic| registry.get(&*format!("{dialect}.{mnemonic}")))
             {
                 self.parse_keyword()?;
-                let parsed = self.parse_registered(definition)?;
-                return self.expect(">").map(|()| parsed);
+                let parameters = definition.parse(self)?;
+                return self.expect(">").map(|()| Extended::Registered(definition, parameters));
             }
             self.read_opaque_body(name_end, &mut body)?;
         } else if self.byte_at(name_end) == b'<' {
@@ -107,10 +117,6 @@ impl Parser<'_> {
             return Err(self.error_at(start, explain_unknown(sigil, dialect, mnemonic, registry)));
         }
         Ok(Extended::Opaque(Name::new(dialect), body))
-    }
-
-    fn parse_registered(&mut self, definition: &DialectDef) -> ParseResult<Extended> {
-        Ok(Extended::Registered(Name::new(definition.name), (definition.parse)(self)?))
     }
 
     /// Appends what stands between the `<` at `open` and its partner, and moves past them.

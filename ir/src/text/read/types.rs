@@ -188,7 +188,7 @@ impl<'s> Parser<'s> {
     }
 
     /// Reads a decimal size. In a shape, `0x4` is two sizes and not a hexadecimal number.
-    fn parse_size(&mut self) -> ParseResult<i64> {
+    pub(crate) fn parse_size(&mut self) -> ParseResult<i64> {
         let end = self.scan(self.offset, |byte| byte.is_ascii_digit());
         let size =
             self.text[self.offset..end].parse().map_err(|_| self.error("invalid dimension"))?;

@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use smallvec::SmallVec;
 
-use crate::builtin::{Attr, AttrKind, Dictionary, Name, Resources};
+use crate::builtin::{Attr, AttrKind, Dictionary, Name, Resources, declared_alias};
 use crate::limits::with_stack;
 use crate::text::Printer;
 
@@ -48,7 +48,7 @@ fn alias_prefix(value: Attr) -> &'static str {
         AttrKind::IntegerSet(_) => "#set",
         AttrKind::Location(_) => "#loc",
         AttrKind::Distinct { .. } => "#distinct",
-        _ => "!tuple",
+        _ => declared_alias(value).unwrap_or("!tuple"),
     }
 }
 

@@ -1,13 +1,20 @@
 //! Attributes, apart from those made of elements.
 
 use super::aliases::Filling;
-use crate::builtin::{ATTR_DEFS, Attr, AttrKind, Dictionary, Name, Scalar, Type};
+use crate::builtin::{ATTR_DEFS, Attr, AttrKind, Dictionary, Name, Scalar, Type, declared_alias};
 use crate::text::Printer;
 
 impl Printer {
     /// Prints an attribute, with its type if it has one.
     pub fn print_attribute(&mut self, attr: Attr) {
         self.print_attribute_without_type(attr);
+        // An alias stands for the type too.
+        if attr.ty().is_some() && declared_alias(attr).is_none() {
+            self.print_trailing_type(attr);
+        }
+    }
+
+    fn print_trailing_type(&mut self, attr: Attr) {
         if let Some(ty) = attr.ty().filter(|_| attr.as_bool().is_none()) {
             self.write(" : ");
             self.print_type(ty);
@@ -42,7 +49,10 @@ impl Printer {
             AttrKind::Distinct { referenced, .. } if !referenced.is_unit() => {
                 self.print_aliased(attr)
             }
-            _ => self.print_cached(attr.cached_text(), |p| p.print_attribute_in_full(attr)),
+            _ => self.print_cached(attr.cached_text(), |p| match attr.kind() {
+                AttrKind::Dialect { .. } if declared_alias(attr).is_some() => p.print_aliased(attr),
+                _ => p.print_attribute_in_full(attr),
+            }),
         }
     }
 
@@ -50,7 +60,10 @@ impl Printer {
     pub(super) fn print_alias_definition(&mut self, value: Attr) {
         match value.as_type() {
             Some(ty) => self.print_type_in_full(ty),
-            None => self.print_attribute_in_full(value),
+            None => {
+                self.print_attribute_in_full(value);
+                self.print_trailing_type(value);
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 //! Types, and the syntax that dialects' types and attributes share.
 
-use crate::builtin::{Attr, DYNAMIC, Name, Registry, Signedness, TYPE_DEFS, Type, TypeKind};
+use crate::builtin::{
+    Attr, DYNAMIC, Name, Registry, Signedness, TYPE_DEFS, Type, TypeKind, declared_alias,
+};
 use crate::text::Printer;
 
 /// A tuple with more elements than this gets an alias.
@@ -12,6 +14,9 @@ impl Printer {
     pub fn print_type(&mut self, ty: Type) {
         self.print_cached(ty.cached_text(), |p| match ty.kind() {
             TypeKind::Tuple(types) if types.len() > MAX_INLINE_TUPLE => p.print_aliased(ty.into()),
+            TypeKind::Dialect { .. } if declared_alias(ty.into()).is_some() => {
+                p.print_aliased(ty.into())
+            }
             _ => p.print_type_in_full(ty),
         });
     }
@@ -127,15 +132,42 @@ impl Printer {
         self.print_dialect_symbol(sigil, dialect, |p| {
             p.write(mnemonic);
             match registry.get(name.as_str()) {
-                Some(definition) => (definition.print)(p, parameters),
-                None if parameters.is_empty() => {}
-                None => {
-                    p.write("<");
-                    p.print_list(parameters.iter().copied(), Self::print_attribute);
-                    p.write(">");
-                }
+                Some(definition) => definition.print(p, parameters),
+                None => p.print_plain_parameters(parameters),
             }
         });
+    }
+
+    /// Prints parameters that no definition describes.
+    pub(crate) fn print_plain_parameters(&mut self, parameters: &[Attr]) {
+        if !parameters.is_empty() {
+            self.write("<");
+            self.print_list(parameters.iter().copied(), Self::print_attribute);
+            self.write(">");
+        }
+    }
+
+    /// Keeps what `print` writes, unless that is nothing or starts as a dialect's name or an alias does.
+    pub(crate) fn print_if_plain(&mut self, print: impl FnOnce(&mut Self)) -> bool {
+        let (start, holes, alias_uses) = (self.text.len(), self.holes.len(), self.alias_uses.len());
+        print(self);
+        let written = self.text[start..].trim_start();
+        let first = self.text.len() - written.len();
+        let is_plain = !written.is_empty()
+            && !written.starts_with(['!', '#'])
+            && self.holes.get(holes).is_none_or(|hole| hole.offset > first);
+        if !is_plain {
+            self.text.truncate(start);
+            self.holes.truncate(holes);
+            self.alias_uses.truncate(alias_uses);
+        }
+        is_plain
+    }
+
+    /// Whether a word that is printed next would become part of the last one.
+    pub(crate) fn ends_in_word(&self) -> bool {
+        self.text.ends_with(|last: char| last.is_ascii_alphanumeric() || last == '_')
+            || self.holes.last().is_some_and(|hole| hole.offset == self.text.len())
     }
 
     pub(super) fn print_opaque(

@@ -3,6 +3,7 @@
 mod formats;
 mod generated;
 mod ops;
+mod params;
 mod rules;
 
 use transform_ir::prelude::*;

@@ -217,6 +217,9 @@ impl Parsed {
             Element::Regions(_) => p.at("{"),
             Element::Successors(_) => p.at("^"),
             Element::Types(_) => p.at_type(),
+            Element::StrippedType(typed) => {
+                typed.declared(self.def).is_some_and(|table| table.is_next(p))
+            }
             Element::FunctionalType(..) => p.at("("),
             Element::Custom(directive, _) => (directive.is_next)(p),
             _ => false,
@@ -316,6 +319,11 @@ impl Parsed {
                     )?;
                 }
                 self.set_types(typed, &types);
+            }
+            Element::StrippedType(typed) => {
+                if let Some(table) = typed.declared(self.def) {
+                    self.set_types(typed, table.parse_stripped(p)?.as_type().as_slice());
+                }
             }
             Element::FunctionalType(inputs, results) => {
                 let start = p.position();
