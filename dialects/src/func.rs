@@ -30,7 +30,7 @@ pub struct Func {
     #[attr]
     no_inline: bool,
     /// Empty in a declaration.
-    #[region]
+    #[region(arguments = |function, ir| function.signature(ir).0.to_vec())]
     body: Region,
 }
 

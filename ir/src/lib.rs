@@ -42,6 +42,7 @@ pub use def::{
     SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
     VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
+pub use def::{AttrKey, OpFamily, for_ops};
 pub use def::{AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView};
 pub use def::{Implementing, OpClass, attr_def, type_def};
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
@@ -83,6 +84,8 @@ pub mod prelude {
     pub use crate::{
         AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView, attr_def, type_def,
     };
+    // Typed access to ops.
+    pub use crate::{AttrKey, OpFamily, for_ops};
     // Text.
     pub use crate::{
         Argument, ArgumentKind, CustomDirective, DynamicIndexList, OpParser, OpPrinter, Operand,

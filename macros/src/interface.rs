@@ -103,7 +103,7 @@ pub(crate) fn attach(arguments: TokenStream, item: TokenStream) -> TokenStream {
         quote! {
             #ir::inventory::submit! {
                 #ir::Attachment(
-                    <#op as #ir::FromOp>::declared_name,
+                    <#op as #ir::FromOp>::declares,
                     &const {
                         #ir::maker::<#object>(|ir, op| {
                             ::std::boxed::Box::new(<#op as #ir::FromOp>::from_op(ir, op))

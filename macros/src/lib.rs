@@ -4,6 +4,7 @@
 //! read into a model, checked, and lowered to constant tables.
 
 mod attr_enum;
+mod family;
 mod format;
 mod interface;
 mod mistakes;
@@ -19,7 +20,8 @@ use proc_macro::TokenStream;
 /// and a `create` function; the op gets a parser, a printer, a verifier and a registry entry.
 ///
 /// The arguments are `name`, and optionally `format` and `traits(..)`. Each field is marked `#[operand]`,
-/// `#[result]`, `#[attr]`, `#[region]` or `#[successor]`. The project's `docs/macro-reference.md` has the rest.
+/// `#[result]`, `#[attr]`, `#[mixed]`, `#[region]` or `#[successor]`. With `#[members(..)]` below it, the
+/// macro declares a family of ops. The project's `docs/macro-reference.md` has the rest.
 #[proc_macro_attribute]
 pub fn op(arguments: TokenStream, item: TokenStream) -> TokenStream {
     payload_op::expand(arguments.into(), item.into()).into()
@@ -70,6 +72,13 @@ pub fn type_def(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn attr_def(arguments: TokenStream, item: TokenStream) -> TokenStream {
     params_def::expand(params_def::Sort::Attr, arguments.into(), item.into()).into()
+}
+
+/// Repeats `impl Trait for Self { .. }` or `impl Self { .. }` for each of the listed ops:
+/// `#[for_ops(Load, Store)]`. `Family::*` stands for each member of a family of the same crate.
+#[proc_macro_attribute]
+pub fn for_ops(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    family::repeat(arguments.into(), item.into()).into()
 }
 
 /// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.

@@ -22,6 +22,15 @@ pub(crate) struct Additions {
     /// Items that go next to the table. They can use `__ir` for `transform_ir::def::expansion`,
     /// `__NAME` for the op's `OpName`, and `Field::entry`.
     pub items: TokenStream,
+    /// The `Slot`s that the op's `create` takes, if it has one.
+    pub given_to_create: Option<TokenStream>,
+    pub membership: Option<Membership>,
+}
+
+/// Where an op stands in a family that has a view, whose hooks it shares.
+pub(crate) struct Membership {
+    pub family: Ident,
+    pub position: usize,
 }
 
 /// The table of `op`, with `mistakes`, inside an anonymous constant. `ir` is the path of `transform-ir`.
@@ -48,7 +57,12 @@ pub(crate) fn generate(
         op.format.as_ref().map(|format| format.lower(op, &mut mistakes)).unzip();
     let format = option(steps);
     let format_text = op.format.as_ref().map_or("", |format| &format.text);
-    let (hooks, replaced_hooks) = (hooks(op, &mut mistakes), additions.hooks);
+    let family = additions.membership.as_ref().map(|membership| &membership.family);
+    let (hooks, replaced_hooks) = (hooks(op, family, &mut mistakes), additions.hooks);
+    let position_in_family = additions.membership.as_ref().map_or(0, |it| it.position);
+    let member_name =
+        family.map(|_| quote!(impl #ident { const __MEMBER: __ir::OpName = __NAME; }));
+    let given_to_create = option(additions.given_to_create);
     let (extension, items) = (option(additions.extension), additions.items);
     quote! {
         #[allow(private_interfaces, dead_code, unused_imports, unused_parens, unused_qualifications, clippy::all)]
@@ -78,10 +92,13 @@ pub(crate) fn generate(
                 format: #format,
                 hooks: __ir::Hooks { #replaced_hooks ..#hooks },
                 extension: #extension,
+                position_in_family: #position_in_family,
+                given_to_create: #given_to_create,
                 cache: &__CACHE,
             };
             const __NAME: __ir::OpName = __ir::OpName::of(&__DEF);
             __ir::inventory::submit! { __ir::Registration(&__DEF) }
+            #member_name
             #items
             #mistakes
         };
@@ -115,6 +132,9 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             let effects = value_effects(field);
             let sizes = options.segments.as_ref().and_then(|name| op.position(&name.value()));
             let sizes = sizes.map(|position| op.fields[position].index).into_iter();
+            let constants = options.constants.iter();
+            let like = options.like.as_ref().and_then(|name| op.related(name));
+            let like = like.map(|position| op.fields[position].index).into_iter();
             let kind = match &options.constraint {
                 Some(constraint) => {
                     let narrowed = quote_spanned!(constraint.span()=> __rt::Narrowed<#as_trait::Handle, #constraint>);
@@ -124,7 +144,7 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
             };
             quote! {
                 __ir::ValueDef::new(#name, #docs, #kind, &[#(__ir::Effect::#effects),*])
-                    #(.segments(#sizes))*
+                    #(.segments(#sizes))* #(.constants(#constants))* #(.like(#like))*
             }
         }
         Kind::Attribute => attribute_entry(field),
@@ -133,7 +153,14 @@ fn entry(op: &Declaration, field: &Field) -> TokenStream {
                 .blocks
                 .as_ref()
                 .map_or_else(|| quote!(__ir::Bounds::ANY), ToTokens::to_token_stream);
-            quote!(__ir::RegionDef::new(#name, #docs, #as_trait::ARITY, #blocks))
+            let view = &op.ident;
+            let arguments = options.arguments.iter().map(
+                |Written(function)| quote!(__ir::region_arguments::<#view>(ir, op, #function)),
+            );
+            quote! {
+                __ir::RegionDef::new(#name, #docs, #as_trait::ARITY, #blocks)
+                    #(.arguments(|ir, op| #arguments))*
+            }
         }
         Kind::Successor => {
             let shape = field.shape();
@@ -193,9 +220,11 @@ fn relations(op: &Declaration) -> Vec<TokenStream> {
     same.chain(derived).collect()
 }
 
-fn hooks(op: &Declaration, mistakes: &mut Mistakes) -> TokenStream {
-    let (ident, arguments) = (&op.ident, &op.arguments);
-    let probed = [
+/// The `Hooks` that `ty` implements.
+pub(crate) fn probed_hooks(ty: &Ident) -> TokenStream {
+    let hooks = [
+        "syntax",
+        "infer_types",
         "verify",
         "verify_regions",
         "verify_symbol_uses",
@@ -205,26 +234,47 @@ fn hooks(op: &Declaration, mistakes: &mut Mistakes) -> TokenStream {
         "effects",
         "speculate",
     ];
-    let constants = probed.map(|hook| format_ident!("{}", hook.to_uppercase()));
-    let probed = probed.map(|hook| format_ident!("{hook}"));
-    let syntax = match (op.has_custom_syntax(), &arguments.format) {
-        (true, _) => quote!(__ir::Hooks::required_syntax::<#ident>()),
-        (false, Some(_)) => {
-            let message = "`Syntax` would never be used; say `custom_syntax`, with no `format`";
-            mistakes.when(quote!(__ir::Probe::<#ident>::SYNTAX.is_some()), ident.span(), message);
-            quote!(__ir::None)
-        }
-        (false, None) => quote!(__ir::Probe::<#ident>::SYNTAX),
-    };
-    let infer_types = match arguments.infer_types.is_present() {
-        true => quote!(__ir::Hooks::required_inference::<#ident>()),
-        false => quote!(__ir::Probe::<#ident>::INFER_TYPES),
-    };
-    quote! {
-        __ir::Hooks {
-            syntax: #syntax,
-            infer_types: #infer_types,
-            #(#probed: __ir::Probe::<#ident>::#constants),*
-        }
-    }
+    let constants = hooks.map(|hook| format_ident!("{}", hook.to_uppercase()));
+    let hooks = hooks.map(|hook| format_ident!("{hook}"));
+    quote!(__ir::Hooks { #(#hooks: __ir::Probe::<#ty>::#constants),* })
 }
+
+fn hooks(op: &Declaration, family: Option<&Ident>, mistakes: &mut Mistakes) -> TokenStream {
+    let (ident, arguments) = (&op.ident, &op.arguments);
+    let own = probed_hooks(ident);
+    let Some(family) = family else {
+        if arguments.format.is_some() && !op.has_custom_syntax() {
+            let condition = quote!(__ir::Probe::<#ident>::SYNTAX.is_some());
+            mistakes.when(condition, ident.span(), UNUSED_SYNTAX);
+        }
+        // These name the missing trait in the compiler's own words.
+        let syntax = op
+            .has_custom_syntax()
+            .then(|| quote!(syntax: __ir::Hooks::required_syntax::<#ident>(),));
+        let infers = arguments.infer_types.is_present();
+        let inference =
+            infers.then(|| quote!(infer_types: __ir::Hooks::required_inference::<#ident>(),));
+        return quote!(__ir::Hooks { #syntax #inference ..#own });
+    };
+    let message =
+        format!("`{ident}` implements a hook that its family `{family}` implements too; keep one");
+    mistakes.when(quote!(#family::__HOOKS.overlap(&#own)), ident.span(), message);
+    let has = |hook, constant| quote!((#family::__HOOKS.#hook.is_some() || __ir::Probe::<#ident>::#constant.is_some()));
+    let has_syntax = has(quote!(syntax), quote!(SYNTAX));
+    if op.has_custom_syntax() {
+        let message =
+            format!("`custom_syntax` needs `impl Syntax for {family}`, or for each member");
+        mistakes.when(quote!(!#has_syntax), family.span(), message);
+    } else if arguments.format.is_some() {
+        mistakes.when(has_syntax, family.span(), UNUSED_SYNTAX);
+    }
+    if arguments.infer_types.is_present() {
+        let infers = has(quote!(infer_types), quote!(INFER_TYPES));
+        let message =
+            format!("`infer_types` needs `impl InferTypes for {family}`, or for each member");
+        mistakes.when(quote!(!#infers), family.span(), message);
+    }
+    quote!(#family::__HOOKS.or(#own))
+}
+
+const UNUSED_SYNTAX: &str = "`Syntax` would never be used; say `custom_syntax`, with no `format`";

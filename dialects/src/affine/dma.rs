@@ -93,7 +93,7 @@ impl Layout {
 macro_rules! dma_ops {
     ($($(#[$doc:meta])* $op:ident = $name:tt $layout:ident,)*) => {$(
         $(#[$doc])*
-        #[op(name = $name, custom_syntax)]
+        #[op(name = $name, custom_syntax, no_create)]
         pub struct $op {
             /// Each buffer with the inputs of its map, and then the counts.
             #[operand] inputs: Vec<AnyType>,

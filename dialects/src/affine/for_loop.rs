@@ -34,10 +34,10 @@ pub struct For {
     #[attr(name = "step")]
     step_attr: Index64,
     /// What the last iteration yields, or the initial values if there is none.
-    #[result]
+    #[result(like = inits)]
     outputs: Vec<AnyType>,
-    /// The body.
-    #[region]
+    /// The body. Its arguments are the induction variable and the loop-carried values.
+    #[region(arguments = |op, ir| [vec![Type::index()], op.result_types(ir)].concat())]
     body_region: Region,
 }
 
@@ -57,15 +57,17 @@ impl For {
         step: i64,
         inits: &[Value],
     ) -> Self {
-        let (region, mut types) = (rw.create_region(), flow::types_of(inits, rw));
-        let mut state = OpState::new(Self::op_name(), rw.location()).results(&types).region(region);
-        add_header(&mut state, lower, upper, step, inits);
-        let op = Self::from_op_unchecked(rw.create(state));
-        types.insert(0, Type::index());
-        let body = rw.append_block(region, &types);
-        let carried = op.iter_args(rw).to_vec();
-        rw.at(InsertPoint::End(body), |rw| Yield::create(rw, &carried));
-        op
+        let forward = |_: &mut Rewriter, arguments: &[Value]| arguments[1..].to_vec();
+        Self::create(
+            rw,
+            &lower.operands,
+            &upper.operands,
+            inits,
+            lower.map,
+            upper.map,
+            step,
+            forward,
+        )
     }
 
     /// The values whose greatest is the first value of the induction variable.

@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use crate::arith;
 use crate::scf::flow;
-use crate::slice::{mixed_list, same_index, same_indices, split_mixed_list};
+use crate::slice::{same_index, same_indices, split_mixed_list};
 
 /// Splits a flat index into digits, most significant first.
 ///
@@ -14,12 +14,9 @@ pub struct DelinearizeIndex {
     /// The flat index.
     #[operand]
     linear_index: Index,
-    /// The extents that are not static.
-    #[operand]
-    dynamic_basis: Vec<Index>,
-    /// Each extent, or [`DYNAMIC`].
-    #[attr]
-    static_basis: DenseI64,
+    /// The extents.
+    #[mixed(operands = "dynamic_basis", constants = "static_basis")]
+    basis: Vec<OpFoldResult>,
     /// The digits.
     #[result]
     multi_index: Vec<Index>,
@@ -31,12 +28,9 @@ pub struct LinearizeIndex {
     /// The digits.
     #[operand]
     multi_index: Vec<Index>,
-    /// The extents that are not static.
-    #[operand]
-    dynamic_basis: Vec<Index>,
-    /// Each extent, or [`DYNAMIC`].
-    #[attr]
-    static_basis: DenseI64,
+    /// The extents.
+    #[mixed(operands = "dynamic_basis", constants = "static_basis")]
+    basis: Vec<OpFoldResult>,
     /// Promises that each digit is below its extent and not negative.
     #[attr(default)]
     disjoint: Disjoint,
@@ -136,13 +130,8 @@ fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
 impl DelinearizeIndex {
     /// Creates the op with `digits` results: as many as `basis` has elements, or one more.
     pub fn build(rw: &mut Rewriter, index: Value, basis: &[OpFoldResult], digits: usize) -> Self {
-        let (statics, dynamics) = split_mixed_list(&fold_basis(basis, rw));
-        Self::create(rw, index, &dynamics, &statics, &vec![Type::index(); digits])
-    }
-
-    /// The extents.
-    pub fn basis(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_basis(ir), self.dynamic_basis(ir))
+        let basis = fold_basis(basis, rw);
+        Self::create(rw, index, &basis, &vec![Type::index(); digits])
     }
 }
 
@@ -261,15 +250,10 @@ impl LinearizeIndex {
         basis: &[OpFoldResult],
         disjoint: bool,
     ) -> Self {
-        let (statics, dynamics) = split_mixed_list(&fold_basis(basis, rw));
-        let op = Self::create(rw, digits, &dynamics, &statics);
+        let basis = fold_basis(basis, rw);
+        let op = Self::create(rw, digits, &basis);
         op.set_disjoint(rw, Disjoint(disjoint));
         op
-    }
-
-    /// The extents.
-    pub fn basis(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_basis(ir), self.dynamic_basis(ir))
     }
 }
 

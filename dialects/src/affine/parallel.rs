@@ -52,7 +52,7 @@ pub struct Parallel {
     #[result]
     outputs: Vec<AnyType>,
     /// The body.
-    #[region]
+    #[region(arguments = |op, ir| vec![Type::index(); op.steps(ir).len()])]
     body_region: Region,
 }
 

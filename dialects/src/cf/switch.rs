@@ -7,7 +7,7 @@ use crate::arith::evaluate::Element;
 use crate::arith::int::{Int, Sign};
 
 /// Continues in the block of the case that equals an integer, or else in a default block.
-#[op(name = "cf.switch", custom_syntax, traits(Pure, Terminator))]
+#[op(name = "cf.switch", custom_syntax, no_create, traits(Pure, Terminator))]
 pub struct Switch {
     #[operand]
     flag: AnyInteger,

@@ -58,6 +58,25 @@ macro_rules! contraction_ops {
                 static VARIANT: Variant = Variant { default: $default, check_maps: $check_maps };
                 &VARIANT
             }
+
+            /// Creates the op with its body and the given maps, and with a result if `init` is a
+            /// tensor. `cast` says how the inputs become elements of `init`; by default, as signed.
+            ///
+            /// # Errors
+            /// If there are not two inputs, or their elements cannot be converted and multiplied.
+            pub fn build_with(
+                rw: &mut Rewriter,
+                inputs: &[Value],
+                init: Value,
+                maps: &[AffineMap],
+                cast: Option<TypeFn>,
+            ) -> Result<Self, String> {
+                let mut state = OpState::new(Self::op_name(), rw.location());
+                state.set(Self::INDEXING_MAPS_ATTR, maps);
+                state.set(Self::CAST_ATTR, cast);
+                syntax::build_named(rw, state, inputs, init, Body::MultiplyAdd)
+                    .map(Self::from_op_unchecked)
+            }
         }
 
         #[attach]
@@ -108,6 +127,19 @@ contraction_ops! {
         Some(Formula::new("b m n k: b m k, b k n, m n")), check_batched;
     /// Multiplies two inputs and sums over the loops that do not index the output.
     Contract = "linalg.contract", None, check_contract;
+}
+
+#[for_ops(Matmul, BatchMatmul, BatchReduceMatmul)]
+impl Self {
+    /// The maps when none are given.
+    pub fn default_maps() -> &'static [AffineMap] {
+        Self::variant().default_maps()
+    }
+
+    /// Like [`build_with`](Self::build_with), with the default maps and signed inputs.
+    pub fn build(rw: &mut Rewriter, inputs: &[Value], init: Value) -> Result<Self, String> {
+        Self::build_with(rw, inputs, init, Self::default_maps(), None)
+    }
 }
 
 /// Checks that each input uses only its usual loops, and keeps the innermost, summed one.

@@ -3,21 +3,47 @@
 use transform_ir::constraints::AnyType;
 use transform_ir::prelude::*;
 
-use super::structured::{first_segment, scalar_type, structured_op};
+use super::structured::{first_segment, scalar_type, scalar_types, structured_hooks};
 use super::syntax::{self, SEGMENTS};
 use super::{IteratorType, Structured, StructuredOp};
 use crate::reshape::{invert_permutation, is_permutation, permute};
 
-structured_op! {
-    /// Runs its body once for each point of a loop nest, on the element of each operand that its
-    /// indexing map selects.
-    Generic = "linalg.generic" {
-        #[attr] indexing_maps: Vec<AffineMap>,
-        #[attr] iterator_types: Vec<IteratorType>,
-        #[attr] doc: Option<Name>,
-        #[attr] library_call: Option<Name>,
-    }
+/// Runs its body once for each point of a loop nest, on the element of each operand that its
+/// indexing map selects.
+#[op(
+    name = "linalg.generic",
+    custom_syntax,
+    terminator = "linalg.yield",
+    traits(RecursiveMemoryEffects)
+)]
+pub struct Generic {
+    /// The operands that are only read.
+    #[operand]
+    inputs: Vec<AnyType>,
+    /// The operands that are updated.
+    #[operand]
+    outputs: Vec<AnyShaped>,
+    /// For each operand, the map from the loop counters to the element that is accessed.
+    #[attr]
+    indexing_maps: Vec<AffineMap>,
+    /// The kind of each loop, outermost first.
+    #[attr]
+    iterator_types: Vec<IteratorType>,
+    /// A comment.
+    #[attr]
+    doc: Option<Name>,
+    /// A function that does the same.
+    #[attr]
+    library_call: Option<Name>,
+    /// The new contents of each output that is a tensor.
+    #[result(like = outputs)]
+    result_tensors: Vec<RankedTensor>,
+    /// Computes an element of each output from one of each operand.
+    #[region(arguments = scalar_types)]
+    body: Region,
 }
+
+structured_hooks!(Generic);
 
 /// Ends the body of a structured op with the new element of each init.
 #[op(name = "linalg.yield", custom_syntax, traits(Pure, ReturnLike, Terminator))]
@@ -58,7 +84,7 @@ fn iterators_attr(iterators: &[IteratorType]) -> Attr {
 }
 
 impl Generic {
-    /// A generic op whose body is still empty. It gets a result for each tensor init.
+    /// A generic op whose body is still empty, unlike that of [`create`](Self::create).
     pub fn build(
         rw: &mut Rewriter,
         inputs: &[Value],
@@ -66,15 +92,7 @@ impl Generic {
         maps: &[AffineMap],
         iterators: &[IteratorType],
     ) -> Self {
-        let mut state = OpState::new(Self::op_name(), rw.location())
-            .operands(inputs)
-            .operands(inits)
-            .attr("indexing_maps", syntax::maps_attr(maps))
-            .attr("iterator_types", iterators_attr(iterators))
-            .region(rw.create_region());
-        syntax::set_segments(&mut state, inputs.len());
-        syntax::add_tensor_results(rw, &mut state, inputs.len());
-        Self::from_op_unchecked(rw.create(state))
+        Self::create_unfilled(rw, inputs, inits, maps, iterators)
     }
 }
 

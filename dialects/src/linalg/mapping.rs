@@ -5,7 +5,9 @@ use transform_ir::prelude::*;
 
 use super::layout::{TensorOrMemRef, without_dims};
 use super::scalar::{Body, add_body};
-use super::structured::{first_segment, operand_shape, structured_hooks, structured_op};
+use super::structured::{
+    first_segment, operand_shape, scalar_types, structured_hooks, structured_op,
+};
 use super::verify::verify_arguments;
 use super::{ElementwiseKind, IteratorType, StructuredOp, syntax};
 use crate::tensor::shape_of;
@@ -19,29 +21,41 @@ structured_op! {
 }
 
 /// Applies its body to each element of operands of one shape.
-#[op(name = "linalg.map", custom_syntax, traits(RecursiveMemoryEffects, SingleBlock))]
+#[op(
+    name = "linalg.map",
+    custom_syntax,
+    terminator = "linalg.yield",
+    traits(RecursiveMemoryEffects)
+)]
 pub struct Map {
     #[operand]
     inputs: Vec<TensorOrMemRef>,
     #[operand]
     init: TensorOrMemRef,
-    #[result]
+    #[result(like = init)]
     mapped: Vec<AnyTensor>,
-    #[region]
+    #[region(arguments = scalar_types)]
     body: Region,
 }
 
 /// Folds each input along `dimensions` into its init, with its body.
-#[op(name = "linalg.reduce", custom_syntax, traits(RecursiveMemoryEffects, SingleBlock))]
+#[op(
+    name = "linalg.reduce",
+    custom_syntax,
+    terminator = "linalg.yield",
+    traits(RecursiveMemoryEffects, SameVariadicOperandSize)
+)]
 pub struct Reduce {
-    /// The inputs, and then as many inits.
     #[operand]
-    inputs_and_inits: Vec<TensorOrMemRef>,
+    inputs: Vec<TensorOrMemRef>,
+    /// One for each input.
+    #[operand]
+    inits: Vec<TensorOrMemRef>,
     #[attr]
     dimensions: DenseI64,
-    #[result]
+    #[result(like = inits)]
     reduced: Vec<AnyTensor>,
-    #[region]
+    #[region(arguments = scalar_types)]
     body: Region,
 }
 
@@ -54,6 +68,36 @@ fn output_rank(ir: &Ir, operands: &[Value]) -> usize {
 
 fn identity_maps(ir: &Ir, operands: &[Value]) -> Vec<AffineMap> {
     vec![AffineMap::identity(output_rank(ir, operands)); operands.len()]
+}
+
+impl Elementwise {
+    /// Creates the op with its body, on operands of one shape.
+    ///
+    /// # Errors
+    /// If the number of inputs or their element types do not suit `kind`.
+    pub fn build(
+        rw: &mut Rewriter,
+        kind: ElementwiseKind,
+        inputs: &[Value],
+        init: Value,
+    ) -> Result<Self, String> {
+        let maps = identity_maps(rw, &[inputs, &[init]].concat());
+        Self::build_with(rw, kind, inputs, init, &maps)
+    }
+
+    /// Like [`build`](Self::build), with an indexing map for each operand.
+    pub fn build_with(
+        rw: &mut Rewriter,
+        kind: ElementwiseKind,
+        inputs: &[Value],
+        init: Value,
+        maps: &[AffineMap],
+    ) -> Result<Self, String> {
+        let mut state = OpState::new(Self::op_name(), rw.location());
+        state.set(Self::KIND_ATTR, kind);
+        state.set(Self::INDEXING_MAPS_ATTR, maps);
+        syntax::build_named(rw, state, inputs, init, Body::Apply(kind)).map(Self::from_op_unchecked)
+    }
 }
 
 #[attach]

@@ -199,6 +199,11 @@ formula_ops! {
     FillRng2D = "linalg.fill_rng_2d", Other, Random, "m n: , , , m n";
 }
 
+fn window_factors(factors: &[i64]) -> Attr {
+    let elements: Vec<Attr> = factors.iter().copied().map(Attr::i64).collect();
+    Attr::dense(Type::tensor(&[factors.len() as i64], Type::i64()), &elements)
+}
+
 /// Declares ops that slide a window over their first input, with optional strides and dilations.
 macro_rules! window_ops {
     ($summary:literal $($view:ident = $name:literal, $body:ident $(($kind:ident))?, $formula:literal;)*) => {$(
@@ -213,6 +218,20 @@ macro_rules! window_ops {
         }
 
         impl $view {
+            /// Like [`build`](Self::build), with a stride and a dilation for each window dimension.
+            pub fn build_strided(
+                rw: &mut Rewriter,
+                inputs: &[Value],
+                init: Value,
+                strides: &[i64],
+                dilations: &[i64],
+            ) -> Result<Self, String> {
+                let op = Self::build(rw, inputs, init)?;
+                op.set_strides(rw, window_factors(strides));
+                op.set_dilations(rw, window_factors(dilations));
+                Ok(op)
+            }
+
             fn formula() -> &'static Formula {
                 static FORMULA: Formula = Formula::new($formula);
                 &FORMULA

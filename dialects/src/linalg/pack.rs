@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use transform_ir::constraints::{AnyType, Index, RankedTensor};
+use transform_ir::constraints::{AnyType, RankedTensor};
 use transform_ir::prelude::*;
 
 use crate::destination_style::DestinationStyle;
 use crate::reshape::{are_distinct_dims, invert_permutation, is_permutation, permute};
 use crate::slice::{
-    compatible_shapes, count_dynamic, mixed_list, split_mixed_list, static_list, verify_mixed_list,
+    compatible_shapes, count_dynamic, split_mixed_list, static_list, verify_mixed_list,
 };
 use crate::tensor::shape_of;
 
@@ -35,10 +35,9 @@ pub struct Pack {
     outer_dims_perm: Option<DenseI64>,
     #[attr]
     inner_dims_pos: DenseI64,
-    #[operand]
-    inner_tiles: Vec<Index>,
-    #[attr]
-    static_inner_tiles: DenseI64,
+    /// The size of a tile along each of `inner_dims_pos`.
+    #[mixed(operands = "inner_tiles", constants = "static_inner_tiles")]
+    tile_sizes: Vec<OpFoldResult>,
     #[result]
     packed: RankedTensor,
 }
@@ -62,10 +61,9 @@ pub struct Unpack {
     outer_dims_perm: Option<DenseI64>,
     #[attr]
     inner_dims_pos: DenseI64,
-    #[operand]
-    inner_tiles: Vec<Index>,
-    #[attr]
-    static_inner_tiles: DenseI64,
+    /// The size of a tile along each of `inner_dims_pos`.
+    #[mixed(operands = "inner_tiles", constants = "static_inner_tiles")]
+    tile_sizes: Vec<OpFoldResult>,
     #[result]
     unpacked: RankedTensor,
 }
@@ -83,6 +81,20 @@ pub struct Packing {
 }
 
 impl Packing {
+    /// A packing with the given fields.
+    pub fn new(outer_order: &[i64], tiled_dims: &[i64], tile_sizes: &[OpFoldResult]) -> Self {
+        let interned = |list| Attr::i64_array(list).as_i64_array().unwrap_or_default();
+        Packing {
+            outer_order: interned(outer_order),
+            tiled_dims: interned(tiled_dims),
+            tile_sizes: tile_sizes.to_vec(),
+        }
+    }
+
+    fn stated_order(&self) -> Option<&[i64]> {
+        (!self.outer_order.is_empty()).then_some(self.outer_order)
+    }
+
     /// The size of a tile along `dim` of the plain tensor, if that is cut into tiles.
     pub fn tile_size(&self, dim: usize) -> Option<OpFoldResult> {
         Some(self.tile_sizes[self.tiled_dims.iter().position(|&tiled| tiled == dim as i64)?])
@@ -163,7 +175,7 @@ macro_rules! packing_op {
                 Packing {
                     outer_order: self.outer_dims_perm(ir).unwrap_or(&[]),
                     tiled_dims: self.inner_dims_pos(ir),
-                    tile_sizes: mixed_list(self.static_inner_tiles(ir), self.inner_tiles(ir)),
+                    tile_sizes: self.tile_sizes(ir),
                 }
             }
 
@@ -198,6 +210,30 @@ macro_rules! packing_op {
 
 packing_op!(Pack, plain = source, packed = dest);
 packing_op!(Unpack, plain = dest, packed = source);
+
+impl Pack {
+    /// Packs `source` into `dest`.
+    pub fn build(
+        rw: &mut Rewriter,
+        source: Value,
+        dest: Value,
+        padding: Option<Value>,
+        packing: &Packing,
+    ) -> Self {
+        let op = Self::create(rw, source, dest, padding, packing.tiled_dims, &packing.tile_sizes);
+        op.set_outer_dims_perm(rw, packing.stated_order());
+        op
+    }
+}
+
+impl Unpack {
+    /// Unpacks `source`, which is laid out as `packing` says, into `dest`.
+    pub fn build(rw: &mut Rewriter, source: Value, dest: Value, packing: &Packing) -> Self {
+        let op = Self::create(rw, source, dest, packing.tiled_dims, &packing.tile_sizes);
+        op.set_outer_dims_perm(rw, packing.stated_order());
+        op
+    }
+}
 
 impl Verify for Pack {
     fn verify(&self, ir: &Ir) -> VerifyResult {

@@ -77,6 +77,11 @@ pub(super) fn scalar_type(ty: Type) -> Type {
     if ty.is_vector() { ty } else { ty.element_type() }
 }
 
+/// The types of the arguments of the body of `op`.
+pub(super) fn scalar_types(op: impl Into<Op>, ir: &Ir) -> Vec<Type> {
+    op.into().operands(ir).iter().map(|operand| scalar_type(operand.ty(ir))).collect()
+}
+
 impl Structured {
     /// The view of `op`, if it implements [`StructuredOp`].
     pub fn of(ir: &Ir, op: Op) -> Option<Self> {

@@ -60,7 +60,7 @@ pub struct GenericAtomicRmw {
     indices: Vec<Index>,
     #[result]
     result: AtomicElement,
-    #[region]
+    #[region(arguments = |op, ir| op.result_types(ir))]
     body: Region,
 }
 

@@ -24,18 +24,15 @@ use crate::slice::{Slice, all_equal_to, same_indices, static_list};
 pub struct ReinterpretCast {
     #[operand]
     source: AnyRankedOrUnrankedMemRef,
-    #[operand]
-    offsets: Vec<Index>,
-    #[operand]
-    sizes: Vec<Index>,
-    #[operand]
-    strides: Vec<Index>,
-    #[attr]
-    static_offsets: DenseI64,
-    #[attr]
-    static_sizes: DenseI64,
-    #[attr]
-    static_strides: DenseI64,
+    /// The one offset into the buffer.
+    #[mixed(operands = "offsets", constants = "static_offsets")]
+    mixed_offsets: Vec<OpFoldResult>,
+    /// The number of elements along each dimension.
+    #[mixed(operands = "sizes", constants = "static_sizes")]
+    mixed_sizes: Vec<OpFoldResult>,
+    /// The distance between neighbours along each dimension.
+    #[mixed(operands = "strides", constants = "static_strides")]
+    mixed_strides: Vec<OpFoldResult>,
     #[result]
     result: StridedMemRef,
 }

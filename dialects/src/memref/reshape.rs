@@ -12,7 +12,7 @@ use crate::reshape::{
     Reassociation, collapsed_shape, compose_reassociations, infer_reassociation, reassociation_of,
     reassociation_to_attr, verify_output_shape, verify_reshape,
 };
-use crate::slice::{count_dynamic, mixed_list, split_mixed_list};
+use crate::slice::{count_dynamic, split_mixed_list};
 
 /// A view that merges groups of adjacent dimensions.
 #[op(
@@ -45,10 +45,9 @@ pub struct ExpandShape {
     /// For each dimension of the source, the dimensions of the result that it splits into.
     #[attr]
     reassociation: Vec<Attr>,
-    #[operand]
-    output_shape: Vec<Index>,
-    #[attr]
-    static_output_shape: DenseI64,
+    /// The size of the result along each dimension.
+    #[mixed(operands = "output_shape", constants = "static_output_shape")]
+    sizes: Vec<OpFoldResult>,
     #[result]
     result: StridedMemRef,
 }
@@ -132,11 +131,6 @@ impl ExpandShape {
     /// For each dimension of the source, the dimensions of the result that it splits into.
     pub fn groups(self, ir: &Ir) -> Reassociation {
         reassociation_of(ir, *self)
-    }
-
-    /// The size of each dimension of the result.
-    pub fn sizes(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_output_shape(ir), self.output_shape(ir))
     }
 }
 

@@ -55,11 +55,25 @@ impl If {
     /// Creates the op with an empty `then` block and, if asked, an empty `else` block.
     /// The caller ends each with a [`Yield`].
     pub fn build(rw: &mut Rewriter, condition: Value, types: &[Type], with_else: bool) -> Self {
-        let op = Self::create(rw, condition, types);
+        let op = Self::create_unfilled(rw, condition, types);
         for index in 0..=usize::from(with_else) {
             let region = op.region(rw, index);
             rw.append_block(region, &[]);
         }
+        op
+    }
+
+    /// Creates the op with no results and no `else` block. `fill` makes what runs if `condition` holds.
+    pub fn build_then(
+        rw: &mut Rewriter,
+        condition: Value,
+        fill: impl FnOnce(&mut Rewriter),
+    ) -> Self {
+        let op = Self::create_unfilled(rw, condition, &[]);
+        op.fill_then_region(rw, |rw, _| {
+            fill(rw);
+            Vec::new()
+        });
         op
     }
 
@@ -114,14 +128,14 @@ pub struct ExecuteRegion {
     #[result]
     outputs: Vec<AnyType>,
     /// The code to run.
-    #[region]
+    #[region(arguments = |_, _| Vec::new())]
     body_region: Region,
 }
 
 impl ExecuteRegion {
     /// Creates the op with one empty block, which the caller ends with a [`Yield`].
     pub fn build(rw: &mut Rewriter, types: &[Type]) -> Self {
-        let op = Self::create(rw, types);
+        let op = Self::create_unfilled(rw, types);
         let region = op.body_region(rw);
         rw.append_block(region, &[]);
         op

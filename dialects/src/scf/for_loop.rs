@@ -35,10 +35,10 @@ pub struct For {
     #[attr(name = "unsignedCmp")]
     is_unsigned: bool,
     /// What the last iteration yields, or the initial values if there is none.
-    #[result]
+    #[result(like = inits)]
     outputs: Vec<AnyType>,
-    /// The body.
-    #[region]
+    /// The body. Its arguments are the induction variable and the loop-carried values.
+    #[region(arguments = For::body_types)]
     body_region: Region,
 }
 
@@ -54,14 +54,24 @@ impl For {
         step: Value,
         inits: &[Value],
     ) -> Self {
-        let mut types = flow::types_of(inits, rw);
-        let op = Self::create(rw, lower, upper, step, inits, &types);
-        types.insert(0, lower.ty(rw));
-        let region = op.body_region(rw);
-        let body = rw.append_block(region, &types);
-        let carried = op.iter_args(rw).to_vec();
-        rw.at(InsertPoint::End(body), |rw| Yield::create(rw, &carried));
-        op
+        Self::create(rw, lower, upper, step, inits, |_, arguments| arguments[1..].to_vec())
+    }
+
+    /// Creates a loop whose body `fill` makes from the induction variable and the loop-carried values.
+    /// It returns those of the next iteration.
+    pub fn build_with(
+        rw: &mut Rewriter,
+        lower: Value,
+        upper: Value,
+        step: Value,
+        inits: &[Value],
+        fill: impl FnOnce(&mut Rewriter, Value, &[Value]) -> Vec<Value>,
+    ) -> Self {
+        Self::create(rw, lower, upper, step, inits, |rw, all| fill(rw, all[0], &all[1..]))
+    }
+
+    fn body_types(self, ir: &Ir) -> Vec<Type> {
+        [vec![self.step(ir).ty(ir)], self.result_types(ir)].concat()
     }
 
     /// The loop's one block.

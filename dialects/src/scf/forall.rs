@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use super::flow;
 use crate::destination_style::DestinationStyle;
-use crate::slice::{mixed_list, split_mixed_list};
+use crate::slice::{Slice, split_mixed_list};
 use crate::{arith, tensor};
 
 const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
@@ -19,15 +19,15 @@ const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "stati
     traits(RecursiveMemoryEffects, AutomaticAllocationScope)
 )]
 pub struct Forall {
-    /// The lower bounds that are not static.
-    #[operand]
-    dynamic_lower_bounds: Vec<Index>,
-    /// The upper bounds that are not static.
-    #[operand]
-    dynamic_upper_bounds: Vec<Index>,
-    /// The steps that are not static.
-    #[operand]
-    dynamic_steps: Vec<Index>,
+    /// The lower bound of each dimension.
+    #[mixed(operands = "dynamic_lower_bounds", constants = "static_lower_bounds")]
+    lower_bounds: Vec<OpFoldResult>,
+    /// The upper bound of each dimension.
+    #[mixed(operands = "dynamic_upper_bounds", constants = "static_upper_bounds")]
+    upper_bounds: Vec<OpFoldResult>,
+    /// The step of each dimension.
+    #[mixed(operands = "dynamic_steps", constants = "static_steps")]
+    steps: Vec<OpFoldResult>,
     /// The initial contents of the results.
     #[operand]
     outputs: Vec<RankedTensor>,
@@ -44,7 +44,7 @@ pub struct Forall {
     #[attr]
     mapping: Option<Vec<Attr>>,
     /// The outputs after all iterations.
-    #[result]
+    #[result(like = outputs)]
     updated: Vec<AnyType>,
     /// The body.
     #[region]
@@ -66,9 +66,9 @@ pub(super) fn set_bounds(
     op: Forall,
     [lower, upper, steps]: &[Vec<OpFoldResult>; 3],
 ) {
-    let mut state = OpState::new(Forall::op_name(), rw.location());
-    add_bounds(&mut state, [lower, upper, steps], op.outputs(rw));
-    flow::update(rw, *op, state);
+    op.set_lower_bounds(rw, lower);
+    op.set_upper_bounds(rw, upper);
+    op.set_steps(rw, steps);
 }
 
 /// The number of iterations of each dimension, where it is known.
@@ -99,20 +99,37 @@ impl Forall {
         outputs: &[Value],
         mapping: Option<Attr>,
     ) -> Self {
-        let mut state = OpState::new(Self::op_name(), rw.location());
-        add_bounds(&mut state, [lower, upper, steps], outputs);
-        if let Some(mapping) = mapping {
-            state.set_attr("mapping", mapping);
-        }
-        state.result_types.extend(flow::types_of(outputs, rw));
-        let mut types = vec![Type::index(); upper.len()];
-        types.extend(&state.result_types);
-        let region = rw.create_region();
-        state.regions.push(region);
-        let op = rw.create(state);
+        let op = Self::create_unfilled(rw, lower, upper, steps, outputs);
+        op.set_mapping(rw, mapping.and_then(Vec::<Attr>::from_attr));
+        let types = [vec![Type::index(); upper.len()], op.result_types(rw)].concat();
+        let region = op.body_region(rw);
         let body = rw.append_block(region, &types);
         rw.at(InsertPoint::End(body), InParallel::build);
-        Self::from_op_unchecked(op)
+        op
+    }
+
+    /// Creates a loop whose body `fill` makes from the induction variables and the shared outputs. It
+    /// returns, for each output, the tensor that the iteration writes and where.
+    pub fn build_with(
+        rw: &mut Rewriter,
+        lower: &[OpFoldResult],
+        upper: &[OpFoldResult],
+        steps: &[OpFoldResult],
+        outputs: &[Value],
+        fill: impl FnOnce(&mut Rewriter, &[Value], &[Value]) -> Vec<(Value, Slice)>,
+    ) -> Self {
+        let op = Self::build(rw, lower, upper, steps, outputs, None);
+        let arguments = op.body(rw).arguments(rw).to_vec();
+        let (counters, shared) = arguments.split_at(upper.len());
+        let end = op.terminator(rw);
+        let writes = rw.at(InsertPoint::Before(*end), |rw| fill(rw, counters, shared));
+        let point = InsertPoint::End(end.body(rw));
+        rw.at(point, |rw| {
+            for ((part, slice), &output) in writes.iter().zip(shared) {
+                tensor::ParallelInsertSlice::build(rw, *part, output, slice);
+            }
+        });
+        op
     }
 
     /// Creates a loop that counts from zero in steps of one.
@@ -129,21 +146,6 @@ impl Forall {
     /// The number of induction variables.
     pub fn rank(self, ir: &Ir) -> usize {
         self.static_upper_bounds(ir).len()
-    }
-
-    /// The lower bound of each dimension.
-    pub fn lower_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir))
-    }
-
-    /// The upper bound of each dimension.
-    pub fn upper_bounds(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir))
-    }
-
-    /// The step of each dimension.
-    pub fn steps(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_steps(ir), self.dynamic_steps(ir))
     }
 
     /// Whether every dimension counts from zero in steps of one.
@@ -330,10 +332,7 @@ pub struct InParallel {
 impl InParallel {
     /// Creates the op with an empty block.
     pub fn build(rw: &mut Rewriter) -> Self {
-        let op = Self::create(rw);
-        let region = op.body_region(rw);
-        rw.append_block(region, &[]);
-        op
+        Self::create(rw, |_, _| {})
     }
 
     /// The block of writes.

@@ -24,10 +24,10 @@ pub struct Parallel {
     #[operand]
     inits: Vec<AnyType>,
     /// The outcome of each reduction.
-    #[result]
+    #[result(like = inits)]
     outputs: Vec<AnyType>,
-    /// The body.
-    #[region]
+    /// The body. Its arguments are the induction variables, and it ends with a [`Reduce`].
+    #[region(arguments = |op, ir| vec![Type::index(); op.steps(ir).len()])]
     body_region: Region,
 }
 
@@ -40,11 +40,7 @@ impl Parallel {
         steps: &[Value],
         inits: &[Value],
     ) -> Self {
-        let types = flow::types_of(inits, rw);
-        let op = Self::create(rw, lower, upper, steps, inits, &types);
-        let region = op.body_region(rw);
-        rw.append_block(region, &vec![Type::index(); steps.len()]);
-        op
+        Self::create(rw, lower, upper, steps, inits, |_, _| {})
     }
 
     /// The loop's one block.
@@ -176,8 +172,26 @@ pub struct Reduce {
 impl Reduce {
     /// Creates the terminator of a loop that has no results.
     pub fn build_empty(rw: &mut Rewriter) -> Self {
-        let state = OpState::new(Self::op_name(), rw.location());
-        Self::from_op_unchecked(rw.create(state))
+        Self::create_unfilled(rw, &[], 0)
+    }
+
+    /// Creates the terminator that contributes `values`. For each position in turn, `combine` makes one
+    /// contribution of two.
+    pub fn build(
+        rw: &mut Rewriter,
+        values: &[Value],
+        mut combine: impl FnMut(&mut Rewriter, usize, Value, Value) -> Value,
+    ) -> Self {
+        let op = Self::create_unfilled(rw, values, values.len());
+        for (position, (region, value)) in op.regions(rw).zip(values).enumerate() {
+            let ty = value.ty(rw);
+            let block = rw.append_block(region, &[ty, ty]);
+            rw.at(InsertPoint::End(block), |rw| {
+                let combined = combine(rw, position, block.argument(rw, 0), block.argument(rw, 1));
+                ReduceReturn::create(rw, combined);
+            });
+        }
+        op
     }
 }
 

@@ -14,10 +14,10 @@ pub struct While {
     #[result]
     outputs: Vec<AnyType>,
     /// Decides whether to go on.
-    #[region]
+    #[region(arguments = |op, ir| op.operand_types(ir))]
     before_region: Region,
     /// Computes the next arguments of the first region.
-    #[region]
+    #[region(arguments = |op, ir| op.result_types(ir))]
     after_region: Region,
 }
 

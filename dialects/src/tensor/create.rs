@@ -67,7 +67,7 @@ pub struct Generate {
     dynamic_extents: Vec<Index>,
     #[result]
     tensor: RankedTensor,
-    #[region]
+    #[region(arguments = element_indices)]
     body: Region,
 }
 
@@ -101,17 +101,13 @@ impl Generate {
     pub fn build_uniform(rw: &mut Rewriter, sizes: &[OpFoldResult], element: Value) -> Self {
         let (shape, dynamic) = split_mixed_list(sizes);
         let ty = Type::tensor(&shape, element.ty(rw));
-        let generate = Self::create(rw, &dynamic, ty);
-        fill_uniform_body(rw, *generate, element);
-        generate
+        Self::create(rw, &dynamic, ty, |_, _| vec![element])
     }
 }
 
-/// Gives the empty region of `op` a block that yields `element` at every position.
-pub(super) fn fill_uniform_body(rw: &mut Rewriter, op: Op, element: Value) {
-    let indices = vec![Type::index(); shape_of(rw, op.result(rw, 0)).len()];
-    let body = rw.append_block(op.region(rw, 0), &indices);
-    rw.at(InsertPoint::End(body), |rw| Yield::create(rw, element));
+/// The arguments of a body that computes one element of the result of `op`.
+pub(super) fn element_indices(op: impl Into<Op>, ir: &Ir) -> Vec<Type> {
+    vec![Type::index(); shape_of(ir, op.into().result(ir, 0)).len()]
 }
 
 fn verify_dynamic_sizes(ir: &Ir, op: Op, sizes: &[Value]) -> VerifyResult {

@@ -38,6 +38,7 @@ pub struct Gather {
     format = "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` \
               (`unique` $unique^)? attr-dict `:` functional-type(operands, results)",
     traits(Pure),
+    no_create,
     result_name = "scatter"
 )]
 pub struct Scatter {
@@ -53,6 +54,23 @@ pub struct Scatter {
     unique: bool,
     #[result]
     updated: RankedTensor,
+}
+
+impl Scatter {
+    /// Creates the op, with the promise that it requires: no two coordinates are equal.
+    pub fn build(
+        rw: &mut Rewriter,
+        source: Value,
+        dest: Value,
+        indices: Value,
+        dims: &[i64],
+    ) -> Self {
+        let mut state = OpState::new(Self::op_name(), rw.location()).results([dest.ty(rw)]);
+        state.set_operand_fields(&[&[source], &[dest], &[indices]]);
+        state.set(Self::SCATTER_DIMS_ATTR, dims);
+        state.set(Self::UNIQUE_ATTR, true);
+        Self::from_op_unchecked(rw.create(state))
+    }
 }
 
 /// Checks that `slices` holds one slice of `whole` for each coordinate in `indices`.

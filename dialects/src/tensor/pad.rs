@@ -1,13 +1,12 @@
 //! Surrounding a tensor with more elements.
 
-use transform_ir::constraints::{Index, RankedTensor};
+use transform_ir::constraints::RankedTensor;
 use transform_ir::prelude::*;
 
-use super::create::{fill_uniform_body, verify_element_body};
+use super::create::{element_indices, verify_element_body};
 use super::{Cast, more_static_source, refines, replace_with_cast, shape_of};
 use crate::slice::{
-    all_equal_to, compatible_shapes, fold_mixed_list, mixed_list, split_mixed_list, static_list,
-    verify_mixed_list,
+    all_equal_to, compatible_shapes, fold_mixed_list, static_list, verify_mixed_list,
 };
 use crate::{affine, linalg};
 
@@ -25,20 +24,18 @@ use crate::{affine, linalg};
 pub struct Pad {
     #[operand]
     source: RankedTensor,
-    #[operand]
-    low: Vec<Index>,
-    #[operand]
-    high: Vec<Index>,
-    #[attr]
-    static_low: DenseI64,
-    #[attr]
-    static_high: DenseI64,
+    /// How many elements come before the source along each dimension.
+    #[mixed(operands = "low", constants = "static_low")]
+    low_padding: Vec<OpFoldResult>,
+    /// How many elements come after the source along each dimension.
+    #[mixed(operands = "high", constants = "static_high")]
+    high_padding: Vec<OpFoldResult>,
     /// Keeps the op even when it adds nothing.
     #[attr]
     nofold: bool,
     #[result]
     padded: RankedTensor,
-    #[region]
+    #[region(arguments = element_indices)]
     body: Region,
 }
 
@@ -60,8 +57,20 @@ impl Pad {
         element: Value,
     ) -> Self {
         let pad = Self::without_body(rw, source, low, high, None);
-        fill_uniform_body(rw, *pad, element);
+        pad.fill_body(rw, |_, _| vec![element]);
         pad
+    }
+
+    /// Like [`build`](Self::build), with a result of type `ty`, which may know more sizes.
+    pub fn build_as(
+        rw: &mut Rewriter,
+        source: Value,
+        low: &[OpFoldResult],
+        high: &[OpFoldResult],
+        element: Value,
+        ty: Type,
+    ) -> Self {
+        Self::create(rw, source, low, high, ty, |_, _| vec![element])
     }
 
     /// Sizes that the operands leave open are taken from `known`.
@@ -72,14 +81,12 @@ impl Pad {
         high: &[OpFoldResult],
         known: Option<&[i64]>,
     ) -> Self {
-        let ((static_low, low), (static_high, high)) =
-            (split_mixed_list(low), split_mixed_list(high));
-        let mut shape = padded_shape(shape_of(rw, source), &static_low, &static_high);
+        let mut shape = padded_shape(shape_of(rw, source), &static_list(low), &static_list(high));
         for (size, &known) in shape.iter_mut().zip(known.unwrap_or(&[])) {
             *size = if *size == DYNAMIC { known } else { *size };
         }
         let ty = source.ty(rw).with_shape(&shape);
-        Self::create(rw, source, &low, &high, &static_low, &static_high, ty)
+        Self::create_unfilled(rw, source, low, high, ty)
     }
 
     /// An op with the body and attributes of this one, on other operands.
@@ -100,16 +107,6 @@ impl Pad {
         }
         rw.clone_region_into(self.body(rw), pad.body(rw), &mut Mapping::new());
         pad
-    }
-
-    /// How many elements come before the source along each dimension.
-    pub fn low_padding(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_low(ir), self.low(ir))
-    }
-
-    /// How many elements come after the source along each dimension.
-    pub fn high_padding(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_high(ir), self.high(ir))
     }
 
     /// The value of every new element, if it is a constant or comes from outside the body.

@@ -1,6 +1,6 @@
 //! Giving the elements of a tensor another shape.
 
-use transform_ir::constraints::{AnyTensor, Index};
+use transform_ir::constraints::AnyTensor;
 use transform_ir::prelude::*;
 
 use super::{FromElements, Splat, more_static_source, replace_with_cast, shape_of};
@@ -9,7 +9,7 @@ use crate::reshape::{
     Reassociation, collapsed_shape, compose_reassociations, infer_reassociation, reassociation_of,
     reassociation_to_attr, verify_output_shape, verify_reshape,
 };
-use crate::slice::{count_dynamic, mixed_list, split_mixed_list};
+use crate::slice::{count_dynamic, mixed_list, split_mixed_list, static_list};
 
 type_constraint!(pub ShapeTensor, "1D tensor of signless integer or index values", |ty| {
     let element = ty.element_type();
@@ -46,10 +46,9 @@ pub struct ExpandShape {
     src: AnyTensor,
     #[attr]
     reassociation: Vec<Attr>,
-    #[operand]
-    output_shape: Vec<Index>,
-    #[attr]
-    static_output_shape: DenseI64,
+    /// The size of the result along each dimension.
+    #[mixed(operands = "output_shape", constants = "static_output_shape")]
+    sizes: Vec<OpFoldResult>,
     #[result]
     expanded: AnyTensor,
 }
@@ -82,19 +81,15 @@ impl ExpandShape {
         groups: &[Vec<usize>],
         sizes: &[OpFoldResult],
     ) -> Self {
-        let ((shape, dynamic), ty) = (split_mixed_list(sizes), source.ty(rw));
+        let shape = static_list(sizes);
+        let ty = source.ty(rw);
         let source = super::cast_to(rw, source, ty.with_shape(&collapsed_shape(&shape, groups)));
-        Self::create(rw, source, group_attrs(groups), &dynamic, &shape, ty.with_shape(&shape))
+        Self::create(rw, source, group_attrs(groups), sizes, ty.with_shape(&shape))
     }
 
     /// The result's dimensions that each of the source's becomes.
     pub fn groups(self, ir: &Ir) -> Reassociation {
         reassociation_of(ir, *self)
-    }
-
-    /// The size of the result along each dimension.
-    pub fn sizes(self, ir: &Ir) -> Vec<OpFoldResult> {
-        mixed_list(self.static_output_shape(ir), self.output_shape(ir))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use transform_ir::constraints::{Index, RankedTensor};
+use transform_ir::constraints::RankedTensor;
 use transform_ir::prelude::*;
 
 use super::shape_of;
@@ -22,18 +22,15 @@ use crate::slice::{Slice, SubsetExtraction, SubsetInsertion, dropped_unit_dims};
 pub struct ExtractSlice {
     #[operand]
     source: RankedTensor,
-    #[operand]
-    offsets: Vec<Index>,
-    #[operand]
-    sizes: Vec<Index>,
-    #[operand]
-    strides: Vec<Index>,
-    #[attr]
-    static_offsets: DenseI64,
-    #[attr]
-    static_sizes: DenseI64,
-    #[attr]
-    static_strides: DenseI64,
+    /// The first index along each dimension.
+    #[mixed(operands = "offsets", constants = "static_offsets")]
+    mixed_offsets: Vec<OpFoldResult>,
+    /// The number of elements along each dimension.
+    #[mixed(operands = "sizes", constants = "static_sizes")]
+    mixed_sizes: Vec<OpFoldResult>,
+    /// The distance between neighbours along each dimension.
+    #[mixed(operands = "strides", constants = "static_strides")]
+    mixed_strides: Vec<OpFoldResult>,
     #[result]
     part: RankedTensor,
 }
@@ -51,12 +48,15 @@ macro_rules! insertion {
         pub struct $view {
             #[operand] source: RankedTensor,
             #[operand] dest: RankedTensor,
-            #[operand] offsets: Vec<Index>,
-            #[operand] sizes: Vec<Index>,
-            #[operand] strides: Vec<Index>,
-            #[attr] static_offsets: DenseI64,
-            #[attr] static_sizes: DenseI64,
-            #[attr] static_strides: DenseI64,
+            /// The first index along each dimension.
+    #[mixed(operands = "offsets", constants = "static_offsets")]
+    mixed_offsets: Vec<OpFoldResult>,
+            /// The number of elements along each dimension.
+    #[mixed(operands = "sizes", constants = "static_sizes")]
+    mixed_sizes: Vec<OpFoldResult>,
+            /// The distance between neighbours along each dimension.
+    #[mixed(operands = "strides", constants = "static_strides")]
+    mixed_strides: Vec<OpFoldResult>,
             $($result)*
         }
 

@@ -194,8 +194,10 @@ pub struct OuterProduct {
     result: RankedVector,
 }
 
-fn outer_product_type(lhs: Type, rhs: Type) -> Type {
-    vector_of(&[dims(lhs), dims(rhs)].concat(), lhs.element_type())
+impl OuterProduct {
+    pub(super) fn result_type(lhs: Type, rhs: Type) -> Type {
+        vector_of(&[dims(lhs), dims(rhs)].concat(), lhs.element_type())
+    }
 }
 
 impl Syntax for OuterProduct {
@@ -206,7 +208,7 @@ impl Syntax for OuterProduct {
         let lhs = parse_vector_type(p)?;
         p.expect(",")?;
         let rhs = p.parse_type()?;
-        let types = [lhs, rhs, outer_product_type(lhs, rhs)];
+        let types = [lhs, rhs, Self::result_type(lhs, rhs)];
         state.operands.extend(p.resolve_all(&operands, &types[..operands.len().clamp(2, 3)])?);
         state.result_types.push(types[2]);
         Ok(())
@@ -241,7 +243,7 @@ impl Verify for OuterProduct {
             ir,
             "expected either both or only #2 operand dim to be scalable"
         );
-        verify_type(ir, **self, "result", self.result(ir), outer_product_type(lhs, rhs))?;
+        verify_type(ir, **self, "result", self.result(ir), Self::result_type(lhs, rhs))?;
         self.kind(ir).verify_element(ir, **self, lhs.element_type())
     }
 }

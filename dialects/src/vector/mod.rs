@@ -1,6 +1,7 @@
 //! The `vector` dialect: n-dimensional SIMD values, and their transfer to and from memory.
 
 mod attributes;
+mod build;
 mod canonicalize;
 mod construct;
 mod contract;
@@ -11,7 +12,7 @@ mod rearrange;
 mod reduce;
 mod slice;
 mod transfer;
-pub(crate) mod types;
+pub mod types;
 
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
 pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};

@@ -16,10 +16,9 @@ pub(super) const POISON_INDEX: i64 = -1;
 pub struct Extract {
     #[operand]
     source: Vector,
-    #[operand]
-    dynamic_position: Vec<Index>,
-    #[attr]
-    static_position: DenseI64,
+    /// An index for each of the leading dimensions.
+    #[mixed(operands = "dynamic_position", constants = "static_position")]
+    position: Vec<OpFoldResult>,
     #[result]
     result: AnyType,
 }
@@ -36,10 +35,9 @@ pub struct Insert {
     value_to_store: AnyType,
     #[operand]
     dest: Vector,
-    #[operand]
-    dynamic_position: Vec<Index>,
-    #[attr]
-    static_position: DenseI64,
+    /// An index for each of the leading dimensions.
+    #[mixed(operands = "dynamic_position", constants = "static_position")]
+    position: Vec<OpFoldResult>,
     #[result]
     result: Vector,
 }

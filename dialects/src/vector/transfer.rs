@@ -52,7 +52,7 @@ pub struct TransferWrite {
     #[attr]
     in_bounds: Vec<Bool>,
     /// The updated tensor, if `base` is one.
-    #[result]
+    #[result(like = base)]
     result: Option<RankedTensor>,
 }
 
@@ -70,7 +70,7 @@ fn transfer_rank(base: Type, vector: Type) -> Option<usize> {
 }
 
 /// The map that is taken when none is written.
-fn default_map(base: Type, vector: Type) -> Option<AffineMap> {
+pub(super) fn default_map(base: Type, vector: Type) -> Option<AffineMap> {
     let (num_dims, num_results) = (base.rank()?, transfer_rank(base, vector)?);
     (num_results <= num_dims).then(|| AffineMap::minor_identity(num_dims, num_results))
 }

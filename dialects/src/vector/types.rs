@@ -37,15 +37,19 @@ pub(super) fn is_storage(ty: Type) -> bool {
 }
 
 /// One dimension of a vector.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Dim {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dim {
+    /// The number of elements, or the least such number.
     pub size: i64,
+    /// Whether the size is multiplied by `vector.vscale`.
     pub is_scalable: bool,
 }
 
 impl Dim {
+    /// A fixed dimension of one element.
     pub const ONE: Dim = Dim { size: 1, is_scalable: false };
 
+    /// Whether it is [`ONE`](Self::ONE).
     pub fn is_one(self) -> bool {
         self == Self::ONE
     }
@@ -58,24 +62,25 @@ impl fmt::Display for Dim {
 }
 
 /// The dimensions of a vector. Any other type has none.
-pub(super) fn dims(ty: Type) -> Vec<Dim> {
+pub fn dims(ty: Type) -> Vec<Dim> {
     let sizes = ty.shape().unwrap_or_default().iter();
     sizes.zip(ty.scalable_dims()).map(|(&size, &is_scalable)| Dim { size, is_scalable }).collect()
 }
 
-pub(super) fn vector_of(dims: &[Dim], element: Type) -> Type {
+/// The vector type with these dimensions.
+pub fn vector_of(dims: &[Dim], element: Type) -> Type {
     let (sizes, scalable): (Vec<_>, Vec<_>) =
         dims.iter().map(|dim| (dim.size, dim.is_scalable)).unzip();
     Type::scalable_vector(&sizes, &scalable, element)
 }
 
 /// A vector, or just the element if there are no dimensions.
-pub(super) fn vector_or_scalar(dims: &[Dim], element: Type) -> Type {
+pub fn vector_or_scalar(dims: &[Dim], element: Type) -> Type {
     if dims.is_empty() { element } else { vector_of(dims, element) }
 }
 
 /// The mask with one flag for each element of a vector.
-pub(super) fn mask_for(vector: Type) -> Type {
+pub fn mask_for(vector: Type) -> Type {
     vector.with_element_type(Type::i1())
 }
 

@@ -2,4 +2,5 @@
 
 mod arith_folds;
 mod arith_meaning;
+mod builders;
 mod vector_meaning;

@@ -101,6 +101,9 @@ conversions! {
     {const N: usize} [&str; N] => Vec<String>: |texts| Attr::array(&texts.map(Attr::string));
     {const N: usize} [&str; N] => Vec<Name>: |texts| Attr::array(&texts.map(Attr::string));
     {T: AttrValue} &[T] => Vec<T>: |items| array(items);
+    {T: AttrValue} &Vec<T> => Vec<T>: |items| array(items);
+    {T: AttrValue, const N: usize} &[T; N] => Vec<T>: |items| array(items);
+    &[bool] => Vec<Bool>: |flags| Attr::array(&flags.iter().map(|&flag| Attr::bool(flag)).collect::<Vec<_>>());
     {T: AttrValue, const N: usize} [T; N] => Vec<T>: |items| array(&items);
 }
 

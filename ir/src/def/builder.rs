@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::inference::{self, FieldTypes};
 use super::segments::Side;
-use super::{OpName, Slot};
-use crate::{Attr, Block, Op, OpState, Rewriter, Type, Value};
+use super::{FromOp, OpFoldResult, OpName, Slot, mixed, segments};
+use crate::{Attr, Block, InsertPoint, Ir, Op, OpState, Rewriter, Type, Value};
 
 /// Collects the fields of a declared op, then fills in the segment sizes, the empty regions and the
 /// result types that follow from them. The generated constructors are built on it.
@@ -42,6 +42,22 @@ impl OpBuilder {
         self.operands.drain(start..start + self.operand_lengths[index]);
         self.operands.insert_from_slice(start, values);
         self.operand_lengths[index] = values.len();
+    }
+
+    /// Sets the `#[mixed]` field whose operands are declared at `index`.
+    pub fn mixed(&mut self, index: usize, list: &[OpFoldResult]) {
+        let (constants, values) = mixed::parts(list);
+        self.operands(index, &values);
+        self.attribute(self.name.constants_index(index), Some(constants));
+    }
+
+    /// Sets the operand field at `index`, which is a list of lists, and the attribute of their lengths.
+    pub fn operand_lists(&mut self, index: usize, lists: &[&[Value]]) {
+        self.operands(index, &lists.concat());
+        if let Some(attribute) = self.name.def().operands[index].segments {
+            let lengths = segments::sizes_attr(lists.iter().map(|list| list.len()));
+            self.attribute(attribute, Some(lengths));
+        }
     }
 
     /// Sets the types of the result field at `index`.
@@ -84,6 +100,7 @@ impl OpBuilder {
     /// The complete description of the op, or why its result types cannot be inferred.
     pub fn into_state(mut self, rw: &mut Rewriter) -> Result<OpState, String> {
         let def = self.name.def();
+        self.give_results_like_operands(rw);
         let mut state = OpState::new(self.name, rw.location()).successors(&self.successors);
         state.attributes = self.attributes;
         state.operands = self.operands;
@@ -112,5 +129,68 @@ impl OpBuilder {
         }
         self.types.add_results(&mut state);
         Ok(state)
+    }
+
+    /// Gives each result field that is `like` an operand field those of its types that it accepts.
+    fn give_results_like_operands(&mut self, ir: &Ir) {
+        for (index, field) in self.name.def().results.iter().enumerate() {
+            let Some(source) = field.like.filter(|_| !self.given_results.contains(&index)) else {
+                continue;
+            };
+            let start: usize = self.operand_lengths[..source].iter().sum();
+            let types = self.operands[start..][..self.operand_lengths[source]].iter();
+            let types =
+                types.map(|value| value.ty(ir)).filter(|&ty| (field.constraint.accepts)(ty));
+            self.types.set(Slot::Result(index), types);
+            self.given_results.push(index);
+        }
+    }
+}
+
+/// Calls the function that a region's `arguments` option names.
+pub fn region_arguments<T: FromOp>(ir: &Ir, op: Op, types: fn(T, &Ir) -> Vec<Type>) -> Vec<Type> {
+    types(T::from_op(ir, op), ir)
+}
+
+#[doc(hidden)]
+impl OpName {
+    /// Gives the region of `op` at `index` its entry block, and runs `body` with the insertion point there.
+    pub fn fill_region(
+        self,
+        rw: &mut Rewriter,
+        op: Op,
+        index: usize,
+        body: impl FnOnce(&mut Rewriter, &[Value]),
+    ) {
+        let (block, arguments) = self.add_entry_block(rw, op, index);
+        rw.at(InsertPoint::End(block), |rw| body(rw, &arguments));
+    }
+
+    /// Like [`fill_region`](Self::fill_region), and ends the block with the op's terminator, whose
+    /// operands `body` returns.
+    pub fn fill_region_and_yield(
+        self,
+        rw: &mut Rewriter,
+        op: Op,
+        index: usize,
+        body: impl FnOnce(&mut Rewriter, &[Value]) -> Vec<Value>,
+    ) {
+        let (block, arguments) = self.add_entry_block(rw, op, index);
+        let yielded = rw.at(InsertPoint::End(block), |rw| body(rw, &arguments));
+        self.add_terminator(rw, block, &yielded);
+    }
+
+    fn add_entry_block(self, rw: &mut Rewriter, op: Op, index: usize) -> (Block, Vec<Value>) {
+        let (field, region) = (&self.0.regions[index], op.region(rw, index));
+        assert!(region.is_empty(rw), "the region '{}' of '{self}' is filled already", field.name);
+        let types = field.arguments.map(|types| types(rw, op)).unwrap_or_default();
+        let block = rw.append_block(region, &types);
+        (block, block.arguments(rw).to_vec())
+    }
+
+    fn add_terminator(self, rw: &mut Rewriter, block: Block, operands: &[Value]) {
+        let terminator = self.0.terminator.expect("the op declares its terminator");
+        let state = OpState::new(terminator, rw.location()).operands(operands);
+        rw.at(InsertPoint::End(block), |rw| rw.create(state));
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::{Interface, OpView};
 use crate::{Ir, Op};
 
-/// An op known to belong to a class: any [`Op`], one kind of op, or one [`Implementing`] an interface.
+/// An op known to belong to a class: any [`Op`], one kind of op, a family, or one [`Implementing`] an interface.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a kind of payload op",
     note = "use `Op`, an op declared with `#[op]`, or `Implementing<dyn Interface>`"
@@ -38,8 +38,9 @@ impl OpClass for Op {
 impl<T: OpView> OpClass for T {
     const DESCRIPTION: &'static str = T::NAME;
 
+    #[inline]
     fn classify(ir: &Ir, op: Op) -> Option<Self> {
-        op.cast(ir)
+        (op.name(ir) == T::op_name()).then(|| T::from_op_unchecked(op))
     }
 
     fn unclassified(&self) -> Op {

@@ -1,9 +1,11 @@
 //! What the type of an operand, result, region or successor field means.
 
+use std::ops::Range;
+
 use smallvec::SmallVec;
 
 use super::ParamsDef;
-use crate::{Block, Ir, Op, Region, Type, Value, Values};
+use crate::{Block, Ir, Op, Region, Type, Use, Value, Values};
 
 /// A set of types that an operand or result may have. [`type_constraint!`](crate::type_constraint)
 /// declares one.
@@ -92,7 +94,11 @@ pub trait Shape {
     type Of<'a, T: 'a>;
     /// `Value`, `Option<Value>` or `Values`.
     type Results;
+    /// `Use`, `Option<Use>` or `Vec<Use>`.
+    type Uses;
 
+    /// The uses by which `op` has the operands at `positions`.
+    fn uses(ir: &Ir, op: Op, positions: Range<usize>) -> Self::Uses;
     /// Gives `items` this shape.
     fn from_slice<T: Copy>(items: &[T]) -> Self::Of<'_, T>;
     /// Gives `results` this shape.
@@ -112,6 +118,12 @@ impl Shape for One {
     const ARITY: Arity = Arity::Single;
     type Of<'a, T: 'a> = T;
     type Results = Value;
+    type Uses = Use;
+
+    #[inline]
+    fn uses(ir: &Ir, op: Op, positions: Range<usize>) -> Use {
+        op.operand_use(ir, positions.start)
+    }
 
     #[inline]
     fn from_slice<T: Copy>(items: &[T]) -> T {
@@ -133,6 +145,12 @@ impl Shape for Maybe {
     const ARITY: Arity = Arity::Optional;
     type Of<'a, T: 'a> = Option<T>;
     type Results = Option<Value>;
+    type Uses = Option<Use>;
+
+    #[inline]
+    fn uses(ir: &Ir, op: Op, mut positions: Range<usize>) -> Option<Use> {
+        positions.next().map(|position| op.operand_use(ir, position))
+    }
 
     #[inline]
     fn from_slice<T: Copy>(items: &[T]) -> Option<T> {
@@ -154,6 +172,12 @@ impl Shape for Many {
     const ARITY: Arity = Arity::Variadic;
     type Of<'a, T: 'a> = &'a [T];
     type Results = Values;
+    type Uses = Vec<Use>;
+
+    #[inline]
+    fn uses(ir: &Ir, op: Op, positions: Range<usize>) -> Vec<Use> {
+        positions.map(|position| op.operand_use(ir, position)).collect()
+    }
 
     #[inline]
     fn from_slice<T: Copy>(items: &[T]) -> &[T] {

@@ -34,9 +34,15 @@ pub trait OpView: Copy + Deref<Target = Op> + Into<Op> + 'static {
     note = "declare it with `#[op]` or `#[transform_op]`"
 )]
 pub trait FromOp: Sized + 'static {
-    /// The name of the ops that this type stands for.
+    /// The name of the ops that this type stands for. Of a family, that of its first member.
     #[doc(hidden)]
     fn declared_name() -> OpName;
+
+    /// Whether this type stands for the ops called `name`.
+    #[doc(hidden)]
+    fn declares(name: OpName) -> bool {
+        name == Self::declared_name()
+    }
 
     /// Reads `op`, which has that name and whose fields meet their constraints.
     #[doc(hidden)]
@@ -239,6 +245,16 @@ macro_rules! hooks {
         impl Hooks {
             /// No hook at all.
             pub const NONE: Hooks = Hooks { $($field: None,)* };
+
+            /// Each of these hooks, or else that of `other`.
+            pub const fn or(self, other: Hooks) -> Hooks {
+                Hooks { $($field: if self.$field.is_some() { self.$field } else { other.$field },)* }
+            }
+
+            /// Whether both have the same kind of hook.
+            pub const fn overlap(&self, other: &Hooks) -> bool {
+                $((self.$field.is_some() && other.$field.is_some()))||*
+            }
         }
 
         /// What a [`Probe`] falls back on.

@@ -71,14 +71,14 @@ pub const fn maker<I: ?Sized + Interface>(make: fn(&Ir, Op) -> Box<I>) -> Maker<
     Maker(make)
 }
 
-/// An entry in the link-time list: an op, and the [`Maker`] of one of its interfaces.
-pub struct Attachment(pub fn() -> OpName, pub &'static (dyn Any + Sync));
+/// An entry in the link-time list: which ops, and the [`Maker`] of one of their interfaces.
+pub struct Attachment(pub fn(OpName) -> bool, pub &'static (dyn Any + Sync));
 
 inventory::collect!(Attachment);
 
 pub(super) fn attached_to(def: &'static OpDef) -> Vec<&'static (dyn Any + Sync)> {
     inventory::iter::<Attachment>()
-        .filter(|entry| entry.0() == OpName(def))
+        .filter(|entry| entry.0(OpName(def)))
         .map(|entry| entry.1)
         .collect()
 }

@@ -8,16 +8,19 @@ mod builder;
 mod class;
 pub mod constraints;
 pub mod directives;
+mod family;
 mod fields;
 mod format;
 mod hooks;
 mod inference;
 mod interface;
+mod mixed;
 mod name;
 mod params;
 mod registry;
 mod segments;
 mod signatures;
+mod state;
 mod table;
 mod traits;
 mod verify;
@@ -29,6 +32,7 @@ pub use attr_values::{
     Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
 pub use class::{Implementing, OpClass};
+pub use family::OpFamily;
 pub use fields::{Arity, Constraint, TypeConstraint};
 pub use format::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
 pub use hooks::{
@@ -39,9 +43,12 @@ pub use interface::{Interface, InterfaceDef};
 pub use name::OpName;
 pub use params::{AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView};
 pub(crate) use signatures::ValidSignatures;
+pub use state::AttrKey;
 pub use table::{AttrDef, Bounds, OpDef, RegionDef, Relation, Slot, SuccessorDef, ValueDef};
 pub use traits::{Trait, TraitSet};
-pub use transform_macros::{AttrEnum, attach, attr_def, attr_flags, op, op_interface, type_def};
+pub use transform_macros::{
+    AttrEnum, attach, attr_def, attr_flags, for_ops, op, op_interface, type_def,
+};
 
 // These are for the macros' expansions and the runtime. They may change in any release.
 #[doc(hidden)]
@@ -56,13 +63,17 @@ pub use {
 /// What the macros' expansions refer to. It may change in any release.
 #[doc(hidden)]
 pub mod expansion {
+    pub use std::ops::Range;
     pub use std::option::Option::{None, Some};
+    pub use std::vec::Vec;
 
     pub use inventory;
 
+    pub use super::builder::region_arguments;
     pub use super::format::{Argument, Directive, Element, Group, Step, Typed};
     pub use super::hooks::{Hooks, NoHooks, Probe};
     pub use super::interface::{Attached, Attachment, maker};
+    pub use super::mixed::mixed_field;
     pub use super::params::{
         CustomParams, DirectiveOf, NoViewHooks, ParamElement, ParamField, ParamStep, ParamSyntax,
         Spacing, View, ViewProbe,

@@ -314,7 +314,7 @@ impl OpName {
 
     /// The positions, among all operands of `op`, of those that the field at `index` stands for.
     #[inline]
-    pub(crate) fn operand_range(self, ir: &Ir, op: Op, index: usize) -> std::ops::Range<usize> {
+    pub fn operand_range(self, ir: &Ir, op: Op, index: usize) -> std::ops::Range<usize> {
         Side::Operands.range(self.0, ir, op, op.operands(ir).len(), index)
     }
 
@@ -363,8 +363,12 @@ impl OpName {
 
     /// Replaces the operands of `op` that the field at `index` stands for, keeping segment sizes right.
     pub fn set_operand_group(self, rw: &mut Rewriter, op: Op, index: usize, values: &[Value]) {
+        let range = self.operand_range(rw, op, index);
+        if range.len() == values.len() {
+            return range.zip(values).for_each(|(at, &value)| rw.set_operand(op, at, value));
+        }
         let mut operands = op.operands(rw).to_vec();
-        operands.splice(self.operand_range(rw, op, index), values.iter().copied());
+        operands.splice(range, values.iter().copied());
         if let Some(name) = self.0.resolved().segment_names[Side::Operands as usize] {
             let length = |field| {
                 if field == index { values.len() } else { self.operand_range(rw, op, field).len() }

@@ -9,7 +9,7 @@ use super::hooks::Hooks;
 use super::interface;
 use super::segments::{PlainFields, Side};
 use super::{Arity, AttrCodec, Constraint, Effect, TraitSet};
-use crate::{Attr, Dictionary, Name, Type};
+use crate::{Attr, Dictionary, Ir, Name, Op, Type};
 
 /// Everything that a declaration says about an op. The macros write these; [`OpName::def`](crate::OpName::def)
 /// gives one to read.
@@ -55,6 +55,11 @@ pub struct OpDef {
     #[doc(hidden)]
     pub extension: Option<&'static (dyn Any + Sync)>,
     #[doc(hidden)]
+    pub position_in_family: usize,
+    /// The results and attributes that the op's `create` takes, if it has one.
+    #[doc(hidden)]
+    pub given_to_create: Option<&'static [Slot]>,
+    #[doc(hidden)]
     pub cache: &'static dyn CacheSlot,
 }
 
@@ -82,6 +87,8 @@ impl OpDef {
             format: None,
             hooks: Hooks::NONE,
             extension: None,
+            position_in_family: 0,
+            given_to_create: None,
             cache: Box::leak(Box::new(Cache::new())),
         }
     }
@@ -117,6 +124,10 @@ pub struct ValueDef {
     pub effects: &'static [Effect],
     /// For a list of lists, the index of the attribute that holds their lengths.
     pub segments: Option<usize>,
+    /// For the operands of a `#[mixed]` list, the index of the attribute that holds its constants.
+    pub constants: Option<usize>,
+    /// For results, the index of the operand field whose types `create` gives them.
+    pub like: Option<usize>,
 }
 
 #[doc(hidden)]
@@ -127,7 +138,24 @@ impl ValueDef {
         (arity, constraint): (Arity, Constraint),
         effects: &'static [Effect],
     ) -> Self {
-        ValueDef { name, docs, arity, constraint, effects, segments: None }
+        ValueDef {
+            name,
+            docs,
+            arity,
+            constraint,
+            effects,
+            segments: None,
+            constants: None,
+            like: None,
+        }
+    }
+
+    pub const fn constants(self, attribute: usize) -> Self {
+        ValueDef { constants: Some(attribute), ..self }
+    }
+
+    pub const fn like(self, operand: usize) -> Self {
+        ValueDef { like: Some(operand), ..self }
     }
 
     pub const fn segments(self, attribute: usize) -> Self {
@@ -229,12 +257,18 @@ pub struct RegionDef {
     pub arity: Arity,
     /// How many blocks each may have.
     pub blocks: Bounds,
+    /// The types of the entry block's arguments, given an op that has all but its blocks.
+    pub arguments: Option<fn(&Ir, Op) -> Vec<Type>>,
 }
 
 #[doc(hidden)]
 impl RegionDef {
     pub const fn new(name: &'static str, docs: &'static str, arity: Arity, blocks: Bounds) -> Self {
-        RegionDef { name, docs, arity, blocks }
+        RegionDef { name, docs, arity, blocks, arguments: None }
+    }
+
+    pub const fn arguments(self, arguments: fn(&Ir, Op) -> Vec<Type>) -> Self {
+        RegionDef { arguments: Some(arguments), ..self }
     }
 }
 

@@ -162,6 +162,17 @@ fn verify_types(
                 ));
             }
         }
+        if let Some(attribute) = field.constants {
+            let constants = OpName(def).mixed_constants(ir, op, index);
+            let marked = constants.iter().filter(|&&entry| entry == crate::DYNAMIC).count();
+            let name = def.attributes[attribute].name;
+            ensure!(
+                marked == found,
+                op,
+                ir,
+                "expected {marked} dynamic values for '{name}', but got {found}"
+            );
+        }
         if let Some(attribute) = field.segments {
             let sizes =
                 OpName(def).attribute(ir, op, attribute).and_then(|sizes| sizes.as_i32_array());

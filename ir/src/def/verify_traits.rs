@@ -257,8 +257,13 @@ fn parent(def: &OpDef, ir: &Ir, op: Op) -> VerifyResult {
 fn implicit_terminator(terminator: &str, ir: &Ir, op: Op) -> VerifyResult {
     for last in op.regions(ir).filter_map(|region| region.entry(ir)?.last_op(ir)) {
         let found = last.name(ir);
+        let is_unterminated = found.is_registered() && !found.has_trait(Trait::Terminator);
+        // MLIR blames the last op in a payload op, as the check of each block does, and else the step.
+        if is_unterminated && op.name(ir).def().extension.is_none() {
+            continue;
+        }
         ensure!(
-            !found.is_registered() || found.has_trait(Trait::Terminator),
+            !is_unterminated,
             op,
             ir,
             "expects to have a terminator in the body: '{terminator}' must follow '{found}'"

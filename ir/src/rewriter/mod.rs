@@ -89,6 +89,16 @@ impl Rewriter {
         op
     }
 
+    /// Creates an op with the name and attributes of `op`, which has no region, on as many other
+    /// operands and with other result types.
+    pub fn create_like(&mut self, op: impl Into<Op>, operands: &[Value], types: &[Type]) -> Op {
+        let mut state = OpState::like(self, op.into());
+        state.location = self.location();
+        state.operands = operands.into();
+        state.result_types = types.into();
+        self.create(state)
+    }
+
     /// Creates an op that is in no block; [`move_op`](Self::move_op) puts it in one.
     pub fn create_detached(&mut self, state: OpState) -> Op {
         self.allocate(&state)

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::{Block, Ir, Op, Region, Regions, Use, Value, Values};
-use crate::{Attr, Diagnostic, Dictionary, Location, Name, OpName, OpView, Trait, Type};
+use crate::{Attr, Diagnostic, Dictionary, Location, Name, OpClass, OpName, Trait, Type};
 
 impl Op {
     /// Its name, such as `arith.addi`.
@@ -151,7 +151,7 @@ impl Op {
     }
 
     /// The innermost op of kind `T` around it.
-    pub fn parent_of_type<T: OpView>(self, ir: &Ir) -> Option<T> {
+    pub fn parent_of_type<T: OpClass>(self, ir: &Ir) -> Option<T> {
         self.ancestors(ir).find_map(|op| op.cast(ir))
     }
 
@@ -192,14 +192,14 @@ impl Op {
 
     /// Whether it is a `T`.
     #[inline]
-    pub fn is<T: OpView>(self, ir: &Ir) -> bool {
-        self.name(ir) == T::op_name()
+    pub fn is<T: OpClass>(self, ir: &Ir) -> bool {
+        T::classify(ir, self).is_some()
     }
 
     /// Its typed view, if it is a `T`.
     #[inline]
-    pub fn cast<T: OpView>(self, ir: &Ir) -> Option<T> {
-        self.is::<T>(ir).then(|| T::from_op_unchecked(self))
+    pub fn cast<T: OpClass>(self, ir: &Ir) -> Option<T> {
+        T::classify(ir, self)
     }
 
     /// Its implementation of an `#[op_interface]` trait: `op.interface::<dyn LoopLike>(ir)`.

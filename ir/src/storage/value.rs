@@ -1,7 +1,7 @@
 //! Reading a value and its uses.
 
 use super::{Block, Definition, Ir, Op, Region, Span, Use, Value};
-use crate::{Location, OpView, Type};
+use crate::{Location, OpClass, Type};
 
 /// What defines a value, and the value's position there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,7 +116,7 @@ impl Value {
 
     /// The op that it is a result of, if that is a `T`.
     #[inline]
-    pub fn defined_by<T: OpView>(self, ir: &Ir) -> Option<T> {
+    pub fn defined_by<T: OpClass>(self, ir: &Ir) -> Option<T> {
         self.defining_op(ir)?.cast(ir)
     }
 

@@ -18,6 +18,7 @@ pub(crate) struct Arguments {
     pub format: Option<LitStr>,
     pub custom_syntax: Flag,
     pub infer_types: Flag,
+    pub no_create: Flag,
     #[darling(multiple)]
     pub traits: Vec<List<Ident>>,
     #[darling(multiple)]
@@ -56,6 +57,7 @@ impl ArgumentList for Arguments {
             "format = \"$target attr-dict\"",
             "custom_syntax",
             "infer_types",
+            "no_create",
             "traits(Pure, Commutative)",
             "same_type(lhs, rhs)",
             "derived_type(result = source => function)",

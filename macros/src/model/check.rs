@@ -19,6 +19,7 @@ pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
         flag_has_no_default(field, mistakes);
         check_bounds(field, mistakes);
         fixed_result_has_one_type(field, mistakes);
+        result_is_like_an_operand(op, field, mistakes);
     }
 }
 
@@ -207,6 +208,14 @@ fn bounds_suit_the_attribute(field: &Field, mistakes: &mut Mistakes) {
                 (field.entry(), format!("{rule}, so it would have no effect here"));
             mistakes.when(quote!(!#entry.codec.#suits()), bounds.0.span(), message);
         }
+    }
+}
+
+fn result_is_like_an_operand(op: &Declaration, field: &Field, mistakes: &mut Mistakes) {
+    let Some(name) = &field.options.like else { return };
+    if op.related(name).is_none_or(|position| op.fields[position].kind != Kind::Operand) {
+        let advice = op.suggest_field(&name.to_string(), "");
+        mistakes.on(name, format!("there is no operand `{name}`{advice}"));
     }
 }
 

@@ -102,10 +102,10 @@ impl Role {
     fn options(self) -> &'static [&'static str] {
         match self {
             Role::Operand => &["name", "reads", "writes", "frees", "segments"],
-            Role::Result => &["name", "allocates", "writes", "fixed"],
+            Role::Result => &["name", "allocates", "writes", "fixed", "like"],
             Role::Consumes | Role::Reads | Role::Produces => &["name", "constraint"],
             Role::Attribute => &["name", "default", "optional", "range", "len"],
-            Role::Region => &["name", "blocks"],
+            Role::Region => &["name", "blocks", "arguments"],
             Role::Successor => &["name"],
             Role::Param => &["name", "default", "range", "len", "constraint", "self_type"],
         }
@@ -123,6 +123,13 @@ pub(crate) struct Options {
     pub allocates: Flag,
     /// The result's constraint allows one type, so `create` does not ask for it.
     pub fixed: Flag,
+    /// The operand field whose types `create` gives to the result.
+    pub like: Option<Ident>,
+    /// Computes the types of the region's arguments from the op.
+    pub arguments: Option<Written>,
+    /// For the operands of a `#[mixed]` field, the index of the attribute that holds its constants.
+    #[darling(skip)]
+    pub constants: Option<usize>,
     /// The attribute that holds the lengths of a list of lists.
     pub segments: Option<LitStr>,
     /// Narrows the types that a handle may have. It is a type, which darling cannot read.
@@ -150,6 +157,8 @@ pub(crate) struct Field {
     /// Its position among the fields of its kind.
     pub index: usize,
     pub options: Options,
+    /// Whether another field's option stands for it.
+    pub is_implied: bool,
 }
 
 impl Field {
@@ -237,6 +246,7 @@ impl Field {
             kind: Kind::Attribute,
             index: 0,
             options: Options { name: Some(name.clone()), ..Options::default() },
+            is_implied: true,
         })
     }
 }
@@ -298,7 +308,7 @@ fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<F
         );
     }
     let generated: &[&str] = match flavor {
-        Flavor::Payload => &["create"],
+        Flavor::Payload => &["create", "create_unfilled"],
         Flavor::Transform => &["create", "create_op"],
         Flavor::Params => &["new", "try_new"],
     };
@@ -310,7 +320,17 @@ fn read(flavor: Flavor, field: &syn::Field, mistakes: &mut Mistakes) -> Option<F
     let options = read_options(role, &marker.meta, mistakes).unwrap_or_default();
     let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
     let ty = field.ty.clone();
-    Some(Field { ident, name, ty, attrs, role, kind: role.kind(), index: 0, options })
+    Some(Field {
+        ident,
+        name,
+        ty,
+        attrs,
+        role,
+        kind: role.kind(),
+        index: 0,
+        options,
+        is_implied: false,
+    })
 }
 
 fn report_missing_marker(
@@ -329,7 +349,10 @@ fn report_missing_marker(
         Some(unknown) => {
             let advice = match unknown.to_string().as_str() {
                 "result" => "; write `#[produces]`".to_owned(),
-                "reads" | "consumes" | "produces" | "mixed" => {
+                "constant" => {
+                    "; only a family, which has `#[members(..)]`, has constants".to_owned()
+                }
+                "reads" | "consumes" | "produces" => {
                     "; a transform op is declared with `#[transform_op]`".to_owned()
                 }
                 word => suggestion(word, &markers).unwrap_or(choices),

@@ -41,7 +41,7 @@ impl Declaration {
         if !item.generics.params.is_empty() {
             mistakes.on(
                 &item.generics,
-                "an op cannot be generic; declare a family of ops with `macro_rules!`",
+                "an op cannot be generic; declare a family of ops with `#[members(..)]`",
             );
         }
         let fields = field::read_all(flavor, &item.fields, mistakes);

@@ -46,9 +46,12 @@ impl Declaration {
         for (position, field) in self.fields.iter().enumerate() {
             let is_known = |&source: &usize| {
                 let field = &self.fields[source];
-                field.kind != Kind::Result
+                // What may be absent cannot be relied on for a type.
+                let may_be_absent = source != position && field.spelling() == "Option";
+                (field.kind != Kind::Result && !may_be_absent)
                     || given.contains(&source)
                     || field.options.fixed.is_present()
+                    || field.options.like.is_some()
                     || FIXED_SPELLINGS.contains(&field.spelling().as_str())
             };
             let is_inferred = self.arguments.infer_types.is_present()

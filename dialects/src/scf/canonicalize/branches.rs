@@ -142,7 +142,7 @@ impl If {
         }
         let has_else = is_opposite || previous.else_block(rw).or(self.else_block(rw)).is_some();
         let types = [previous.result_types(rw), self.result_types(rw)].concat();
-        let joined = If::create(rw, first, &types);
+        let joined = If::create_unfilled(rw, first, &types);
         for index in 0..=usize::from(has_else) {
             let (earlier, later) =
                 (previous.region(rw, index), self.region(rw, index ^ usize::from(is_opposite)));

@@ -85,7 +85,7 @@ impl Outliner {
         scf::Yield::create(rw, &results);
 
         rw.set_insertion_point(InsertPoint::Before(caller));
-        let function = func::Func::create(rw, name, Type::function(&inputs, &outputs));
+        let function = func::Func::create_unfilled(rw, name, Type::function(&inputs, &outputs));
         let region = function.body(rw);
         let body = rw.append_block(region, &inputs);
         rw.set_insertion_point(InsertPoint::End(body));

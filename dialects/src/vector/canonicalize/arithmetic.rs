@@ -38,7 +38,7 @@ fn reshape(rw: &mut Rewriter, vector: Value, ty: Type) -> Value {
         return ShapeCast::create(rw, vector, ty).result(rw);
     }
     let origin = vec![0; sizes(vector.ty(rw)).len()];
-    Extract::create(rw, vector, &[], &origin, ty).result(rw)
+    Extract::build(rw, vector, &origin).result(rw)
 }
 
 /// Replaces a reduction that combines each element of its source with nothing but `acc`.

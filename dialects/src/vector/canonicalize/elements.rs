@@ -55,8 +55,7 @@ impl Canonicalize for FromElements {
             Some(Broadcast::create(rw, first, ty).vector(rw))
         } else {
             self.extracted_from(rw).map(|(source, position)| {
-                let part_type = super::extract::part_type(source.ty(rw), position.len());
-                let part = Extract::create(rw, source, &[], position, part_type).result(rw);
+                let part = Extract::build(rw, source, position).result(rw);
                 ShapeCast::create(rw, part, ty).result(rw)
             })
         };

@@ -4,7 +4,6 @@ use std::iter::successors;
 
 use transform_ir::prelude::*;
 
-use super::extract::part_type;
 use super::insert::constant_to_change;
 use super::masks::slice_of_mask;
 use super::{
@@ -92,8 +91,8 @@ impl ExtractStridedSlice {
         }
         let ones = part.iter().take_while(|&&size| size == 1).count();
         let position = &self.all_offsets(rw)[..ones.min(whole.len() - 1)];
-        let inner_type = part_type(source.ty(rw), position.len());
-        let inner = Extract::create(rw, source, &[], position, inner_type).result(rw);
+
+        let inner = Extract::build(rw, source, position).result(rw);
         Some(ShapeCast::create(rw, inner, ty).result(rw))
     }
 }

@@ -1,10 +1,12 @@
 //! Ops declared with `#[op]`: their formats, their verifiers and the code generated for them.
 
+mod families;
 mod formats;
 mod generated;
 mod ops;
 mod params;
 mod rules;
+mod typed_access;
 
 use transform_ir::prelude::*;
 

@@ -29,3 +29,8 @@ func.func @buffers(%m: memref<?x8xf32>, %far: memref<64xf32, 1>, %tag: memref<1x
   }
   return
 }
+
+func.func @rank(%any: memref<*xf32>) -> index {
+  %rank = memref.rank %any : memref<*xf32>
+  return %rank : index
+}
