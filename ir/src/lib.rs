@@ -23,6 +23,7 @@ pub mod def;
 pub mod diagnostic;
 mod dominance;
 pub mod limits;
+pub mod panics;
 mod parallel;
 pub mod pass;
 pub mod rewrite;

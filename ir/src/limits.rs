@@ -1,5 +1,7 @@
 //! The limits past which input is refused. `docs/limits.md` explains them.
 
+use std::time::Duration;
+
 /// How deeply types, attributes, locations and affine expressions may nest.
 pub const MAX_NESTING: usize = 1024;
 
@@ -39,11 +41,22 @@ pub struct RunLimits {
     pub created_ops: usize,
     /// How many items a handle or param may hold.
     pub handle_items: usize,
+    /// How many steps one script may run, beyond 1,000 for each op that has been read or created.
+    pub steps: usize,
+    /// How long one script may run. A step that has begun is not interrupted.
+    pub time: Duration,
 }
 
 impl Default for RunLimits {
     fn default() -> Self {
-        Self { call_depth: 1000, rewrites: 100_000, created_ops: 2_000_000, handle_items: 1 << 24 }
+        Self {
+            call_depth: 1000,
+            rewrites: 100_000,
+            created_ops: 2_000_000,
+            handle_items: 1 << 24,
+            steps: 10_000_000,
+            time: Duration::from_secs(3600),
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::sync::LazyLock;
 
-use crate::{Block, Ir, Op};
+use crate::{Block, Ir, Op, panics};
 
 /// Below this many ops, starting a thread costs more than it saves.
 const OPS_PER_THREAD: usize = 4096;
@@ -30,8 +30,10 @@ pub(crate) fn map_parts<T: Send>(ops: &[Op], work: impl Fn(&[Op]) -> T + Sync) -
     let mut parts = ops.chunks(ops.len().div_ceil(thread_count()).max(1));
     let (first, work) = (parts.next(), &work);
     std::thread::scope(|scope| {
-        let spawn =
-            |part| (part, std::thread::Builder::new().spawn_scoped(scope, move || work(part)));
+        let spawn = |part| {
+            let work = panics::inherit(move || work(part));
+            (part, std::thread::Builder::new().spawn_scoped(scope, work))
+        };
         let others: Vec<_> = parts.map(spawn).collect();
         let finish =
             |(part, thread): (_, std::io::Result<std::thread::ScopedJoinHandle<T>>)| match thread {

@@ -124,7 +124,7 @@ fn implement(
                     <Self as __ir::AttrEnum>::from_bits(__DEF.decode(attr)?)
                 }
                 fn to_attr(&self) -> __ir::Attr {
-                    __DEF.encode(__ir::AttrEnum::bits(*self))
+                    __DEF.encode(__ir::AttrEnum::bits(self))
                 }
                 fn is_next(p: &mut __ir::Parser) -> bool {
                     __DEF.is_next(p)
@@ -177,8 +177,8 @@ pub(crate) fn derive(item: TokenStream) -> TokenStream {
     }
     let variants = variants.iter().map(|variant| &variant.ident);
     let conversions = quote! {
-        fn bits(self) -> u64 {
-            self as u64
+        fn bits(&self) -> u64 {
+            *self as u64
         }
         fn from_bits(bits: u64) -> ::core::option::Option<Self> {
             #(if bits == Self::#variants as u64 { return __ir::Some(Self::#variants); })*
@@ -230,19 +230,19 @@ pub(crate) fn flags(item: TokenStream) -> TokenStream {
     for (attrs, name, _) in &flags {
         cases.push(Case {
             keyword: keyword(name, attrs, &cases, &mut mistakes),
-            bits: quote!(#ident::#name.0),
+            bits: quote!(#ident::#name.bits()),
         });
     }
     let constants = flags.iter().map(|(attrs, name, bits)| {
         let attrs = other_attrs(attrs);
-        quote!(#(#attrs)* pub const #name: Self = Self(#bits);)
+        quote!(#(#attrs)* const #name = #bits;)
     });
     let conversions = quote! {
-        fn bits(self) -> u64 {
+        fn bits(&self) -> u64 {
             self.0
         }
         fn from_bits(bits: u64) -> ::core::option::Option<Self> {
-            __DEF.is_valid(bits).then_some(Self(bits))
+            #ident::from_bits(bits)
         }
     };
     let separator = arguments.separator.as_ref().map_or_else(|| "|".to_owned(), LitStr::value);
@@ -255,18 +255,7 @@ pub(crate) fn flags(item: TokenStream) -> TokenStream {
         conversions,
         mistakes,
     );
-    let operators =
-        [(quote!(BitOr), quote!(bitor), quote!(|)), (quote!(BitAnd), quote!(bitand), quote!(&))];
-    let operators = operators.map(|(operator, method, sign)| {
-        quote! {
-            impl ::core::ops::#operator for #ident {
-                type Output = Self;
-                fn #method(self, other: Self) -> Self {
-                    Self(self.0 #sign other.0)
-                }
-            }
-        }
-    });
+    let ir = model::crate_path(arguments.crate_path.as_ref());
     let attrs = other_attrs(&attrs);
     quote! {
         #(#attrs)*
@@ -274,21 +263,11 @@ pub(crate) fn flags(item: TokenStream) -> TokenStream {
         #[derive(::core::cmp::PartialEq, ::core::cmp::Eq, ::core::hash::Hash)]
         #vis struct #ident(u64);
 
-        #[allow(dead_code)]
-        impl #ident {
-            #(#constants)*
-
-            /// Whether every flag of `other` is set.
-            pub const fn contains(self, other: Self) -> bool {
-                self.0 & other.0 == other.0
-            }
-
-            /// Whether no flag is set.
-            pub const fn is_empty(self) -> bool {
-                self.0 == 0
+        #ir::def::expansion::bitflags::bitflags! {
+            impl #ident: u64 {
+                #(#constants)*
             }
         }
-        #(#operators)*
         #implementation
     }
 }

@@ -6,7 +6,7 @@ use expect_test::expect;
 
 use crate::{Folder, script};
 
-const SUM: &str = "func.func @sum(%x: i32) -> i32 {
+pub(crate) const SUM: &str = "func.func @sum(%x: i32) -> i32 {
   %one = arith.constant 1 : i32
   %sum = arith.addi %x, %one : i32
   return %sum : i32
@@ -28,6 +28,8 @@ fn a_wrong_command_line_exits_with_2() {
         (&["--pass-pipeline=builtin.module(cs)"], "did you mean 'cse'"),
         (&["--pass-pipeline=builtin.module(cse)", "--cse"], "cannot be used with"),
         (&["--fallback-timeout=0"], "positive number"),
+        (&["--erase-schedule"], "without running it"),
+        (&["--erase-schedule", "--pass-pipeline=builtin.module(cse)"], "without running it"),
         (&["--transform=-"], "cannot both be standard input"),
         (&["--explain=anotate"], "did you mean 'transform.annotate'"),
     ];
@@ -44,33 +46,6 @@ fn unusable_files_exit_with_1() {
     folder.run(&["bytes.mlir"]).failed(1, "cannot read 'bytes.mlir'");
     folder.run(&["in.mlir", "--transform=gone.mlir"]).failed(1, "cannot read 'gone.mlir'");
     folder.run(&["in.mlir", "-o", "gone/out.mlir"]).failed(1, "cannot write 'gone/out.mlir'");
-}
-
-#[test]
-fn a_failed_run_leaves_the_output_file_alone() {
-    let folder = Folder::new();
-    folder.write("in.mlir", format!("{SUM}// -----\nnonsense")).write("out.mlir", "old");
-    folder
-        .run(&["--split-input-file", "in.mlir", "-o", "out.mlir"])
-        .failed(1, "in.mlir:7:1: error");
-    assert_eq!(folder.read("out.mlir"), "old");
-    assert_eq!(folder.file_names(), ["in.mlir", "out.mlir"]);
-}
-
-#[test]
-#[cfg(unix)]
-fn the_output_keeps_its_link_and_its_permissions() {
-    use std::fs::{Permissions, metadata, set_permissions};
-    use std::os::unix::fs::{PermissionsExt, symlink};
-
-    let folder = Folder::new();
-    folder.write("in.mlir", SUM);
-    set_permissions(folder.path("in.mlir"), Permissions::from_mode(0o640)).unwrap();
-    symlink("in.mlir", folder.path("link.mlir")).unwrap();
-    folder.run(&["in.mlir", "-o=link.mlir"]).succeeded();
-    assert!(folder.path("link.mlir").is_symlink());
-    assert!(folder.read("in.mlir").starts_with("module {"));
-    assert_eq!(metadata(folder.path("in.mlir")).unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]

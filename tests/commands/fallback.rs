@@ -282,10 +282,34 @@ fn what_a_hanging_wrapper_started_is_ended_with_it() {
     let folder = with_mock(&format!("{VERSION_22}\nsleep 600 &\necho $! > pid\nwait"));
     let steps = format!("{REMOTE_CSE} %root : (!op) -> !op");
     folder.delegate(&steps, &["--fallback-timeout=2"]).failed(1, "gave no answer");
-    let status = fs::read_to_string(format!("/proc/{}/status", folder.read("pid").trim()));
-    let is_sleeping =
-        status.is_ok_and(|status| status.contains("(sleeping)") || status.contains("(stopped)"));
-    assert!(!is_sleeping, "the process is still there");
+    wait_until_gone(&folder.read("pid"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_fallback_does_not_outlive_a_signal() {
+    for signal in ["TERM", "HUP", "KILL"] {
+        // The wrapper signals its parent, which is the program under test.
+        let body =
+            format!("{VERSION_22}\nsleep 600 &\necho $! > pid\nkill -s {signal} $PPID\nwait");
+        let folder = with_mock(&body);
+        folder.write("script.mlir", script(&format!("{REMOTE_CSE} %root : (!op) -> !op")));
+        let flags = ["--transform=script.mlir", "--fallback-opt=./mock", "in.mlir"];
+        assert!(!folder.command(&flags).status().unwrap().success());
+        wait_until_gone(&folder.read("pid"));
+    }
+}
+
+#[cfg(target_os = "linux")]
+fn wait_until_gone(pid: &str) {
+    for _ in 0..1000 {
+        let status = fs::read_to_string(format!("/proc/{}/status", pid.trim()));
+        if !status.is_ok_and(|status| !status.contains("(zombie)")) {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("the process is still there");
 }
 
 #[test]
@@ -297,8 +321,10 @@ fn a_clean_up_is_delegated_only_for_ops_that_are_better_known_there() {
     let llvm = r#""llvm.freeze"(%x) : (i32) -> i32"#;
     let custom = r#""my.op"(%x) : (i32) -> i32"#;
     let cases = [
-        (canonicalize, vector, true),
-        (as_pass, vector, true),
+        (canonicalize, vector, false),
+        (as_pass, vector, false),
+        (canonicalize, llvm, true),
+        (as_pass, llvm, true),
         (cse, vector, false),
         (cse, llvm, true),
         (canonicalize, custom, false),

@@ -90,3 +90,54 @@ fn interpreters_that_start_each_other_share_the_call_depth() {
     let pipeline = "--pass-pipeline=builtin.module(builtin.module(transform-interpreter))";
     folder.run(&["in.mlir", pipeline, "--max-call-depth=20"]).failed(1, "nested more than 20 deep");
 }
+
+/// Runs `step` 2^40 times, from sequences that each call the next twice.
+fn run_doubling(step: &str, flags: &[&str]) -> Finished {
+    let sequence = |name: usize, body: &str| {
+        format!(
+            "transform.named_sequence @s{name}(%h: !op {{transform.readonly}}) {{
+               {body}
+               transform.yield
+             }}\n"
+        )
+    };
+    let call = |name| format!("transform.include @s{name} failures(suppress) (%h) : (!op) -> ()\n");
+    let mut sequences: String =
+        (0..40).map(|name| sequence(name, &call(name + 1).repeat(2))).collect();
+    sequences += &sequence(40, step);
+    let module = format!("module attributes {{transform.with_named_sequence}} {{ {sequences} }}");
+    let payload = r#"func.func @f() { affine.for %i = 0 to 64 { "my.op"() : () -> () } return }"#;
+    let folder = Folder::new();
+    folder.write("in.mlir", payload);
+    folder.write("script.mlir", module.replace("!op", "!transform.any_op"));
+    let start = ["--transform=script.mlir", "--transform-entry-point=s0", "in.mlir"];
+    folder.run(&[&start, flags].concat())
+}
+
+#[test]
+fn the_total_work_of_a_script_is_bounded() {
+    run_doubling("", &["--max-steps=10"]).failed(1, "steps; --max-steps raises the limit");
+    let flags = ["--max-steps=1000000000000", "--max-seconds=0.01"];
+    run_doubling("", &flags).failed(1, "more than 10ms; --max-seconds raises the limit");
+
+    // Each round makes and erases a few ops, so no step comes near the limit for one.
+    let churn = r#"%f = transform.structured.match ops{["func.func"]} in %h : (!op) -> !op
+        transform.alternatives %f : !op { ^bb0(%g: !op):
+          %loop = transform.structured.match ops{["affine.for"]} in %g : (!op) -> !op
+          transform.loop.unroll %loop {factor = 8} : !op
+          %a, %b = transform.split_handle %g : (!op) -> (!op, !op)
+        }"#;
+    run_doubling(churn, &["--max-created-ops=100"]).failed(1, "the script has created more than");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn deep_input_is_read_in_a_small_address_space() {
+    let folder = Folder::new();
+    folder.write("in.mlir", "module {\n".repeat(1000) + &"}".repeat(1000));
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -v 250000 && exec "$0" --canonicalize "$1""#, crate::PROGRAM]);
+    let output = shell.arg(folder.path("in.mlir")).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(String::from_utf8(output.stdout).unwrap().matches("module").count(), 1000);
+}

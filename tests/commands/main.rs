@@ -5,6 +5,8 @@ mod examples;
 #[cfg(unix)]
 mod fallback;
 mod limits;
+#[cfg(unix)]
+mod output;
 mod printing;
 mod reference;
 mod testing_kit;

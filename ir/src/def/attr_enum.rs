@@ -11,7 +11,7 @@ pub trait AttrEnum: Copy {
     const DEF: &'static EnumDef;
 
     /// The number that stands for this value.
-    fn bits(self) -> u64;
+    fn bits(&self) -> u64;
 
     /// The value that `bits` stands for.
     fn from_bits(bits: u64) -> Option<Self>;
@@ -82,13 +82,6 @@ impl EnumDef {
             if self.separator.is_some() { "any" } else { "one" },
             keywords.join(", ")
         )
-    }
-
-    pub fn is_valid(&self, bits: u64) -> bool {
-        match self.separator {
-            Some(_) => self.cases.iter().fold(bits, |rest, case| rest & !case.1) == 0,
-            None => self.keyword(bits).is_some(),
-        }
     }
 
     pub fn encode(&self, bits: u64) -> Attr {

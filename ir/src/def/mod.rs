@@ -67,7 +67,7 @@ pub mod expansion {
     pub use std::option::Option::{None, Some};
     pub use std::vec::Vec;
 
-    pub use inventory;
+    pub use {bitflags, inventory};
 
     pub use super::builder::region_arguments;
     pub use super::format::{Argument, Directive, Element, Group, Step, Typed};

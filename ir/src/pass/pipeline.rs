@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::{Pass, PassContext, PassDef, scan};
+use crate::panics::Site;
 use crate::verifier::verify_if_changed;
 use crate::{Diagnostic, Op, Rewriter, Trait};
 
@@ -115,7 +116,9 @@ impl Step {
                     if let Some((definition, observer)) = &watched {
                         observer.before_pass(definition, target, rw);
                     }
-                    let outcome = run_and_verify(pass.as_ref(), target, rw, cx);
+                    let name = definition.map_or("(unnamed)", PassDef::name);
+                    let outcome = Site::new("the pass", name, target.location(rw))
+                        .run(|| run_and_verify(pass.as_ref(), target, rw, cx));
                     if let Some((definition, observer)) = &watched {
                         observer.after_pass(definition, target, rw, outcome.is_err());
                     }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use crate::panics::Site;
 use crate::{Attr, FoldResult, InsertPoint, Ir, Op, OpFoldResult, Rewriter, Trait, Value};
 
 /// How often [`Rewriter::fold_new`] lets an op fold in place, in case a fold never settles.
@@ -34,7 +35,7 @@ impl Rewriter {
         }
         let constants: SmallVec<[Option<Attr>; 8]> =
             op.operands(self).iter().map(|it| it.constant(self)).collect();
-        match name.fold(self, op, &constants) {
+        match Site::of("the fold of", self, op).run(|| name.fold(self, op, &constants)) {
             FoldResult::Unchanged => self.fold_by_traits(op, &constants),
             FoldResult::InPlace => Folded::InPlace,
             FoldResult::Replaced(results) => self.replace_by_fold(op, &results),

@@ -6,6 +6,7 @@ use super::constants::ConstantPool;
 use super::regions::{self, RegionSimplification};
 use super::worklist::Worklist;
 use super::{Folded, PatternSet};
+use crate::panics::Site;
 use crate::{Ir, Op, Region, Rewriter};
 
 /// Patterns that undo each other would run for ever, so a run stops after the rewriter's limit
@@ -195,7 +196,7 @@ impl<'a> Driver<'a> {
         {
             if self.erase_or_fold(rw, op) {
                 changes += 1;
-            } else if self.patterns.apply_once(op, rw) {
+            } else if Site::of("a pattern on", rw, op).run(|| self.patterns.apply_once(op, rw)) {
                 changes += 1;
                 rewrites += 1;
             }

@@ -7,9 +7,12 @@ mod symbols;
 pub use attributes::AttributeVerifier;
 
 use crate::def::ValidSignatures;
+use crate::panics::Site;
 use crate::{
     Block, Diagnostic, Dominance, Ir, Op, Region, Trait, VerifyResult, ensure, parallel, unknown_op,
 };
+
+const VERIFIER: &str = "the verifier of";
 
 /// Checks `op` and everything in it, and returns the first error.
 ///
@@ -51,13 +54,18 @@ impl<'ir> Verifier<'ir> {
     }
 
     fn finish(self) -> VerifyResult {
-        self.symbol_users
-            .iter()
-            .try_for_each(|&op| op.name(self.ir).verify_symbol_uses(self.ir, op))?;
+        let ir = self.ir;
+        for op in self.symbol_users {
+            Site::of(VERIFIER, ir, op).run(|| op.name(ir).verify_symbol_uses(ir, op))?;
+        }
         self.dominance_error.map_or(Ok(()), Err)
     }
 
     fn verify_op(&mut self, op: Op, reachable: bool) -> VerifyResult {
+        Site::of(VERIFIER, self.ir, op).run(|| self.run_checks(op, reachable))
+    }
+
+    fn run_checks(&mut self, op: Op, reachable: bool) -> VerifyResult {
         let (ir, name) = (self.ir, op.name(self.ir));
         self.verify_operands(op, reachable)?;
         if !op.successors(ir).is_empty() {

@@ -81,6 +81,8 @@ fn elements_are_read_in_every_form() {
         ("dense<\"0x0100FFFF\"> : vector<2xi16>", "dense<[1, -1]> : vector<2xi16>"),
         ("dense<\"0x05\"> : tensor<3xi1>", "dense<[true, false, true]> : tensor<3xi1>"),
         ("dense<[]> : tensor<0xf32>", "dense<> : tensor<0xf32>"),
+        ("dense<((0, 1), (4, 5))> : tensor<2x2xi8>", "dense<[[0, 1], [4, 5]]> : tensor<2x2xi8>"),
+        ("dense<((0, 1), 2)> : tensor<3xi8>", "dense<[0, 1, 2]> : tensor<3xi8>"),
         ("dense<(1, 2)> : tensor<9xcomplex<i8>>", "dense<(1,2)> : tensor<9xcomplex<i8>>"),
         (
             "dense<[\"a\", \"b\"]> : tensor<2x!zoo.name>",

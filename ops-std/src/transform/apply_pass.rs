@@ -4,7 +4,7 @@ use transform_ir::limits::with_stack;
 use transform_ir::pass::{Pipeline, PipelineError};
 use transform_runtime::prelude::*;
 
-use crate::transform::rewriting::coverage::{Knowledge, is_better_known_upstream};
+use crate::transform::rewriting::coverage::is_better_known_upstream;
 
 /// Runs a registered pass on each target, which must be isolated from above.
 ///
@@ -221,12 +221,8 @@ impl ApplyRegisteredPass {
 
     /// Whether this is a standard clean-up with which `mlir-opt` would get further.
     fn prefers_fallback(&self, ir: &Ir) -> bool {
-        let needed = match self.pass_name.as_str() {
-            "canonicalize" => Knowledge::Patterns,
-            "cse" | "loop-invariant-code-motion" => Knowledge::Effects,
-            _ => return false,
-        };
-        self.target.iter().any(|&target| is_better_known_upstream(ir, target, needed))
+        ["canonicalize", "cse", "loop-invariant-code-motion"].contains(&self.pass_name.as_str())
+            && self.target.iter().any(|&target| is_better_known_upstream(ir, target))
     }
 
     /// The fallback may know a pass or an option that is unknown here.

@@ -8,6 +8,7 @@ mod fields;
 mod handle_rollback;
 mod hosting;
 mod mistakes;
+mod panics;
 
 /// A loop with two ops in it, and a call.
 const KERNEL: &str = "

@@ -5,8 +5,7 @@
 //! afterwards. The answer is merged into the payload through the rewriter, so it can be rolled
 //! back like any other change. `docs/fallback.md` has the user's view.
 
-#[cfg(target_os = "linux")]
-mod descendants;
+mod child;
 mod markers;
 mod merge;
 mod messages;
@@ -80,7 +79,7 @@ impl MlirOpt {
             let step = handoff.steps()[0].location(handoff.ir());
             let finished = self.transform(&request.text, step)?;
             let messages = Messages::read(&finished.stderr, &request.markers, step);
-            if !finished.has_succeeded {
+            if !finished.has_succeeded() {
                 if let Some(index) = messages.invalidated_report() {
                     plan.reports[index].is_invalidated = true;
                     continue;
@@ -97,10 +96,11 @@ impl MlirOpt {
                     ));
                 }
             }
-            if finished.has_succeeded && !finished.stdout.contains(ANSWER_FOLLOWS) {
+            let stdout = String::from_utf8_lossy(&finished.stdout).into_owned();
+            if finished.has_succeeded() && !stdout.contains(ANSWER_FOLLOWS) {
                 return Err(self.broken("printed no answer", &finished, &request.text, step));
             }
-            let stdout = finished.has_succeeded.then_some(finished.stdout);
+            let stdout = finished.has_succeeded().then_some(stdout);
             return Ok(Attempt { request, messages, stdout });
         }
     }

@@ -1,13 +1,12 @@
 //! Starting `mlir-opt`, and what to say when it misbehaves.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
-use std::process::{Child, Command, ExitStatus};
-use std::time::{Duration, Instant};
+use std::fs;
+use std::process::Command;
 
 use transform_ir::Location;
 
 use super::MlirOpt;
+use super::child::{self, Finished};
 use crate::{Failure, Outcome, definite};
 
 const MAJOR_VERSION: &str = "22";
@@ -21,21 +20,14 @@ const FLAGS: [&str; 5] = [
 /// How much of a crash report is quoted.
 const QUOTED_LINES: usize = 12;
 
-pub(super) struct Finished {
-    pub has_succeeded: bool,
-    pub stdout: String,
-    pub stderr: String,
-    /// `None` if the process was ended for taking too long.
-    status: Option<ExitStatus>,
-}
-
 impl MlirOpt {
     pub(super) fn check_version(&self) -> Outcome {
         if self.has_right_version.get() {
             return Ok(());
         }
         let finished = self.start(&["--version"], "")?;
-        let after_label = finished.stdout.split_once("LLVM version ");
+        let printed = String::from_utf8_lossy(&finished.stdout);
+        let after_label = printed.split_once("LLVM version ");
         let version = after_label.and_then(|(_, rest)| rest.split_whitespace().next());
         let problem = match version {
             Some(version) if version.split('.').next() == Some(MAJOR_VERSION) => {
@@ -87,48 +79,8 @@ impl MlirOpt {
     }
 
     fn start(&self, flags: &[&str], input: &str) -> Outcome<Finished> {
-        run(Command::new(&self.program).args(flags), input, self.timeout).map_err(|error| {
-            definite!("cannot run the fallback '{}': {error}", self.program.display())
-        })
+        child::run(Command::new(&self.program).args(flags), input.as_bytes(), self.timeout).map_err(
+            |error| definite!("cannot run the fallback '{}': {error}", self.program.display()),
+        )
     }
-}
-
-/// The streams are files without names: they cannot fill up as pipes do, and outlive nothing.
-fn run(command: &mut Command, input: &str, timeout: Duration) -> io::Result<Finished> {
-    let (mut stdin, stdout, stderr) =
-        (tempfile::tempfile()?, tempfile::tempfile()?, tempfile::tempfile()?);
-    stdin.write_all(input.as_bytes())?;
-    stdin.rewind()?;
-    let mut child =
-        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn()?;
-    let status = wait(&mut child, timeout);
-    if !matches!(status, Ok(Some(_))) {
-        #[cfg(target_os = "linux")]
-        super::descendants::kill_tree(&child);
-        child.kill()?;
-        child.wait()?;
-    }
-    let status = status?;
-    let has_succeeded = status.is_some_and(|status| status.success());
-    Ok(Finished { has_succeeded, stdout: read_back(stdout)?, stderr: read_back(stderr)?, status })
-}
-
-fn wait(child: &mut Child, timeout: Duration) -> io::Result<Option<ExitStatus>> {
-    let start = Instant::now();
-    loop {
-        let (status, elapsed) = (child.try_wait()?, start.elapsed());
-        if status.is_some() || elapsed >= timeout {
-            return Ok(status);
-        }
-        std::thread::sleep(
-            (elapsed / 20).clamp(Duration::from_millis(1), Duration::from_millis(50)),
-        );
-    }
-}
-
-fn read_back(mut file: File) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

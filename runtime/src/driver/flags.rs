@@ -53,7 +53,7 @@ pub(super) struct Flags {
     /// Files, or folders of files, that define the sequences which the script declares
     #[arg(long, help_heading = "Scripts", value_name = "PATHS", value_delimiter = ',')]
     pub transform_library: Vec<PathBuf>,
-    /// Leave the script out of the output
+    /// Leave the script out of the output, once it has run
     #[arg(long, help_heading = "Scripts")]
     pub erase_schedule: bool,
     /// Show each step with the sizes of its handles, its time and a diff of the payload
@@ -90,6 +90,14 @@ pub(super) struct Flags {
     #[arg(long, help_heading = "Limits", value_name = "N")]
     #[arg(default_value_t = RunLimits::default().handle_items)]
     pub max_handle_items: usize,
+    /// How many steps a script may run, beyond 1000 for each op
+    #[arg(long, help_heading = "Limits", value_name = "N")]
+    #[arg(default_value_t = RunLimits::default().steps)]
+    pub max_steps: usize,
+    /// How long a script may run
+    #[arg(long, help_heading = "Limits", value_name = "SECONDS", value_parser = parse_seconds)]
+    #[arg(default_value = RunLimits::default().time.as_secs().to_string())]
+    pub max_seconds: Duration,
 
     /// List the transform ops, and say which are native
     #[arg(long, help_heading = "Reference")]

@@ -1,12 +1,12 @@
 //! One run of the driver: read, transform, report, write.
 
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 use std::rc::Rc;
 
 use transform_ir::{
     Console, Diagnostic, Expectations, PassContext, Pipeline, Rewriter, Severity, Source,
-    SourceMap, parse_source, print_op, verify,
+    SourceMap, panics, parse_source, print_op, verify,
 };
 
 use super::dumps::Dumps;
@@ -37,7 +37,7 @@ pub(super) struct Job<'a> {
     script: Option<Rc<Source>>,
     teardown: Teardown,
     /// Output for a file, held back until the run has succeeded.
-    pending: Vec<String>,
+    pending: Vec<Vec<u8>>,
 }
 
 impl<'a> Job<'a> {
@@ -99,7 +99,7 @@ impl<'a> Job<'a> {
         }
         let path = &self.flags.output;
         if !is_standard_stream(path) {
-            output::replace_file(path, &self.pending)
+            output::write_file(path, &self.pending)
                 .map_err(|error| Stop::unwritable(path, error))?;
         }
         Ok(Status::Success)
@@ -122,8 +122,7 @@ impl<'a> Job<'a> {
         }
         let mut interpreter = self.interpreter.clone();
         let shows_progress = self.console.is_terminal() && !self.flags.trace;
-        let progress =
-            shows_progress.then(|| Rc::new(Progress::start(io::stderr(), Progress::DELAY)));
+        let progress = shows_progress.then(|| Rc::new(Progress::start()));
         if let Some(progress) = &progress {
             interpreter.add_observer(progress.clone());
         }
@@ -135,7 +134,10 @@ impl<'a> Job<'a> {
         limits.rewrites = self.flags.max_rewrites;
         limits.created_ops = self.flags.max_created_ops;
         limits.handle_items = self.flags.max_handle_items;
-        let result = self.transform(input, part, &mut rw, &mut cx);
+        limits.steps = self.flags.max_steps;
+        limits.time = self.flags.max_seconds;
+        let result = panics::catch(|| self.transform(input, part, &mut rw, &mut cx))
+            .unwrap_or_else(|panic| Err(panic.into()));
         if let Some(progress) = progress {
             progress.stop();
         }
@@ -222,7 +224,7 @@ impl<'a> Job<'a> {
 
     fn write(&mut self, text: String) -> Result<(), Stop> {
         if !is_standard_stream(&self.flags.output) {
-            self.pending.push(text);
+            self.pending.push(text.into_bytes());
             return Ok(());
         }
         self.console.try_print(&text).map_err(Stop::unwritable_stdout)

@@ -25,7 +25,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
-use transform_ir::{Console, OpName};
+use transform_ir::{Console, OpName, panics};
 
 use self::flags::CommandLine;
 use self::job::{Job, Teardown};
@@ -134,11 +134,29 @@ fn execute(
         }
         Job::new(command_line, console, teardown)?.run(stdin)
     };
-    let (status, message) = match stacker::grow(STACK_BYTES, work) {
+    // Panics with a place in the IR are caught further in. One that is left is a stack that cannot be had.
+    let outcome = panics::catch(|| stacker::grow(stack_bytes(), work))
+        .unwrap_or_else(|panic| Err(Stop::Failure(panic.to_string())));
+    let (status, message) = match outcome {
         Ok(status) => return status,
         Err(Stop::Usage(message)) => (Status::Usage, message),
         Err(Stop::Failure(message)) => (Status::Failure, message),
     };
     console.eprint(&format!("error: {message}\n"));
     status
+}
+
+/// Under `ulimit -v` or `-d` the unused pages count too, so the stack takes only a share. What
+/// recurses deeply grows it as needed.
+fn stack_bytes() -> usize {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit};
+
+        let limits = [Resource::As, Resource::Data].map(|resource| getrlimit(resource).current);
+        let shares = limits.into_iter().flatten().filter_map(|limit| (limit / 16).try_into().ok());
+        shares.fold(STACK_BYTES, usize::min)
+    }
+    #[cfg(not(unix))]
+    STACK_BYTES
 }

@@ -39,8 +39,15 @@ pub(super) fn pipelines(
             "in a pipeline, write '{INTERPRETER}{{entry-point=NAME}}'"
         )));
     }
+    let names_interpreter = is_in_pipeline || passes.iter().any(|pass| pass.name == INTERPRETER);
+    if flags.erase_schedule && !names_script && !names_interpreter {
+        return Err(Stop::Usage(format!(
+            "--erase-schedule would erase the script without running it; add --{INTERPRETER}, \
+             or erase it unrun with --test-transform-dialect-erase-schedule"
+        )));
+    }
     let mut first = Pipeline::default();
-    if names_script && !is_in_pipeline && passes.iter().all(|pass| pass.name != INTERPRETER) {
+    if names_script && !names_interpreter {
         first.add(INTERPRETER, &entry_option)?;
     }
     for pass in passes {

@@ -2,9 +2,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use transform_ir::pass::PassContext;
-use transform_ir::{Ir, Op, Rewriter, Value};
+use transform_ir::{Ir, Op, Rewriter, Value, panics};
 
-use super::panics;
 use super::program::Step;
 use crate::state::invalidation::{Cause, Consumer, Notice};
 use crate::{Failure, Outcome, Payload, Tracked, Tracking, TransformState};
@@ -180,7 +179,7 @@ impl TransformState<'_> {
                 };
                 let outcome = panics::catch(|| fallback.run(&mut handoff));
                 (
-                    outcome.unwrap_or_else(|message| Err(Failure::definite(message))),
+                    outcome.unwrap_or_else(|panic| Err(Failure::definite(panic))),
                     handoff.results,
                     handoff.invalid_results,
                 )

@@ -1,9 +1,9 @@
 //! Applying a script to a payload.
 
 mod block;
+pub(crate) mod budget;
 mod entry;
 mod fallback;
-mod panics;
 mod pass;
 pub(crate) mod program;
 mod step;
@@ -17,6 +17,7 @@ pub use fallback::{Fallback, Handoff, LiveHandle};
 use transform_ir::pass::PassContext;
 use transform_ir::{Diagnostic, Ir, Op, Rewriter};
 
+use self::budget::Budget;
 use self::program::{Program, Step};
 use crate::failure::with_silence;
 use crate::state::OuterSteps;
@@ -148,14 +149,14 @@ impl Interpreter {
         rw: &mut Rewriter,
         context: &mut PassContext,
     ) -> Result<Report, Diagnostic> {
-        panics::install_hook();
         let entry_point = invocation.entry_point;
         let tracker = Rc::new(Tracker::default());
         let outcome = rw.with_listener(tracker.clone(), |rw| {
             let mut program = Program::default();
             program.freeze(rw, entry_point, context.hints);
             let entry = [Step::decode(rw, entry_point)];
-            let OuterSteps(depth) = context.get().copied().unwrap_or_default();
+            let OuterSteps { depth, budget } = (context.get().cloned())
+                .unwrap_or_else(|| OuterSteps { depth: 0, budget: Rc::new(Budget::new(rw)) });
             let mut state = TransformState {
                 rw,
                 context,
@@ -164,6 +165,7 @@ impl Interpreter {
                 tracker: tracker.clone(),
                 program,
                 depth,
+                budget,
                 deferred: None,
             };
             let outcome = with_silence(false, || state.run_steps(&entry));

@@ -1,9 +1,9 @@
 //! Running one step: checking its operands, calling its code, binding its results.
 
 use rustc_hash::FxHashSet;
-use transform_ir::Op;
+use transform_ir::panics::{self, Site};
+use transform_ir::{Diagnostic, Op};
 
-use super::panics;
 use super::program::Step;
 use crate::state::invalidation::Consumer;
 use crate::state::tracking::{Running, Tracking};
@@ -28,11 +28,11 @@ impl TransformState<'_> {
         };
         let outer = self.tracker.running.replace(Some(running));
         let policy = self.tracker.policy.replace(Tracking::default());
-        let outcome = match step.def {
+        let outcome = self.budget.spend_step(self).and_then(|()| match step.def {
             None => Err(definite!("'{}' is not a transform, so it cannot run", step.op.name(self))),
             Some(_) if step.runs_upstream(self.interpreter) => self.run_upstream(steps),
             Some(def) => self.run_native(step, def),
-        };
+        });
         let outcome = outcome.map_err(|failure| failure.located(step.op.location(self)));
         self.tracker.policy.set(policy);
         self.tracker.running.set(outer);
@@ -68,18 +68,25 @@ impl TransformState<'_> {
         let (mark, depth) = (self.table().mark(), self.depth);
         let outer_deferred = self.deferred.take();
         let earlier_losses = self.tracker.lost.borrow().len();
+        let site = Site::of("", self, step.op);
         let caught = panics::catch(|| {
-            let mut runnable = step.idle.take().or_else(|| def.instantiate(self, step.op));
-            let outcome = runnable.as_mut().map_or(Ok(()), |runnable| runnable.run(self, results));
-            step.idle.set(runnable);
-            outcome
+            site.run(|| {
+                let mut runnable = step.idle.take().or_else(|| def.instantiate(self, step.op));
+                let outcome =
+                    runnable.as_mut().map_or(Ok(()), |runnable| runnable.run(self, results));
+                step.idle.set(runnable);
+                outcome
+            })
         });
         self.depth = depth;
         self.table_mut().release(mark);
         let deferred = std::mem::replace(&mut self.deferred, outer_deferred);
         let lost = self.tracker.take_losses(earlier_losses);
-        let outcome = caught.unwrap_or_else(|message| {
-            Err(definite!("'{}' stopped: {message}", step.op.name(self)))
+        let outcome = caught.unwrap_or_else(|panic| {
+            let is_in_hook = panic.site() != Some(site);
+            let failure = Failure::from(Diagnostic::from(panic));
+            let location = step.op.location(self);
+            Err(if is_in_hook { failure.with_note(location, "in this step") } else { failure })
         });
         match (deferred, outcome, lost) {
             (None, Ok(()), None) => Ok(()),

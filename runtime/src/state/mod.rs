@@ -20,6 +20,7 @@ use transform_ir::{Diagnostic, Ir, Op, Rewriter, Value};
 use self::table::HandleTable;
 use self::tracking::Tracker;
 use crate::failure::with_silence;
+use crate::interpreter::budget::Budget;
 use crate::interpreter::program::Program;
 use crate::{Failure, Interpreter, Invocation, Item, MayModify, Outcome, Payload, definite};
 
@@ -35,6 +36,7 @@ pub struct TransformState<'run> {
     pub(crate) program: Program,
     /// The number of steps that have started and not finished.
     pub(crate) depth: usize,
+    pub(crate) budget: Rc<Budget>,
     /// A failure of the running step that does not cost it its results.
     pub(crate) deferred: Option<Failure>,
 }
@@ -82,10 +84,13 @@ impl TransformState<'_> {
         op: Op,
     ) -> Result<(), Diagnostic> {
         // A pass may be the interpreter, whose steps are then in progress along with these.
-        let outer = self.context.remove::<OuterSteps>().unwrap_or_default();
-        self.context.insert(OuterSteps(self.depth));
+        let outer = self.context.remove::<OuterSteps>();
+        self.context.insert(OuterSteps { depth: self.depth, budget: self.budget.clone() });
         let outcome = pipeline.run(op, self.rw, self.context);
-        self.context.insert(outer);
+        self.context.remove::<OuterSteps>();
+        if let Some(outer) = outer {
+            self.context.insert(outer);
+        }
         outcome
     }
 
@@ -240,6 +245,9 @@ impl TransformState<'_> {
     }
 }
 
-/// In a pass context: how many steps are in progress around the pass.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct OuterSteps(pub usize);
+/// In a pass context: the steps that are in progress around the pass.
+#[derive(Clone)]
+pub(crate) struct OuterSteps {
+    pub depth: usize,
+    pub budget: Rc<Budget>,
+}

@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use super::{enclosing_mask, sizes};
 use crate::arith;
-use crate::vector::types::dims;
+use crate::vector::types::{dims, mask_for};
 use crate::vector::{CombiningKind, Contract, Extract, MultiReduction, Reduction, ShapeCast};
 
 /// The `arith` op that combines two values of type `ty` in the way of `kind`, if there is one.
@@ -49,7 +49,7 @@ fn combine_once(rw: &mut Rewriter, op: Op, kind: CombiningKind, acc: Option<Valu
     rw.set_insertion_point(InsertPoint::Before(root));
     let flags = mask.map(|mask| {
         let flags = mask.mask(rw);
-        reshape(rw, flags, Type::i1())
+        reshape(rw, flags, if ty.is_vector() { mask_for(ty) } else { Type::i1() })
     });
     let mut result = reshape(rw, source, ty);
     if let Some(acc) = acc {
@@ -76,10 +76,11 @@ impl Canonicalize for Reduction {
 }
 
 impl Canonicalize for MultiReduction {
+    /// Over no dimensions, or only those of size 1, each element is still combined with `acc`.
+    /// Where a mask is clear, the result is `acc`.
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let (kind, acc, dims) = (self.kind(rw), self.acc(rw), dims(self.source(rw).ty(rw)));
-        enclosing_mask(rw, **self).is_none()
-            && self.reduction_dims(rw).iter().all(|&dim| dims[dim as usize].is_one())
+        self.reduction_dims(rw).iter().all(|&dim| dims[dim as usize].is_one())
             && combine_once(rw, **self, kind, Some(acc)).is_some()
     }
 }

@@ -69,7 +69,8 @@ impl<'s> OpParser<'s> {
                 let (parser, current, depth) =
                     (self.parser.fork(), self.current, self.block_scopes.len());
                 let work = move || read_parts(parser, current, depth, own_parts, sender);
-                // A thread that cannot start sends nothing, like one that meets an error.
+                // A thread that panics or cannot start sends nothing, like one that meets an error.
+                let work = move || drop(crate::panics::catch(work));
                 drop(thread::Builder::new().spawn_scoped(scope, work));
                 receiver
             };

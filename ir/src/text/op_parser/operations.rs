@@ -1,6 +1,7 @@
 //! Reads one op, in generic or custom form.
 
 use super::{CurrentOp, Located, OpParser, Operand};
+use crate::panics::Site;
 use crate::text::{ParseResult, Pos};
 use crate::{Block, Diagnostic, Name, OpName, OpState, Value};
 
@@ -32,7 +33,8 @@ impl<'s> OpParser<'s> {
         if is_generic {
             self.parse_generic_form(&mut state)?;
         } else {
-            name.parse(self, &mut state)?;
+            Site::new("the parser of", name.as_str(), location)
+                .run(|| name.parse(self, &mut state))?;
         }
         self.current = outer;
 

@@ -1,6 +1,7 @@
 //! The layout of ops, regions and blocks.
 
 use super::OpPrinter;
+use crate::panics::Site;
 use crate::{Block, Dictionary, Op, Region, Trait, parallel};
 
 impl OpPrinter<'_> {
@@ -27,7 +28,7 @@ impl OpPrinter<'_> {
                 .default_dialect
                 .and_then(|dialect| name.as_str().strip_prefix(dialect)?.strip_prefix('.'));
             self.write(short.filter(|short| !short.contains('.')).unwrap_or(name.as_str()));
-            name.print(op, self);
+            Site::of("the printer of", ir, op).run(|| name.print(op, self));
         } else {
             self.print_string(name.as_str());
             self.print_generic_form(op);

@@ -140,13 +140,7 @@ impl<'s> Parser<'s> {
     /// Reads an element or a bracketed list, and returns its shape, innermost dimension first.
     fn parse_nested_elements(&mut self, elements: &mut Vec<Element<'s>>) -> ParseResult<Vec<i64>> {
         if !self.at("[") {
-            let is_complex = self.eat("(");
-            elements.push(self.parse_element()?);
-            if is_complex {
-                self.expect(",")?;
-                elements.push(self.parse_element()?);
-                self.expect(")")?;
-            }
+            self.parse_paired_elements(elements)?;
             return Ok(Vec::new());
         }
         let (mut count, mut shape) = (0, Vec::new());
@@ -164,6 +158,21 @@ impl<'s> Parser<'s> {
         })?;
         shape.push(count);
         Ok(shape)
+    }
+
+    /// Reads an element or a pair in parentheses. Pairs are meant for complex numbers, but MLIR also
+    /// lets them nest, and takes them as a flat list.
+    fn parse_paired_elements(&mut self, elements: &mut Vec<Element<'s>>) -> ParseResult {
+        if !self.eat("(") {
+            elements.push(self.parse_element()?);
+            return Ok(());
+        }
+        self.nested(|p| {
+            p.parse_paired_elements(elements)?;
+            p.expect(",")?;
+            p.parse_paired_elements(elements)?;
+            p.expect(")")
+        })
     }
 
     fn parse_element(&mut self) -> ParseResult<Element<'s>> {
@@ -235,7 +244,8 @@ impl<'s> Parser<'s> {
             _ => (element_type, 1),
         };
         let count = ty.num_elements().unwrap_or_default() as usize;
-        let is_splat = shape.is_empty() && !elements.is_empty();
+        let is_flat_list = parts == 1 && elements.len() > 1;
+        let is_splat = shape.is_empty() && !elements.is_empty() && !is_flat_list;
         let expected = if is_splat { parts } else { count.saturating_mul(parts) };
         if elements.len() != expected {
             let message =

@@ -12,25 +12,16 @@ const UPSTREAM_DIALECTS: &[&str] = &[
     "wasmssa", "x86vector", "xegpu", "xevm",
 ];
 
-/// Those whose ops are declared here, but with only some of their folds and canonicalizations.
-const WITHOUT_PATTERNS: [&str; 2] = ["bufferization", "vector"];
-
-/// What a clean-up has to know of an op.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Knowledge {
-    Effects,
-    Patterns,
-}
-
-/// Whether `target` holds an op of which only `mlir-opt` has that knowledge, and none that is
-/// declared only in Rust.
-pub(crate) fn is_better_known_upstream(ir: &Ir, target: Op, needed: Knowledge) -> bool {
+/// Whether `target` holds an op of a dialect that only `mlir-opt` has, and none that is declared only
+/// in Rust.
+///
+/// A dialect that is linked in never counts, even if `mlir-opt` has more patterns for it. Some of
+/// those change results, and all of them would apply to the whole target.
+pub(crate) fn is_better_known_upstream(ir: &Ir, target: Op) -> bool {
     let mut has_gap = false;
     for name in target.walk(ir).map(|op| op.name(ir)) {
-        let dialect = name.dialect();
-        if UPSTREAM_DIALECTS.contains(&dialect) {
-            has_gap |= !name.is_registered()
-                || (needed == Knowledge::Patterns && WITHOUT_PATTERNS.contains(&dialect));
+        if UPSTREAM_DIALECTS.contains(&name.dialect()) {
+            has_gap |= !name.is_registered();
         } else if name.is_registered() {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use transform_runtime::prelude::*;
 
-use super::coverage::{Knowledge, is_better_known_upstream};
+use super::coverage::is_better_known_upstream;
 use super::{descriptors, ensure_outside_script, verify_descriptors};
 use crate::linalg::patterns::TilingCanonicalization;
 use crate::scf::patterns::ForLoopCanonicalization;
@@ -109,7 +109,7 @@ impl ApplyToEach for ApplyPatterns {
             TilingCanonicalization::op_name(),
         ];
         self.patterns.ops(ir).all(|set| standard.contains(&set.name(ir)))
-            && is_better_known_upstream(ir, target, Knowledge::Patterns)
+            && is_better_known_upstream(ir, target)
     }
 }
 

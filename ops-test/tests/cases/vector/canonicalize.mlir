@@ -82,7 +82,22 @@ func.func @reduction_of_one_element(%v: vector<1x1xf32>, %a: f32) -> (f32) {
   return %r : f32
 }
 
-func.func @masked_multi_reduction_stays(%v: vector<4x1xf32>, %a: vector<4xf32>, %k: vector<4x1xi1>) -> (vector<4xf32>) {
+func.func @reduction_of_no_dimension(%v: vector<4xf32>, %a: vector<4xf32>) -> (vector<4xf32>) {
+  %r = vector.multi_reduction <add>, %v, %a [] : vector<4xf32> to vector<4xf32>
+  return %r : vector<4xf32>
+}
+
+func.func @masked_reduction_of_no_dimension(%v: vector<[4]xi8>, %a: vector<[4]xi8>, %k: vector<[4]xi1>) -> (vector<[4]xi8>) {
+  %r = vector.mask %k { vector.multi_reduction <mul>, %v, %a [] : vector<[4]xi8> to vector<[4]xi8> } : vector<[4]xi1> -> vector<[4]xi8>
+  return %r : vector<[4]xi8>
+}
+
+func.func @comma_without_accumulator(%v: vector<4xf32>) -> (f32) {
+  %r = vector.reduction <add>, %v, fastmath<reassoc> : vector<4xf32> into f32
+  return %r : f32
+}
+
+func.func @masked_unit_dimension_keeps_accumulator(%v: vector<4x1xf32>, %a: vector<4xf32>, %k: vector<4x1xi1>) -> (vector<4xf32>) {
   %r = vector.mask %k { vector.multi_reduction <add>, %v, %a [1] : vector<4x1xf32> to vector<4xf32> } : vector<4x1xi1> -> vector<4xf32>
   return %r : vector<4xf32>
 }

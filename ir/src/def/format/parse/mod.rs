@@ -25,7 +25,16 @@ pub(in crate::def) fn parse(
         regions: SmallVec::new(),
         successors: SmallVec::new(),
     };
-    for step in steps {
+    for (position, step) in steps.iter().enumerate() {
+        // As in ODS, `(`,` $x^)?` takes a comma even if no `$x` follows, unless a later part could.
+        if let Element::Optional { then: then @ [Step(_, Element::Punctuation(",")), ..], .. } =
+            step.1
+            && p.at(",")
+            && !may_start_with_comma(&steps[position + 1..])
+        {
+            parsed.parse_steps(then, p, state)?;
+            continue;
+        }
         // Outside any group, an optional attribute has only itself to show whether it is there.
         let may_be_absent = match step.1 {
             Element::Attribute(index) | Element::QualifiedAttribute(index) => {
@@ -38,6 +47,28 @@ pub(in crate::def) fn parse(
         }
     }
     parsed.finish(p, state)
+}
+
+/// Whether the text of `steps` can begin with a comma.
+fn may_start_with_comma(steps: &[Step]) -> bool {
+    for Step(_, element) in steps {
+        match *element {
+            Element::Punctuation(text) => return text == ",",
+            Element::Keyword(_) => return false,
+            Element::Custom(..) => return true,
+            Element::Optional { then, otherwise, .. }
+                if may_start_with_comma(then) || may_start_with_comma(otherwise) =>
+            {
+                return true;
+            }
+            Element::Oilist(clauses) if clauses.iter().any(|it| may_start_with_comma(it)) => {
+                return true;
+            }
+            // The others may have no text.
+            _ => {}
+        }
+    }
+    false
 }
 
 /// What has been read of an op, in the order of its format.
