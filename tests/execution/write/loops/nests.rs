@@ -1,9 +1,9 @@
 //! Nests of `scf.for` or `affine.for` loops.
 
-use super::headers::{Dialect, Header};
-use super::writer::{Scope, Writer};
+use super::Scope;
+use crate::write::{Dialect, Header, Writer};
 
-impl Writer<'_> {
+impl Writer {
     /// Writes a loop with `depth - 1` more inside it, and returns its results. `unseen` has the
     /// enclosing counters that are not yet among the scope's numbers.
     fn nest(
@@ -17,7 +17,7 @@ impl Writer<'_> {
         let (counter, arguments, results) = self.open(header, inits, "i64");
         scope.counters.extend((header.ty == "index").then(|| counter.clone()));
         unseen.push((counter, header.ty));
-        let is_perfect = depth > 1 && self.random.percent(self.perfect_percent);
+        let is_perfect = depth > 1 && self.random.percent(scope.perfect_percent);
         if !is_perfect || self.random.percent(15) {
             scope.numbers.extend(arguments.iter().cloned());
         }
@@ -60,8 +60,14 @@ impl Writer<'_> {
     }
 
     /// `count` nests in a row with the same outer range. Returns their results.
-    pub fn nests(&mut self, dialect: Dialect, count: usize, is_static: bool) -> Vec<String> {
-        let scope = Scope { counters: Vec::new(), numbers: vec!["%prime".into()] };
+    pub fn nests(
+        &mut self,
+        dialect: Dialect,
+        count: usize,
+        is_static: bool,
+        perfect_percent: usize,
+    ) -> Vec<String> {
+        let scope = Scope { counters: Vec::new(), numbers: vec!["%prime".into()], perfect_percent };
         let (header, mut results) = (self.header(dialect, &scope, is_static), Vec::new());
         for index in 0..count {
             if index > 0 && self.random.percent(15) {
@@ -71,7 +77,7 @@ impl Writer<'_> {
             let inits: Vec<_> =
                 (0..carried).map(|init| self.constant(init as i64, "i64")).collect();
             let depth = self.random.between(
-                1 + i64::from(is_static || self.perfect_percent > 50),
+                1 + i64::from(is_static || perfect_percent > 50),
                 if count > 1 { 2 } else { 3 },
             );
             results.extend(self.nest(&header, depth, &inits, scope.clone(), Vec::new()));

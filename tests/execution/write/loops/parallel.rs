@@ -1,8 +1,9 @@
 //! Loops whose iterations may run at once.
 
-use super::writer::{BUFFER, REACH, Scope, Writer, emit};
+use super::{BUFFER, REACH, Scope};
+use crate::write::{Writer, emit};
 
-impl Writer<'_> {
+impl Writer {
     /// Two `scf.forall` loops and an `scf.parallel` over one box. Each alone is free of races.
     pub fn parallel_loops(&mut self) -> Vec<String> {
         let ranges: Vec<_> = (0..self.random.between(1, 2))
@@ -15,7 +16,7 @@ impl Writer<'_> {
             .map(|part| Vec::from_iter(ranges.iter().map(|range| &range[part][..])).join(", "));
         let counters =
             ["%i", "%j"][..ranges.len()].iter().map(|&counter| counter.to_owned()).collect();
-        let mut scope = Scope { counters, numbers: Vec::new() };
+        let mut scope = Scope { counters, ..Scope::default() };
         let header =
             format!("({}) = ({lower}) to ({upper}) step ({step})", scope.counters.join(", "));
         for _ in 0..2 {

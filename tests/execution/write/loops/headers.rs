@@ -1,23 +1,9 @@
-//! The first and last line of a loop, with its random range.
+//! Random ranges for loops.
 
-use super::writer::{Scope, Writer, emit};
+use super::Scope;
+use crate::write::{Dialect, Header, Writer};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Dialect {
-    Scf,
-    Affine,
-}
-
-/// The part of a loop's header after its counter, and the counter's type.
-#[derive(Clone)]
-pub struct Header {
-    pub dialect: Dialect,
-    pub range: String,
-    pub ty: &'static str,
-    pub is_unsigned: bool,
-}
-
-impl Writer<'_> {
+impl Writer {
     fn index_bound(&mut self, scope: &Scope, argument: &str, low: i64, high: i64) -> String {
         match self.random.below(10) {
             0..=2 => argument.into(),
@@ -29,7 +15,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn index_range(&mut self, scope: &Scope, is_static: bool) -> [String; 3] {
+    pub(super) fn index_range(&mut self, scope: &Scope, is_static: bool) -> [String; 3] {
         if is_static {
             let (lower, step) = (self.random.between(-3, 1), self.random.between(1, 2));
             let trips = self.random.pick(&[1, 2, 4, 4]);
@@ -54,9 +40,7 @@ impl Writer<'_> {
             if !self.random.percent(25) {
                 return constant;
             }
-            let name = self.name();
-            self.constants += &format!("{name} = arith.subi {constant}, %s_{ty} : {ty}\n");
-            name
+            self.define_first(format!("arith.subi {constant}, %s_{ty} : {ty}"))
         });
         Header {
             dialect: Dialect::Scf,
@@ -83,7 +67,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn header(&mut self, dialect: Dialect, scope: &Scope, is_static: bool) -> Header {
+    pub(super) fn header(&mut self, dialect: Dialect, scope: &Scope, is_static: bool) -> Header {
         let range = if dialect == Dialect::Affine {
             let (lower, upper) = (self.random.between(-4, 2), self.random.between(-1, 9));
             let (lower, upper) = (
@@ -98,51 +82,5 @@ impl Writer<'_> {
             format!("{lower} to {upper} step {step}")
         };
         Header { dialect, range, ty: "index", is_unsigned: false }
-    }
-
-    /// Opens a loop, and returns its counter, its arguments and its results.
-    pub fn open(
-        &mut self,
-        header: &Header,
-        inits: &[String],
-        ty: &str,
-    ) -> (String, Vec<String>, Vec<String>) {
-        let (counter, mut carried) = (self.name(), String::new());
-        let [arguments, results] =
-            [(); 2].map(|()| inits.iter().map(|_| self.name()).collect::<Vec<_>>());
-        if !inits.is_empty() {
-            let pairs: Vec<_> = arguments
-                .iter()
-                .zip(inits)
-                .map(|(argument, init)| format!("{argument} = {init}"))
-                .collect();
-            carried = format!(
-                "iter_args({}) -> ({})",
-                pairs.join(", "),
-                vec![ty; inits.len()].join(", ")
-            );
-            self.body += &format!("{} = ", results.join(", "));
-        }
-        let (range, sign) = (&header.range, if header.is_unsigned { "unsigned" } else { "" });
-        match header.dialect {
-            Dialect::Scf => {
-                emit!(self, "scf.for {sign} {counter} = {range} {carried} : {} {{", header.ty)
-            }
-            Dialect::Affine => emit!(self, "affine.for {counter} = {range} {carried} {{"),
-        }
-        (counter, arguments, results)
-    }
-
-    pub fn close(&mut self, header: &Header, yielded: &[String], ty: &str) {
-        if !yielded.is_empty() {
-            let dialect = if header.dialect == Dialect::Scf { "scf" } else { "affine" };
-            emit!(
-                self,
-                "{dialect}.yield {} : {}",
-                yielded.join(", "),
-                vec![ty; yielded.len()].join(", ")
-            );
-        }
-        emit!(self, "}}");
     }
 }

@@ -1,10 +1,11 @@
 //! What a loop body does besides looping.
 
-use super::writer::{BUFFER, REACH, Scope, Writer, emit};
+use super::{BUFFER, REACH, Scope};
+use crate::write::{Writer, emit};
 
-impl Writer<'_> {
+impl Writer {
     /// Subscripts that follow the outermost and the innermost counter, give or take one.
-    fn element(&mut self, scope: &Scope, jitter: usize) -> String {
+    fn cell(&mut self, scope: &Scope, jitter: usize) -> String {
         let subscripts = [scope.counters.first(), scope.counters.last()].map(|counter| {
             let offset = 2 * REACH
                 + if self.random.percent(jitter) { self.random.between(-1, 1) } else { 0 };
@@ -21,8 +22,8 @@ impl Writer<'_> {
         )
     }
 
-    pub fn update_memory(&mut self, scope: &Scope, jitter: usize) {
-        let (source, destination) = (self.element(scope, jitter), self.element(scope, jitter));
+    pub(super) fn update_memory(&mut self, scope: &Scope, jitter: usize) {
+        let (source, destination) = (self.cell(scope, jitter), self.cell(scope, jitter));
         let (old, number) =
             (self.define(format!("memref.load {source}")), self.random.pick(&scope.numbers));
         let new = self.mix(&old, &number);
@@ -73,7 +74,7 @@ impl Writer<'_> {
     }
 
     /// Adds one number to the scope, or updates memory.
-    pub fn statement(&mut self, scope: &mut Scope) {
+    pub(super) fn statement(&mut self, scope: &mut Scope) {
         let (first, second) = (self.random.pick(&scope.numbers), self.random.pick(&scope.numbers));
         let number = match (self.random.below(14), scope.counters.last()) {
             (10 | 11, _) => return self.branches(scope),

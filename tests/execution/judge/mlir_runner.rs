@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 use std::process::Command;
 
+use super::{Outcome, Program};
+use crate::tool::output_of;
+
 /// Nothing here simplifies the code, so that a fault in MLIR's canonicalizer cannot pass for one of ours.
-const LOWERING: [&str; 16] = [
+const LOWERING: &[&str] = &[
     "--transform-interpreter",
     "--test-transform-dialect-erase-schedule",
     "--convert-elementwise-to-linalg",
@@ -13,10 +16,15 @@ const LOWERING: [&str; 16] = [
     "--one-shot-bufferize=bufferize-function-boundaries allow-return-allocs-from-loops",
     "--convert-bufferization-to-memref",
     "--convert-linalg-to-loops",
+    "--lower-vector-mask",
+    "--lower-vector-multi-reduction",
+    "--convert-vector-to-scf",
     "--scf-forall-to-for",
+    "--memref-expand",
     "--expand-strided-metadata",
     "--affine-expand-index-ops",
     "--lower-affine",
+    "--arith-expand",
     "--convert-scf-to-cf",
     "--convert-vector-to-llvm",
     "--convert-to-llvm",
@@ -56,31 +64,32 @@ fn support_library() -> PathBuf {
 /// A miscompiled loop may never end.
 fn limited(program: &str) -> Command {
     let mut command = Command::new("timeout");
-    command.args(["60", program]);
+    command.args(["10", program]);
+    // Naming the frames of a crash takes seconds.
+    command.env("LLVM_DISABLE_SYMBOLIZATION", "1");
     command
 }
 
-fn output_of(command: &mut Command) -> Result<String, String> {
-    let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-    if !output.status.success() {
-        let message: String = String::from_utf8_lossy(&output.stderr).chars().take(1000).collect();
-        return Err(format!("{}: {message}", output.status));
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+/// What stands between the outputs of two programs.
+const SEPARATOR: &str = "=";
+
+fn run_together(programs: &[Program]) -> Result<String, String> {
+    let functions = String::from_iter(programs.iter().map(|program| program.text.as_str()));
+    let call = |program: &Program| {
+        format!("call @{}() : () -> ()\nvector.print str \"{SEPARATOR}\"\n", program.entry)
+    };
+    let calls = String::from_iter(programs.iter().map(call));
+    let source = format!("{functions}func.func @main() {{\n{calls}return\n}}\n{LOWERING_SCRIPT}");
+    let lowered = output_of(limited("mlir-opt-22").args(LOWERING), &source)?;
+    let flags = ["-O0", "--entry-point-result=void", "--shared-libs"];
+    output_of(limited("mlir-runner-22").args(flags).arg(support_library()), &lowered)
 }
 
-/// Calls each of `entry_points` in `functions`, and returns what they print.
-pub fn run(functions: &str, entry_points: impl Iterator<Item = String>) -> Result<String, String> {
-    let calls: String = entry_points.map(|name| format!("call @{name}() : () -> ()\n")).collect();
-    let folder = tempfile::tempdir().expect("a temporary folder");
-    let [source, lowered] = ["source.mlir", "lowered.mlir"].map(|name| folder.path().join(name));
-    std::fs::write(
-        &source,
-        format!("{functions}func.func @main() {{\n{calls}return\n}}\n{LOWERING_SCRIPT}"),
-    )
-    .expect("a temporary file");
-    let library = support_library();
-    output_of(limited("mlir-opt-22").args(LOWERING).arg(&source).arg("-o").arg(&lowered))?;
-    let flags = ["-O0", "--entry-point-result=void", "--shared-libs"];
-    output_of(limited("mlir-runner-22").args(flags).arg(library).arg(&lowered))
+/// The programs share one process, since the tools are slow to start. A batch that fails is halved.
+pub(super) fn run(programs: &[Program]) -> Vec<Outcome> {
+    match run_together(programs) {
+        Ok(printed) => printed.split_terminator(SEPARATOR).map(|it| Ok(it.to_owned())).collect(),
+        Err(error) if programs.len() == 1 => vec![Err(error)],
+        Err(_) => programs.chunks(programs.len().div_ceil(2)).flat_map(run).collect(),
+    }
 }

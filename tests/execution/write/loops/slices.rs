@@ -1,11 +1,11 @@
 //! Loops that update parts of a tensor.
 
-use super::headers::Dialect;
-use super::writer::{Scope, Writer, emit};
+use super::Scope;
+use crate::write::{Dialect, Writer, emit};
 
 const TENSOR: &str = "tensor<8xi64>";
 
-impl Writer<'_> {
+impl Writer {
     /// A loop that reads and writes slices of the tensor that it carries. Returns the final tensor.
     fn slice_loop(&mut self, dialect: Dialect, init: String, depth: i64) -> String {
         let header = self.header(dialect, &Scope::default(), false);
@@ -89,7 +89,6 @@ scf.forall.in_parallel {{
 tensor.parallel_insert_slice %new into %out{part} into tensor<?xi64>
 }}
 }}
-%one = arith.constant 1 : index
 %digest = scf.for %at = %zero to %extent step %one iter_args(%so_far = %prime) -> i64 {{
 %element = tensor.extract %whole[%at] : tensor<?xi64>"
         );

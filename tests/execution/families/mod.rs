@@ -1,0 +1,25 @@
+//! The families of kernels. Each is one file, and one line in [`ALL`].
+
+mod aliasing;
+mod element_types;
+mod huge_bounds;
+mod idle_loops;
+mod loops;
+mod memory_in_bodies;
+mod ordered_reductions;
+mod run_time_sizes;
+mod structured;
+
+use crate::family::Family;
+
+pub const ALL: &[Family] = &[
+    aliasing::FAMILY,
+    element_types::FAMILY,
+    huge_bounds::FAMILY,
+    idle_loops::FAMILY,
+    loops::FAMILY,
+    memory_in_bodies::FAMILY,
+    ordered_reductions::FAMILY,
+    run_time_sizes::FAMILY,
+    structured::FAMILY,
+];
