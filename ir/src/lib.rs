@@ -26,6 +26,7 @@ pub mod limits;
 pub mod panics;
 mod parallel;
 pub mod pass;
+mod refusal;
 pub mod rewrite;
 mod rewriter;
 mod storage;
@@ -49,6 +50,9 @@ pub use def::{Implementing, OpClass, attr_def, type_def};
 pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
+pub use refusal::Refusal;
+#[doc(hidden)]
+pub use refusal::{Refuses, Require};
 pub use rewrite::*;
 pub use rewriter::{Checkpoint, InsertPoint, Listener, Mapping, OpState, Rewriter};
 pub use storage::{Block, Ir, Op, Ops, Region, Regions, Use, Value, ValueOwner, Values};
@@ -56,6 +60,7 @@ pub use text::{
     Argument, OpParser, OpPrinter, Operand, ParseOptions, ParseResult, Parser, PendingLocation,
     Pos, PrintOptions, Printer, parse_source, print_op,
 };
+pub use transform_macros::{pass, pattern, pattern_set};
 #[doc(hidden)]
 pub use unknown_op::{OpenDialect, nearest_op_name};
 pub use verifier::{AttributeVerifier, verify};
@@ -102,6 +107,9 @@ pub mod prelude {
         Pattern, PatternSet, RegionSimplification, Rewriter, apply_patterns_greedily,
         apply_patterns_to_ops, are_equivalent, canonicalize, cse, dce, licm, symbol_dce,
     };
+    // Patterns.
+    pub use crate::{Matched, Patterns, Refusal, canonicalizations_of, refusal, require};
+    pub use transform_macros::{pass, pattern, pattern_set};
     // Passes.
     pub use crate::{Pass, PassContext, PassDef, PassOptions, Pipeline, register_pass};
 }

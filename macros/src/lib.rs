@@ -10,6 +10,9 @@ mod interface;
 mod mistakes;
 mod model;
 mod params_def;
+mod pass;
+mod pattern;
+mod pattern_set;
 mod payload_op;
 mod table;
 mod transform_op;
@@ -79,6 +82,50 @@ pub fn attr_def(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn for_ops(arguments: TokenStream, item: TokenStream) -> TokenStream {
     family::repeat(arguments.into(), item.into()).into()
+}
+
+/// Declares a function as a rewrite pattern. It stays a function that anyone may call.
+///
+/// It takes its op, `&mut Rewriter` and perhaps a reference to its options, and returns `Matched`. The op is a
+/// declared op, `Implementing<dyn Interface>` or any `Op`. For `fn my_pattern`, the static `MY_PATTERN` is the
+/// pattern as a value.
+///
+/// | Write | For |
+/// |---|---|
+/// | `canonicalizes` | Joining the canonicalizations of its ops |
+/// | `set = MySet` | Joining a `#[pattern_set]`, which holds its options. It may be repeated |
+/// | `on(A, B, "c.d")` | The ops that a function on `Op`, an interface or a type parameter applies to |
+/// | `benefit = 2` | Being tried before patterns of lower benefit. The default is 1 |
+///
+/// The project's `docs/rewriting.md` has the rest.
+#[proc_macro_attribute]
+pub fn pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pattern::expand(arguments.into(), item.into()).into()
+}
+
+/// Declares a struct as a set that patterns join with `#[pattern(set = ..)]`. Its fields are their options, and
+/// it implements `Patterns` and `Clone`.
+///
+/// `includes(..)` adds other patterns after its own. Each entry is an expression that may use `self`: another
+/// set, `&MY_PATTERN`, `MY_PATTERN.with(options)` or `canonicalizations_of::<SomeOp>()`.
+#[proc_macro_attribute]
+pub fn pattern_set(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pattern_set::expand(arguments.into(), item.into()).into()
+}
+
+/// Declares a struct as a pass, which becomes a flag, a step of pipelines and a target of
+/// `transform.apply_registered_pass`. Its fields are its options, and doc comments are the help.
+///
+/// | Write | For |
+/// |---|---|
+/// | `name = "my-pass"` | Its name on the command line |
+/// | `on = func::Func` | The op that it runs on. It then implements `Pass<func::Func>` in place of `Pass` |
+/// | `patterns = MySet` | A pass that only applies these patterns, and needs no `impl` |
+/// | `title = "MyPass"` | What IR dumps call it, if not the struct's name |
+/// | `#[option(default = 16, range = 1.., name = "side")]` | What a field's type and name do not say |
+#[proc_macro_attribute]
+pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pass::expand(arguments.into(), item.into()).into()
 }
 
 /// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.

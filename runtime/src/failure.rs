@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::fmt::{self, Display};
 
-use transform_ir::{Diagnostic, Location};
+use transform_ir::{Diagnostic, Location, Refusal, Refuses};
 
 /// What a transform returns: its results, or why it has none.
 pub type Outcome<T = ()> = Result<T, Failure>;
@@ -15,7 +15,7 @@ pub type Outcome<T = ()> = Result<T, Failure>;
 /// run. Either is reported at the script op that returned it, unless [`at`](Self::at) says
 /// otherwise.
 ///
-/// `?` makes a silenceable failure of a string and a definite one of a [`Diagnostic`].
+/// `?` makes a silenceable failure of a string or a [`Refusal`], and a definite one of a [`Diagnostic`].
 ///
 /// ```
 /// use transform_runtime::prelude::*;
@@ -92,9 +92,9 @@ impl Failure {
         Self::new(Kind::Unsupported, &reason)
     }
 
-    /// A silenceable failure with the location, text and notes of `diagnostic`.
-    pub fn silenceable_from(diagnostic: Diagnostic) -> Self {
-        Self::from(diagnostic).with_kind(Kind::Silenceable)
+    /// A silenceable failure with the location, text and notes of a diagnostic or a [`Refusal`].
+    pub fn silenceable_from(diagnostic: impl Into<Diagnostic>) -> Self {
+        Self::from(diagnostic.into()).with_kind(Kind::Silenceable)
     }
 
     #[cold]
@@ -214,9 +214,27 @@ impl From<String> for Failure {
     }
 }
 
+/// A silenceable failure at the script op, with a note at the place that the refusal names.
+impl From<Refusal> for Failure {
+    fn from(refusal: Refusal) -> Self {
+        let place = refusal.location().map(|location| (location, "target op"));
+        let notes = place.into_iter().chain(refusal.notes());
+        notes.fold(Self::silenceable(&refusal), |failure, (at, note)| failure.with_note(at, note))
+    }
+}
+
+impl Refuses for Failure {
+    fn refuse(message: fmt::Arguments) -> Self {
+        Self::silenceable(message)
+    }
+}
+
 impl From<Diagnostic> for Failure {
     fn from(diagnostic: Diagnostic) -> Self {
-        let failure = Self::definite(diagnostic.message()).at(diagnostic.location());
+        let mut failure = Self::definite(diagnostic.message());
+        if diagnostic.is_placed() {
+            failure = failure.at(diagnostic.location());
+        }
         let notes = diagnostic.notes().iter();
         notes.fold(failure, |failure, note| failure.with_note(note.location(), note.message()))
     }
@@ -234,17 +252,6 @@ macro_rules! silenceable {
 macro_rules! definite {
     () => { ::core::compile_error!("a failure needs a message: definite!(\"what went wrong\")") };
     ($($message:tt)+) => { $crate::Failure::definite(::core::format_args!($($message)+)) };
-}
-
-/// Returns a silenceable [`Failure`] unless the condition holds.
-#[macro_export]
-macro_rules! require {
-    ($condition:expr, $($message:tt)+) => {
-        match $condition {
-            true => {}
-            false => return ::core::result::Result::Err($crate::silenceable!($($message)+)),
-        }
-    };
 }
 
 #[cfg(test)]

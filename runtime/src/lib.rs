@@ -61,6 +61,7 @@ pub use interpreter::{
 pub use payload::{HandleKind, Item, Payload};
 pub use state::{Extensions, Place, Tracked, Tracking, TransformState};
 pub use transform_ir as ir;
+pub use transform_ir::require;
 pub use transform_macros::transform_op;
 pub use types::{CheckPayload, HandleType, HandleTypeDef};
 
@@ -73,7 +74,7 @@ pub mod prelude {
         HandleKind, HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle,
         OpRole, OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes,
         Tracked, Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite,
-        describes, descriptor, find_entry_point, is_consumed, register_handle_type, require,
-        silenceable, transform_op, types,
+        describes, descriptor, find_entry_point, is_consumed, register_handle_type, silenceable,
+        transform_op, types,
     };
 }

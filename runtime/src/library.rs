@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use transform_ir::limits::with_stack;
-use transform_ir::pass::{PassContext, PassDef};
+use transform_ir::pass::{Pass, PassContext};
 use transform_ir::text::function::{argument_attrs, signature};
 use transform_ir::{
     Attr, Diagnostic, Dictionary, InsertPoint, Ir, Location, Mapping, Name, Op, OpState, Rewriter,
-    Trait, VerifyResult, parse_source, register_pass, verify,
+    Trait, VerifyResult, parse_source, pass, verify,
 };
 
 /// Marks a symbol table that may hold named sequences.
@@ -25,12 +25,17 @@ pub(crate) struct Preloaded(pub Op);
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Script(pub Op);
 
-register_pass! {
-    PassDef::new("transform-preload-library", "Loads libraries of named sequences for the interpreter", |options| {
-        let paths: Vec<PathBuf> = options.list("transform-library-paths")?.into_iter().map(Into::into).collect();
-        Ok(Box::new(move |_: Op, rw: &mut Rewriter, cx: &mut PassContext| preload(rw, &paths, cx)))
-    })
-    .titled("PreloadLibraryPass")
+/// Loads libraries of named sequences for the interpreter.
+#[pass(name = "transform-preload-library")]
+struct PreloadLibraryPass {
+    /// Files, and folders of `.mlir` files.
+    transform_library_paths: Vec<PathBuf>,
+}
+
+impl Pass for PreloadLibraryPass {
+    fn run(&self, _: Op, rw: &mut Rewriter, cx: &mut PassContext) -> VerifyResult {
+        preload(rw, &self.transform_library_paths, cx)
+    }
 }
 
 /// Reads files, and the `.mlir` files in folders, into the [`Preloaded`] library of `cx`.

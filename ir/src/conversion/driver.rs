@@ -163,7 +163,10 @@ impl<'a> Legalizer<'a> {
         let patterns = self.patterns;
         self.depth += 1;
         let is_legal = self.try_fold(rw, op)
-            || patterns.0.candidates(op.name(rw)).any(|pattern| self.try_pattern(rw, op, pattern));
+            || patterns
+                .0
+                .candidates(op.name(rw))
+                .any(|pattern| self.try_pattern(rw, op, pattern.as_ref()));
         self.depth -= 1;
         is_legal
     }

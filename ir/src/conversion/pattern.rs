@@ -48,7 +48,7 @@ impl<F: Fn(Op, &[Value], &mut ConversionRewriter) -> bool> ConversionPattern for
 
 /// The patterns of a conversion. Those of equal benefit are tried in the order in which they were added.
 #[derive(Default)]
-pub struct ConversionPatternSet(pub(super) PatternIndex<dyn ConversionPattern>);
+pub struct ConversionPatternSet(pub(super) PatternIndex<Box<dyn ConversionPattern>>);
 
 impl ConversionPatternSet {
     /// A set with no patterns.
@@ -58,7 +58,7 @@ impl ConversionPatternSet {
 
     /// Adds a pattern.
     pub fn add(&mut self, pattern: impl ConversionPattern + 'static) -> &mut Self {
-        self.0.insert(pattern.root(), pattern.benefit(), Rc::new(pattern));
+        self.0.insert(pattern.root().into(), pattern.benefit(), Box::new(pattern));
         self
     }
 

@@ -3,8 +3,19 @@
 use std::ops::Deref;
 use std::rc::Rc;
 
-use super::{Interface, OpView};
+use super::{Interface, OpName, OpView};
 use crate::{Ir, Op};
+
+/// The names that the ops of a class can have.
+#[derive(Clone, Copy, Debug)]
+pub enum OpNames {
+    /// Any name.
+    All,
+    /// This one.
+    One(fn() -> OpName),
+    /// Those that the function accepts.
+    Those(fn(OpName) -> bool),
+}
 
 /// An op known to belong to a class: any [`Op`], one kind of op, a family, or one [`Implementing`] an interface.
 #[diagnostic::on_unimplemented(
@@ -14,6 +25,10 @@ use crate::{Ir, Op};
 pub trait OpClass: Sized {
     /// The name of the op or interface.
     const DESCRIPTION: &'static str;
+
+    /// Lets a driver pass over other ops without asking.
+    #[doc(hidden)]
+    const NAMES: OpNames = OpNames::All;
 
     /// `op`, if it belongs to the class.
     fn classify(ir: &Ir, op: Op) -> Option<Self>;
@@ -37,6 +52,7 @@ impl OpClass for Op {
 #[diagnostic::do_not_recommend]
 impl<T: OpView> OpClass for T {
     const DESCRIPTION: &'static str = T::NAME;
+    const NAMES: OpNames = OpNames::One(T::op_name);
 
     #[inline]
     fn classify(ir: &Ir, op: Op) -> Option<Self> {
@@ -77,6 +93,7 @@ impl<I: ?Sized> Deref for Implementing<I> {
 
 impl<I: ?Sized + Interface> OpClass for Implementing<I> {
     const DESCRIPTION: &'static str = I::NAME;
+    const NAMES: OpNames = OpNames::Those(OpName::implements::<I>);
 
     fn classify(ir: &Ir, op: Op) -> Option<Self> {
         Some(Self { op, interface: op.interface::<I>(ir)?.into() })

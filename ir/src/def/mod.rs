@@ -31,6 +31,8 @@ pub use attr_field::{AttrValue, IntoAttr};
 pub use attr_values::{
     Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
+#[doc(hidden)]
+pub use class::OpNames;
 pub use class::{Implementing, OpClass};
 pub use family::OpFamily;
 pub use fields::{Arity, Constraint, TypeConstraint};

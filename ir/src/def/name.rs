@@ -241,15 +241,11 @@ impl OpName {
         self.0.hooks.fold.map_or(FoldResult::Unchanged, |fold| fold(rw, op, constants))
     }
 
-    /// Whether the op has a [`Canonicalize`](crate::Canonicalize) hook.
+    /// The op's canonicalizations, in the order in which to try them.
     #[inline]
-    pub(crate) fn can_canonicalize(self) -> bool {
-        self.0.hooks.canonicalize.is_some()
-    }
-
-    /// Runs the [`Canonicalize`](crate::Canonicalize) hook.
-    pub fn canonicalize(self, rw: &mut Rewriter, op: Op) -> bool {
-        self.0.hooks.canonicalize.is_some_and(|canonicalize| canonicalize(rw, op))
+    pub(crate) fn canonicalizations(self) -> &'static [crate::rewrite::Rooted] {
+        let find = || crate::rewrite::Rooted::canonicalizing(self);
+        self.0.resolved().canonicalizations.get_or_init(find)
     }
 
     /// Calls `add` for the op's own effects, not those of nested ops. False if they are unknown.

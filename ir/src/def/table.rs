@@ -349,6 +349,7 @@ pub(super) struct Resolved {
     pub format: FormatPlan,
     pub interfaces: Vec<&'static (dyn Any + Sync)>,
     pub declares_effects: bool,
+    pub canonicalizations: OnceLock<Vec<crate::rewrite::Rooted>>,
 }
 
 impl Resolved {
@@ -376,6 +377,7 @@ impl Resolved {
             segment_names,
             plain_fields: Side::BOTH.map(|side| side.plain_fields(def)),
             format: FormatPlan::new(def),
+            canonicalizations: OnceLock::new(),
             interfaces: interface::attached_to(def),
             declares_effects: !def.effects.is_empty()
                 || values.any(|value| !value.effects.is_empty()),

@@ -44,7 +44,8 @@ pub struct Diagnostic(Box<Contents>);
 #[derive(Clone, Debug)]
 struct Contents {
     severity: Severity,
-    location: Location,
+    /// `None` until someone who knows better gives it one.
+    location: Option<Location>,
     message: String,
     notes: Vec<Diagnostic>,
 }
@@ -62,7 +63,7 @@ impl Diagnostic {
     fn from_display(severity: Severity, location: Location, message: &dyn Display) -> Self {
         Diagnostic(Box::new(Contents {
             severity,
-            location,
+            location: Some(location),
             message: message.to_string(),
             notes: Vec::new(),
         }))
@@ -71,6 +72,24 @@ impl Diagnostic {
     /// An error.
     pub fn error(location: Location, message: impl Display) -> Self {
         Self::from_display(Severity::Error, location, &message)
+    }
+
+    /// An error that has no location until [`or_at`](Self::or_at) gives it one.
+    pub(crate) fn unplaced_error(message: impl Display) -> Self {
+        let mut error = Self::error(Location::UNKNOWN, message);
+        error.0.location = None;
+        error
+    }
+
+    /// Whether it has a location. One that was made of a refusal may not.
+    #[doc(hidden)]
+    pub fn is_placed(&self) -> bool {
+        self.0.location.is_some()
+    }
+
+    pub(crate) fn or_at(mut self, location: Location) -> Self {
+        self.0.location.get_or_insert(location);
+        self
     }
 
     /// A warning.
@@ -102,7 +121,7 @@ impl Diagnostic {
 
     /// What it is about.
     pub fn location(&self) -> Location {
-        self.0.location
+        self.0.location.unwrap_or(Location::UNKNOWN)
     }
 
     /// What it says.

@@ -1,6 +1,69 @@
 //! The options of one pass, as in `canonicalize{top-down=false max-iterations=4}`.
 
-use super::scan;
+use super::{OptionValue, scan};
+use crate::def::Bounds;
+
+/// One field of a `#[pass]`.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionDef {
+    name: &'static str,
+    docs: &'static str,
+    has_default: bool,
+    default: &'static str,
+    bounds: Bounds,
+    describe: fn() -> String,
+    may_be_absent: fn() -> bool,
+}
+
+impl OptionDef {
+    #[doc(hidden)]
+    pub const fn new<T: OptionValue>(
+        name: &'static str,
+        docs: &'static str,
+        has_default: bool,
+        default: &'static str,
+        bounds: Bounds,
+    ) -> Self {
+        let may_be_absent = || T::absent().is_some();
+        Self { name, docs, has_default, default, bounds, describe: T::describe, may_be_absent }
+    }
+
+    /// Its name in a pipeline.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its doc comment.
+    pub fn docs(&self) -> &'static str {
+        self.docs
+    }
+
+    /// The first paragraph of its docs as one line, for `--help`.
+    pub fn summary(&self) -> String {
+        super::first_paragraph(self.docs)
+    }
+
+    /// What it takes, as in "an integer, at least 1".
+    pub fn takes(&self) -> String {
+        let kind = (self.describe)();
+        match (self.bounds.min, self.bounds.max) {
+            (i64::MIN, i64::MAX) => kind,
+            (min, i64::MAX) => format!("{kind}, at least {min}"),
+            (i64::MIN, max) => format!("{kind}, at most {max}"),
+            (min, max) => format!("{kind}, from {min} to {max}"),
+        }
+    }
+
+    /// Its default as the declaration writes it, if it writes one.
+    pub fn default(&self) -> Option<&'static str> {
+        Some(self.default).filter(|text| !text.is_empty())
+    }
+
+    /// Whether it has to be given.
+    pub fn is_required(&self) -> bool {
+        !self.has_default && !(self.may_be_absent)()
+    }
+}
 
 /// Options as the user wrote them. A pass's constructor asks for each one it knows.
 #[derive(Debug, Default)]
@@ -20,7 +83,9 @@ impl PassOptions {
     }
 
     fn values(&mut self, name: &'static str) -> impl Iterator<Item = &str> {
-        self.requested.push(name);
+        if !self.requested.contains(&name) {
+            self.requested.push(name);
+        }
         let matching = self.given.iter().filter(move |(given, _)| given == name);
         matching.map(|(_, value)| scan::unwrap(value))
     }
@@ -32,30 +97,43 @@ impl PassOptions {
 
     /// A boolean option. Its name alone means true.
     pub fn bool(&mut self, name: &'static str) -> Result<Option<bool>, String> {
-        match self.string(name).as_deref() {
-            None => Ok(None),
-            Some("" | "1" | "true" | "True" | "TRUE") => Ok(Some(true)),
-            Some("0" | "false" | "False" | "FALSE") => Ok(Some(false)),
-            Some(other) => Err(format!("option '{name}' takes true or false, not '{other}'")),
-        }
+        self.undeclared(name)
     }
 
     /// An integer option.
     pub fn integer(&mut self, name: &'static str) -> Result<Option<i64>, String> {
-        let parse = |text: String| {
-            text.parse().map_err(|_| format!("option '{name}' takes an integer, not '{text}'"))
-        };
-        self.string(name).map(parse).transpose()
+        self.undeclared(name)
     }
 
     /// The comma-separated elements of an option, over all its repetitions.
     pub fn list(&mut self, name: &'static str) -> Result<Vec<String>, String> {
-        let mut elements = Vec::new();
-        for value in self.values(name) {
-            let pieces = scan::split(value, |c| c == ',')?;
-            elements.extend(pieces.into_iter().map(|piece| scan::unwrap(piece).to_owned()));
+        self.undeclared(name)
+    }
+
+    fn undeclared<T: OptionValue>(&mut self, name: &'static str) -> Result<T, String> {
+        self.read(&OptionDef::new::<T>(name, "", false, "", Bounds::ANY), None)
+    }
+
+    /// The value of a field of a `#[pass]`.
+    #[doc(hidden)]
+    pub fn read<T: OptionValue>(
+        &mut self,
+        option: &OptionDef,
+        default: Option<T>,
+    ) -> Result<T, String> {
+        let name = option.name;
+        let texts: Vec<&str> = self.values(name).collect();
+        if texts.is_empty() {
+            let missing = || format!("option '{name}' is missing; it takes {}", option.takes());
+            return default.or_else(T::absent).ok_or_else(missing);
         }
-        Ok(elements)
+        let wrong = |text: &str| format!("option '{name}' takes {}, not '{text}'", option.takes());
+        let value = T::parse_repeated(&texts).map_err(wrong)?;
+        if value.is_within(option.bounds) { Ok(value) } else { Err(wrong(&texts.join(","))) }
+    }
+
+    pub(super) fn expect(&mut self, options: &[OptionDef]) {
+        self.requested.extend(options.iter().map(OptionDef::name));
     }
 
     pub(super) fn into_requested_names(self) -> Vec<&'static str> {

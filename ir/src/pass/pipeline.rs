@@ -110,8 +110,10 @@ impl Step {
             Step::Pass { pass, definition } => {
                 let anchor = definition.and_then(|definition| definition.anchor);
                 let watched = definition.zip(cx.observer.clone());
-                let is_elsewhere = anchor.is_some_and(|anchor| anchor != op.name(rw).as_str());
-                let targets = if is_elsewhere { children(op, rw, anchor)? } else { vec![op] };
+                let targets = match anchor.filter(|anchor| !anchor.includes(op.name(rw))) {
+                    Some(anchor) => children(op, rw, |child| anchor.includes(child.name(rw)))?,
+                    None => vec![op],
+                };
                 for target in targets {
                     if let Some((definition, observer)) = &watched {
                         observer.before_pass(definition, target, rw);
@@ -126,7 +128,11 @@ impl Step {
                 }
             }
             Step::Nested(pipeline) => {
-                for child in children(op, rw, pipeline.anchor.as_deref())? {
+                let is_anchor = |child: Op| match &pipeline.anchor {
+                    Some(anchor) => child.name(rw) == anchor.as_str(),
+                    None => child.has_trait(rw, Trait::IsolatedFromAbove),
+                };
+                for child in children(op, rw, is_anchor)? {
                     if !child.is_erased(rw) {
                         pipeline.run(child, rw, cx)?;
                     }
@@ -143,21 +149,24 @@ fn run_and_verify(
     rw: &mut Rewriter,
     cx: &mut PassContext,
 ) -> Result<(), Diagnostic> {
-    pass.run(op, rw, cx)?;
+    let location = op.location(rw);
+    pass.run(op, rw, cx).map_err(|error| error.or_at(location))?;
     if cx.verify_each && !op.is_erased(rw) {
         verify_if_changed(&mut rw.ir, op).map_err(|error| pass.explain(rw, cx, error))?;
     }
     Ok(())
 }
 
-/// The ops directly in `parent` that a nested pipeline with this anchor runs on.
-fn children(parent: Op, rw: &Rewriter, anchor: Option<&str>) -> Result<Vec<Op>, Diagnostic> {
+/// The ops directly in `parent` that a nested pipeline or an anchored pass runs on.
+fn children(
+    parent: Op,
+    rw: &Rewriter,
+    is_anchor: impl Fn(Op) -> bool,
+) -> Result<Vec<Op>, Diagnostic> {
     let blocks = parent.regions(rw).flat_map(|region| region.blocks(rw));
     let ops = blocks.flat_map(|block| block.ops(rw));
-    let is_isolated = |op: &Op| op.has_trait(rw, Trait::IsolatedFromAbove);
-    let Some(anchor) = anchor else { return Ok(ops.filter(is_isolated).collect()) };
-    let named: Vec<Op> = ops.filter(|op| op.name(rw).as_str() == anchor).collect();
-    match named.iter().find(|op| !is_isolated(op)) {
+    let named: Vec<Op> = ops.filter(|&op| is_anchor(op)).collect();
+    match named.iter().find(|op| !op.has_trait(rw, Trait::IsolatedFromAbove)) {
         Some(op) => Err(op.error(rw, "cannot anchor a pass: it is not isolated from above")),
         None => Ok(named),
     }

@@ -194,11 +194,15 @@ impl<'a> Driver<'a> {
             && self.config.max_rewrites.is_none_or(|limit| rewrites < limit)
             && let Some(op) = self.worklist.pop(rw)
         {
+            let waiting = self.worklist.len();
             if self.erase_or_fold(rw, op) {
                 changes += 1;
             } else if Site::of("a pattern on", rw, op).run(|| self.patterns.apply_once(op, rw)) {
                 changes += 1;
                 rewrites += 1;
+            } else if self.worklist.len() > waiting {
+                // A faulty pattern has changed something and refused, which it may go on doing.
+                changes += 1;
             }
         }
         self.changes_left = Some(budget - changes);

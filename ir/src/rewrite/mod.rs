@@ -3,15 +3,22 @@
 //! ```
 //! use transform_ir::prelude::*;
 //!
-//! let mut rw = Rewriter::new();
-//! let module = parse_source(&mut rw, r#""my.old"() : () -> ()"#, "input.mlir", ParseOptions::default())?;
-//! let mut patterns = PatternSet::new();
-//! patterns.add_named("my.old", |op, rw| {
+//! /// Brings a program up to date.
+//! #[pattern_set]
+//! struct Upgrade;
+//!
+//! /// Renames the op.
+//! #[pattern(on("my.old"), set = Upgrade)]
+//! fn rename(op: Op, rw: &mut Rewriter) -> Matched {
+//!     require!(op.results(rw).is_empty(), "the op has results");
 //!     let new = rw.create(OpState::new("my.new", rw.location()));
 //!     rw.replace_op_with(op, new);
-//!     true
-//! });
-//! let outcome = apply_patterns_greedily(&mut rw, module, &patterns, GreedyConfig::default());
+//!     Ok(())
+//! }
+//!
+//! let mut rw = Rewriter::new();
+//! let module = parse_source(&mut rw, r#""my.old"() : () -> ()"#, "input.mlir", ParseOptions::default())?;
+//! let outcome = apply_patterns_greedily(&mut rw, module, &PatternSet::of(Upgrade), GreedyConfig::default());
 //! assert!(outcome.changed && outcome.converged);
 //! assert!(module.display(&rw).to_string().contains("my.new"));
 //! # Ok::<(), Diagnostic>(())
@@ -27,7 +34,7 @@ mod greedy;
 mod interfaces;
 mod licm;
 mod passes;
-mod pattern;
+mod patterns;
 mod regions;
 mod symbols;
 mod worklist;
@@ -42,7 +49,12 @@ pub use greedy::{
 };
 pub use interfaces::{BranchLike, CallLike, ForwardsValues, LoopLike};
 pub use licm::licm;
-pub(crate) use pattern::PatternIndex;
-pub use pattern::{Pattern, PatternSet};
+#[doc(hidden)]
+pub use patterns::pattern_expansion;
+pub use patterns::{
+    AllCanonicalizations, DeclaredPattern, Matched, NamedSet, Pattern, PatternAttempt, PatternDef,
+    PatternReports, PatternSet, PatternSetDef, Patterns, canonicalizations_of,
+};
+pub(crate) use patterns::{PatternIndex, PatternWatch, Reach, Rooted};
 pub use regions::RegionSimplification;
 pub use symbols::{privatize_symbols, symbol_dce};

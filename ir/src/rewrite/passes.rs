@@ -1,105 +1,140 @@
 //! The clean-ups as registered passes.
 
+use transform_macros::pass;
+
 use super::{
-    GreedyConfig, LoopLike, PatternSet, RegionSimplification, apply_patterns_greedily, cse, licm,
-    privatize_symbols, symbol_dce,
+    GreedyConfig, LoopLike, PatternDef, PatternSet, RegionSimplification, apply_patterns_greedily,
+    cse, licm, privatize_symbols, symbol_dce,
 };
-use crate::{
-    Ir, Op, Pass, PassContext, PassDef, PassOptions, Rewriter, Trait, VerifyResult, ensure,
-    register_pass,
-};
+use crate::pass::OptionValue;
+use crate::{Op, Pass, PassContext, Rewriter, Trait, VerifyResult, ensure};
 
-type NewPass = Result<Box<dyn Pass>, String>;
-
-fn pass(run: impl Fn(Op, &mut Rewriter) -> VerifyResult + 'static) -> NewPass {
-    Ok(Box::new(move |op: Op, rw: &mut Rewriter, _: &mut PassContext| run(op, rw)))
+/// Folds ops and brings them to their canonical forms.
+#[pass(name = "canonicalize")]
+struct Canonicalizer {
+    /// Starts each sweep with the first op instead of the last.
+    #[option(default = true)]
+    top_down: bool,
+    /// How far blocks are simplified.
+    #[option(default = RegionSimplification::Normal)]
+    region_simplify: RegionSimplification,
+    /// The most sweeps; -1 for no limit.
+    #[option(default = 10)]
+    max_iterations: i64,
+    /// The most pattern applications in one sweep; -1 for no limit.
+    #[option(default = -1)]
+    max_num_rewrites: i64,
+    /// Fails if a limit is reached first.
+    test_convergence: bool,
+    /// Canonicalizations to leave out, by the names that `--trace` shows.
+    disable_patterns: Vec<Canonicalization>,
+    /// The only canonicalizations to apply. Ops are folded in any case.
+    enable_patterns: Vec<Canonicalization>,
 }
 
-register_pass! { PassDef::new("canonicalize", "Folds ops and brings them to their canonical forms", canonicalizer).titled("Canonicalizer") }
+/// The name of one or more canonicalization patterns.
+struct Canonicalization(String);
 
-fn canonicalizer(options: &mut PassOptions) -> NewPass {
-    let mut config = GreedyConfig::canonicalizer();
-    config.top_down = options.bool("top-down")?.unwrap_or(config.top_down);
-    config.region_simplification = match options.string("region-simplify").as_deref() {
-        Some("disabled") => RegionSimplification::Disabled,
-        Some("normal") | None => RegionSimplification::Normal,
-        Some("aggressive") => RegionSimplification::Aggressive,
-        Some(other) => {
-            return Err(format!(
-                "region-simplify is 'disabled', 'normal' or 'aggressive', not '{other}'"
-            ));
+impl OptionValue for Canonicalization {
+    fn describe() -> String {
+        "the name of a canonicalization".to_owned()
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let is_meant = |def: &&PatternDef| def.canonicalizes() && def.is_called(text);
+        PatternDef::registered().iter().any(is_meant).then(|| Self(text.to_owned()))
+    }
+}
+
+impl Canonicalizer {
+    fn patterns(&self) -> PatternSet {
+        let mut patterns = PatternSet::new();
+        if self.enable_patterns.is_empty() && self.disable_patterns.is_empty() {
+            patterns.add_all_canonicalizations();
+            return patterns;
         }
-    };
-    // A negative limit means none.
-    let limit = |value: i64| usize::try_from(value).ok();
-    config.max_iterations = options.integer("max-iterations")?.map_or(config.max_iterations, limit);
-    config.max_rewrites = options.integer("max-num-rewrites")?.and_then(limit);
-    let must_converge = options.bool("test-convergence")?.unwrap_or(false);
-    pass(move |op, rw| {
-        let outcome =
-            apply_patterns_greedily(rw, op, PatternSet::new().add_all_canonicalizations(), config);
+        patterns.add_canonicalizations_if(|def| {
+            let is_in = |names: &[Canonicalization]| names.iter().any(|it| def.is_called(&it.0));
+            let is_enabled = self.enable_patterns.is_empty() || is_in(&self.enable_patterns);
+            is_enabled && !is_in(&self.disable_patterns)
+        });
+        patterns
+    }
+}
+
+impl Pass for Canonicalizer {
+    fn run(&self, op: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        let config = GreedyConfig {
+            top_down: self.top_down,
+            region_simplification: self.region_simplify,
+            max_iterations: usize::try_from(self.max_iterations).ok(),
+            max_rewrites: usize::try_from(self.max_num_rewrites).ok(),
+            ..GreedyConfig::default()
+        };
+        let outcome = apply_patterns_greedily(rw, op, &self.patterns(), config);
         ensure!(
-            outcome.converged || !must_converge,
+            outcome.converged || !self.test_convergence,
             op,
             rw,
             "did not reach a canonical form within the limits"
         );
         Ok(())
-    })
+    }
 }
 
-register_pass! {
-    PassDef::new("cse", "Replaces ops by equivalent ones that dominate them", |_| {
-        pass(|op, rw| {
-            cse(rw, op);
-            Ok(())
-        })
-    })
-    .titled("CSE")
+/// Replaces ops by equivalent ones that dominate them.
+#[pass(name = "cse", title = "CSE")]
+struct Cse;
+
+impl Pass for Cse {
+    fn run(&self, op: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        cse(rw, op);
+        Ok(())
+    }
 }
 
-register_pass! {
-    PassDef::new("loop-invariant-code-motion", "Moves pure ops out of the loops that they do not depend on", |_| {
-        pass(|root, rw| {
-            rw.walk(root, |rw, op| {
-                if op.name(rw).implements::<dyn LoopLike>() {
-                    licm(rw, op);
-                }
-            });
-            Ok(())
-        })
-    })
-    .titled("LoopInvariantCodeMotion")
+/// Moves pure ops out of the loops that they do not depend on.
+#[pass(name = "loop-invariant-code-motion")]
+struct LoopInvariantCodeMotion;
+
+impl Pass for LoopInvariantCodeMotion {
+    fn run(&self, root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        rw.walk(root, |rw, op| {
+            if op.name(rw).implements::<dyn LoopLike>() {
+                licm(rw, op);
+            }
+        });
+        Ok(())
+    }
 }
 
-register_pass! {
-    PassDef::new("symbol-dce", "Erases private symbols that nothing refers to", |_| {
-        pass(|op, rw| {
-            require_symbol_table(rw, op)?;
-            symbol_dce(rw, op);
-            Ok(())
-        })
-    })
-    .titled("SymbolDCE")
+/// Erases private symbols that nothing refers to.
+#[pass(name = "symbol-dce", title = "SymbolDCE")]
+struct SymbolDce;
+
+impl Pass for SymbolDce {
+    fn run(&self, op: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        ensure!(
+            op.has_trait(rw, Trait::SymbolTable),
+            op,
+            rw,
+            "was scheduled to run under SymbolDCE, but does not define a symbol table"
+        );
+        symbol_dce(rw, op);
+        Ok(())
+    }
 }
 
-register_pass! {
-    PassDef::new("symbol-privatize", "Makes symbols private, but for those listed in `exclude`", |options| {
-        let excluded = options.list("exclude")?;
-        pass(move |op, rw| {
-            privatize_symbols(rw, op, |name| excluded.iter().any(|kept| kept == name.as_str()));
-            Ok(())
-        })
-    })
-    .titled("SymbolPrivatize")
+/// Makes symbols private.
+#[pass(name = "symbol-privatize")]
+struct SymbolPrivatize {
+    /// The symbols that stay as they are.
+    exclude: Vec<String>,
 }
 
-fn require_symbol_table(ir: &Ir, op: Op) -> VerifyResult {
-    ensure!(
-        op.has_trait(ir, Trait::SymbolTable),
-        op,
-        ir,
-        "was scheduled to run under SymbolDCE, but does not define a symbol table"
-    );
-    Ok(())
+impl Pass for SymbolPrivatize {
+    fn run(&self, op: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        privatize_symbols(rw, op, |name| self.exclude.iter().any(|kept| kept == name.as_str()));
+        Ok(())
+    }
 }

@@ -13,6 +13,8 @@ thread_local! {
 pub(super) struct Worklist {
     scope: Region,
     queue: RefCell<Queue>,
+    /// The length of the queue at each open checkpoint.
+    marks: RefCell<Vec<usize>>,
 }
 
 struct Queue {
@@ -35,11 +37,17 @@ impl Queue {
     fn pop(&mut self) -> Option<Op> {
         self.stack.pop().inspect(|op| self.is_queued[op.index()] = false)
     }
+
+    fn truncate(&mut self, length: usize) {
+        while self.stack.len() > length {
+            self.pop();
+        }
+    }
 }
 
 impl Drop for Queue {
     fn drop(&mut self) {
-        while self.pop().is_some() {}
+        self.truncate(0);
         SPARE_TABLE.set(std::mem::take(&mut self.is_queued));
     }
 }
@@ -50,6 +58,7 @@ impl Worklist {
         Worklist {
             scope,
             queue: RefCell::new(Queue { stack: Vec::new(), is_queued: SPARE_TABLE.take() }),
+            marks: RefCell::default(),
         }
     }
 
@@ -66,9 +75,7 @@ impl Worklist {
             }
             next = region.parent_op(ir);
         }
-        while queue.stack.len() > length {
-            queue.pop();
-        }
+        queue.truncate(length);
     }
 
     #[inline]
@@ -78,8 +85,7 @@ impl Worklist {
     }
 
     pub fn clear(&self) {
-        let mut queue = self.queue.borrow_mut();
-        while queue.pop().is_some() {}
+        self.queue.borrow_mut().truncate(0);
     }
 
     pub fn reverse(&self) {
@@ -110,6 +116,21 @@ impl Listener for Worklist {
                 self.add(ir, producer);
             }
         }
+    }
+
+    fn checkpoint_opened(&self) {
+        self.marks.borrow_mut().push(self.len());
+    }
+
+    /// A pattern that tries a change and undoes it would otherwise be handed its op again, for ever.
+    fn rolled_back(&self) {
+        if let Some(length) = self.marks.borrow_mut().pop() {
+            self.queue.borrow_mut().truncate(length);
+        }
+    }
+
+    fn committed(&self) {
+        self.marks.borrow_mut().pop();
     }
 }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use send_wrapper::SendWrapper;
 
 use super::Rewriter;
-use crate::{Ir, Op, Value};
+use crate::{Ir, Op, PatternAttempt, Value};
 
 /// Is told of every change. The methods take `&self`, so that the listener's owner can keep using it.
 ///
@@ -22,6 +22,8 @@ pub trait Listener {
     fn op_erased(&self, ir: &Ir, op: Op) {}
     /// The block argument `value` is about to be erased.
     fn value_erased(&self, ir: &Ir, value: Value) {}
+    /// A pattern was tried. [`Rewriter::report_patterns`] says which attempts are reported.
+    fn pattern_tried(&self, ir: &Ir, attempt: PatternAttempt) {}
     /// A checkpoint was opened.
     fn checkpoint_opened(&self) {}
     /// The innermost checkpoint was rolled back.
@@ -78,7 +80,7 @@ impl Rewriter {
     }
 
     #[inline]
-    pub(super) fn notify(&self, event: impl Fn(&dyn Listener, &Ir)) {
+    pub(crate) fn notify(&self, event: impl Fn(&dyn Listener, &Ir)) {
         let Some(listeners) = &self.listeners else { return };
         for listener in listeners.iter() {
             event(listener.as_ref(), &self.ir);

@@ -44,6 +44,7 @@ pub struct Rewriter {
     checkpoints_made: u64,
     /// The number of ops ever made when the current step began.
     step_start: Option<usize>,
+    pub(crate) patterns: crate::rewrite::PatternWatch,
 }
 
 impl std::ops::Deref for Rewriter {

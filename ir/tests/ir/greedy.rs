@@ -116,3 +116,18 @@ fn a_long_chain_of_rewrites_needs_a_limit_that_allows_it() {
         assert_eq!(names(&rw, module) == ["my.done"], converges);
     }
 }
+
+#[test]
+fn a_pattern_that_keeps_changing_its_op_and_refusing_runs_into_the_limit() {
+    let (mut rw, module) = parse(TWO_OPS);
+    rw.limits_mut().rewrites = 10;
+    let mut patterns = PatternSet::new();
+    patterns.add_named("my.a", |op, rw| {
+        rw.set_attr(op, "tried", Attr::unit());
+        rw.remove_attr(op, "tried");
+        false
+    });
+    assert!(
+        !apply_patterns_greedily(&mut rw, module, &patterns, GreedyConfig::default()).converged
+    );
+}

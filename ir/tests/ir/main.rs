@@ -7,6 +7,7 @@ mod greedy;
 mod large_files;
 mod limits;
 mod order;
+mod patterns;
 mod rewriter;
 mod rollback;
 mod round_trip;

@@ -6,7 +6,7 @@ mod field;
 mod relations;
 
 pub(crate) use arguments::{
-    ArgumentList, Arguments, Derivation, Range, Written, crate_path, parse_arguments,
+    ArgumentList, Arguments, Derivation, List, Range, Written, crate_path, parse_arguments,
 };
 pub(crate) use check::check_bounds;
 pub(crate) use field::{Field, Flavor, Kind, Role};

@@ -86,6 +86,7 @@ pub(super) fn expand(family: Family) -> TokenStream {
 
             impl __ir::OpClass for #ident {
                 const DESCRIPTION: &'static ::core::primitive::str = #description;
+                const NAMES: __ir::OpNames = __ir::OpNames::Those(<Self as __ir::OpFamily>::has_member);
 
                 #[inline]
                 fn classify(ir: &__ir::Ir, op: __ir::Op) -> ::core::option::Option<Self> {

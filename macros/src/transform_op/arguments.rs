@@ -6,13 +6,14 @@ use proc_macro2::TokenStream;
 use syn::{LitStr, Path};
 
 use crate::mistakes::{Mistakes, suggestion};
-use crate::model::{self, ArgumentList, Arguments, Declaration, Kind, Role};
+use crate::model::{self, ArgumentList, Arguments, Declaration, Kind, Role, Written};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
 pub(super) struct Own {
     payload: Option<Path>,
     describes: Option<Path>,
+    pub patterns: Option<Written>,
     pub upstream_only: Flag,
     pub reports_tracking: Flag,
     pub repeated_handles: Flag,
@@ -26,6 +27,7 @@ impl ArgumentList for Own {
         let own = [
             "payload = reads",
             "describes = Patterns",
+            "patterns = MyPatterns",
             "upstream_only",
             "reports_tracking",
             "repeated_handles",
@@ -77,6 +79,12 @@ pub(super) fn read(tokens: TokenStream, mistakes: &mut Mistakes) -> (Option<Argu
         return (None, Own::default());
     };
     let mut shared = std::mem::take(&mut own.shared);
+    if let Some(Written(patterns)) = &own.patterns {
+        if own.describes.is_some() {
+            mistakes.on(patterns, "`patterns` says what the op describes; remove `describes`");
+        }
+        own.describes = Some(syn::parse_quote!(__rt::Patterns));
+    }
     if let Some(name) = shared.name.as_mut().filter(|name| !name.value().starts_with("transform."))
     {
         *name = LitStr::new(&format!("transform.{}", name.value()), name.span());

@@ -38,6 +38,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         op.running(),
         op.per_target(),
         op.builder(),
+        op.patterns(),
         op.registry_entry(&mut mistakes),
     ];
     let additions = Additions {
@@ -347,6 +348,19 @@ impl TransformOp<'_> {
             );
         }
         quote!(__rt::Behaviours::first(#candidates))
+    }
+
+    /// For `patterns = ..`, the trait that the op describes.
+    fn patterns(&self) -> TokenStream {
+        let Some(model::Written(patterns)) = &self.own.patterns else { return TokenStream::new() };
+        let ident = &self.declaration.ident;
+        quote! {
+            impl __rt::Patterns for #ident {
+                fn populate(&self, __patterns: &mut __rt::PatternSet) {
+                    __patterns.include(#patterns);
+                }
+            }
+        }
     }
 
     fn descriptor(&self) -> TokenStream {

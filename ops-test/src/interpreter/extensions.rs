@@ -107,26 +107,24 @@ impl Interpret for AddToLog {
     }
 }
 
-register_pass! {
-    PassDef::new(
-        "test-pass-state-extension-communication",
-        "Runs the script with an extension, and prints it before and after",
-        |_| Ok(Box::new(communicate)),
-    )
-}
+/// Runs the script with an extension, and prints it before and after.
+#[pass(name = "test-pass-state-extension-communication")]
+struct Communicate;
 
-fn communicate(root: Op, rw: &mut Rewriter, cx: &mut PassContext) -> VerifyResult {
-    let mut invocation = Invocation::new(find_entry_point(rw, root, None)?, root);
-    invocation.extensions.add(Log { entries: vec!["PASS-TRANSFORMOP-PASS ".into()], added: 0 });
-    let print = |console: &Console, invocation: &Invocation, when: &str| {
-        let entries = invocation.extensions.get::<Log>().map_or(&[][..], |log| &log.entries);
-        let (size, entries) = (entries.len(), entries.join(" "));
-        console.print(&format!(
-            "Printing opCollection {when} processing transform ops, size: {size}\n{entries} \n"
-        ));
-    };
-    print(&cx.console, &invocation, "before");
-    Interpreter::new().invoke(&mut invocation, rw, cx)?;
-    print(&cx.console, &invocation, "after");
-    Ok(())
+impl Pass for Communicate {
+    fn run(&self, root: Op, rw: &mut Rewriter, cx: &mut PassContext) -> VerifyResult {
+        let mut invocation = Invocation::new(find_entry_point(rw, root, None)?, root);
+        invocation.extensions.add(Log { entries: vec!["PASS-TRANSFORMOP-PASS ".into()], added: 0 });
+        let print = |console: &Console, invocation: &Invocation, when: &str| {
+            let entries = invocation.extensions.get::<Log>().map_or(&[][..], |log| &log.entries);
+            let (size, entries) = (entries.len(), entries.join(" "));
+            console.print(&format!(
+                "Printing opCollection {when} processing transform ops, size: {size}\n{entries} \n"
+            ));
+        };
+        print(&cx.console, &invocation, "before");
+        Interpreter::new().invoke(&mut invocation, rw, cx)?;
+        print(&cx.console, &invocation, "after");
+        Ok(())
+    }
 }

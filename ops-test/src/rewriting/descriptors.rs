@@ -5,33 +5,32 @@ use std::rc::Rc;
 use transform_dialects::pdl::Entity;
 use transform_dialects::register_pdl_constraint;
 use transform_ir::conversion::{ConversionPatternSet, TypeConverter};
-use transform_ops_std::{ConversionPatterns, Patterns, TypeConverterBuilder};
+use transform_ops_std::{ConversionPatterns, TypeConverterBuilder};
 use transform_runtime::prelude::*;
 
 const MARKER: &str = "replace_with_new_op";
 
 /// Erases each unused `test.erase_op`, and replaces an op that has a `replace_with_new_op` attribute by an op of that name.
+#[pattern_set]
 #[transform_op(name = "apply_patterns.transform.test_patterns", describes = Patterns)]
 struct TestPatterns;
 
-impl Patterns for TestPatterns {
-    fn populate(&self, patterns: &mut PatternSet) {
-        patterns.add_named("test.erase_op", |op, rw| {
-            op.is_unused(rw).then(|| rw.erase_op(op)).is_some()
-        });
-        patterns.add_for_any_op(|op, rw| {
-            let Some(name) = op.attr(rw, MARKER).and_then(|name| name.as_str()) else {
-                return false;
-            };
-            let new = rw.create(
-                OpState::new(name, rw.location())
-                    .operands(op.operands(rw))
-                    .results(op.result_types(rw)),
-            );
-            rw.replace_op(op, &new.results(rw).to_vec());
-            true
-        });
-    }
+/// Erases the op once nothing uses it.
+#[pattern(on("test.erase_op"), set = TestPatterns)]
+fn erase_unused(op: Op, rw: &mut Rewriter) -> Matched {
+    require!(op.is_unused(rw), "its results are used");
+    rw.erase_op(op);
+    Ok(())
+}
+
+/// Replaces an op by one of the name that its attribute gives.
+#[pattern(set = TestPatterns)]
+fn replace_with_new_op(op: Op, rw: &mut Rewriter) -> Matched {
+    let name = op.attr(rw, MARKER).and_then(|name| name.as_str()).ok_or("it names no new op")?;
+    let state = OpState::new(name, rw.location());
+    let new = rw.create(state.operands(op.operands(rw)).results(op.result_types(rw)));
+    rw.replace_op(op, &new.results(rw).to_vec());
+    Ok(())
 }
 
 /// Converts each op that has a `replace_with_new_op` attribute to a `test.new_op` of the new types.

@@ -35,41 +35,41 @@ const PATTERNS: &[(&str, Step)] = &[
     ("test.post_order_legalization", legalize_regions_first),
 ];
 
-register_pass! {
-    PassDef::new("test-legalize-patterns", "Converts test ops with patterns that have to be rolled back", |_| {
-        Ok(Box::new(legalize))
-    })
-}
+/// Converts test ops with patterns that have to be rolled back.
+#[pass(name = "test-legalize-patterns")]
+struct Legalize;
 
-fn legalize(root: Op, rw: &mut Rewriter, _: &mut PassContext) -> Result<(), Diagnostic> {
-    let mut target = ConversionTarget::new();
-    let if_marked = Legality::when(|ir, op| op.attr(ir, MARK).is_some());
-    for (names, legality) in
-        [(LEGAL, Legality::Legal), (ILLEGAL, Legality::Illegal), (LEGAL_IF_MARKED, if_marked)]
-    {
-        for &name in names {
-            target.set_op(name, legality.clone());
-        }
-    }
-    let mut patterns = ConversionPatternSet::new();
-    for &(root, step) in PATTERNS {
-        patterns.add_named(root, move |op, rw| step(op, rw).is_some());
-    }
-    match apply_partial_conversion(rw, root, &target, &patterns) {
-        Ok(left) => {
-            for op in left {
-                rw.emit(Diagnostic::remark(
-                    op.location(rw),
-                    format!("op '{}' is not legalizable", op.name(rw)),
-                ));
+impl Pass for Legalize {
+    fn run(&self, root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        let mut target = ConversionTarget::new();
+        let if_marked = Legality::when(|ir, op| op.attr(ir, MARK).is_some());
+        for (names, legality) in
+            [(LEGAL, Legality::Legal), (ILLEGAL, Legality::Illegal), (LEGAL_IF_MARKED, if_marked)]
+        {
+            for &name in names {
+                target.set_op(name, legality.clone());
             }
         }
-        Err(error) => {
-            rw.emit(error);
-            rw.emit(Diagnostic::remark(root.location(rw), "applyPartialConversion failed"));
+        let mut patterns = ConversionPatternSet::new();
+        for &(root, step) in PATTERNS {
+            patterns.add_named(root, move |op, rw| step(op, rw).is_some());
         }
+        match apply_partial_conversion(rw, root, &target, &patterns) {
+            Ok(left) => {
+                for op in left {
+                    rw.emit(Diagnostic::remark(
+                        op.location(rw),
+                        format!("op '{}' is not legalizable", op.name(rw)),
+                    ));
+                }
+            }
+            Err(error) => {
+                rw.emit(error);
+                rw.emit(Diagnostic::remark(root.location(rw), "applyPartialConversion failed"));
+            }
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 fn create(rw: &mut Rewriter, name: &str, operands: &[Value], types: &[Type]) -> Op {

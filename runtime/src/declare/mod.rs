@@ -25,6 +25,7 @@ pub mod expansion {
     pub use std::vec::Vec;
 
     pub use transform_ir::def::expansion::*;
+    pub use transform_ir::{PatternSet, Patterns};
 
     pub use super::behaviour::{Access, Modifies, Reads};
     pub use super::fields::{

@@ -289,7 +289,7 @@ fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
 fn pass_flag(pass: &PassDef) -> Arg {
     let options = pass.option_names();
     let help = match options.as_slice() {
-        [] => pass.summary().to_owned(),
+        [] => pass.summary(),
         names => format!("{} [options: {}]", pass.summary(), names.join(", ")),
     };
     Arg::new(pass.name())

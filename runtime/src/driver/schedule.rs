@@ -1,21 +1,19 @@
 //! Taking the script out of a module.
 
-use transform_ir::{Module, Op, PassContext, PassDef, Rewriter, VerifyResult, register_pass};
+use transform_ir::{Module, Op, Pass, PassContext, Rewriter, VerifyResult, pass};
 
 use crate::TransformOpDef;
 use crate::library::WITH_NAMED_SEQUENCE;
 
-register_pass! {
-    PassDef::new(
-        "test-transform-dialect-erase-schedule",
-        "Erases the transform ops, and leaves the modules that held them",
-        |_| {
-            Ok(Box::new(|root: Op, rw: &mut Rewriter, _: &mut PassContext| {
-                erase_transform_ops(rw, root);
-                Ok(())
-            }))
-        },
-    )
+/// Erases the transform ops, and leaves the modules that held them.
+#[pass(name = "test-transform-dialect-erase-schedule")]
+struct EraseSchedule;
+
+impl Pass for EraseSchedule {
+    fn run(&self, root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        erase_transform_ops(rw, root);
+        Ok(())
+    }
 }
 
 fn erase_transform_ops(rw: &mut Rewriter, root: Op) {

@@ -1,7 +1,7 @@
 //! The pass `transform-interpreter`.
 
-use transform_ir::pass::{Pass, PassContext, PassDef, PassOptions};
-use transform_ir::{Attr, Diagnostic, Ir, Op, Rewriter, register_pass};
+use transform_ir::pass::{OptionValue, Pass, PassContext};
+use transform_ir::{Attr, Diagnostic, Ir, Op, Rewriter, pass};
 
 use super::entry::find_entry_point_in;
 use crate::library::{self, Preloaded, Script};
@@ -9,17 +9,20 @@ use crate::{Interpreter, Invocation, Payload, Report};
 
 const TARGET_TAG: &str = "transform.target_tag";
 
-register_pass! {
-    PassDef::new("transform-interpreter", "Applies the transform script to the payload", |options| {
-        Ok(Box::new(InterpreterPass::new(options)?))
-    })
-    .titled("InterpreterPass")
-}
-
+/// Applies the transform script to the payload.
+#[pass(name = "transform-interpreter")]
 struct InterpreterPass {
-    entry_point: Option<String>,
-    payload_root_tag: Option<String>,
+    /// Is accepted and ignored: the checks are cheap here, so they stay on.
+    #[option(name = "disable-expensive-checks")]
+    _disable_expensive_checks: bool,
+    /// What the entry point's further arguments hold.
+    #[option(name = "debug-bind-trailing-args")]
     trailing_arguments: Vec<Argument>,
+    /// The named sequence to start with.
+    entry_point: Option<String>,
+    /// Makes the op with this `transform.target_tag` the payload root.
+    #[option(name = "debug-payload-root-tag")]
+    payload_root_tag: Option<String>,
 }
 
 /// One entry of `debug-bind-trailing-args`.
@@ -32,21 +35,22 @@ enum Argument {
     Integers(Vec<Attr>),
 }
 
-impl Argument {
-    fn parse(text: String) -> Result<Self, String> {
-        if let Some(name) = text.strip_prefix('^') {
-            return Ok(Self::Results(name.to_owned()));
-        }
-        let Some(numbers) = text.strip_prefix('#') else { return Ok(Self::Ops(text)) };
-        let parse = |number: &str| {
-            number
-                .parse()
-                .map(Attr::i64)
-                .map_err(|_| format!("invalid integer argument '{number}'"))
-        };
-        numbers.split(';').map(parse).collect::<Result<_, _>>().map(Self::Integers)
+impl OptionValue for Argument {
+    fn describe() -> String {
+        "an op's name, ^name for its results, or #1;2;3 for integers".to_owned()
     }
 
+    fn parse(text: &str) -> Option<Self> {
+        if let Some(name) = text.strip_prefix('^') {
+            return Some(Self::Results(name.to_owned()));
+        }
+        let Some(numbers) = text.strip_prefix('#') else { return Some(Self::Ops(text.to_owned())) };
+        let parse = |number: &str| number.parse().ok().map(Attr::i64);
+        numbers.split(';').map(parse).collect::<Option<_>>().map(Self::Integers)
+    }
+}
+
+impl Argument {
     fn resolve(&self, ir: &Ir, root: Op) -> Payload {
         let named = |name| root.walk_post(ir).filter(move |op| op.name(ir).as_str() == name);
         match self {
@@ -60,21 +64,10 @@ impl Argument {
 }
 
 impl InterpreterPass {
-    fn new(options: &mut PassOptions) -> Result<Self, String> {
-        // The checks are cheap here, so they stay on.
-        options.bool("disable-expensive-checks")?;
-        let arguments = options.list("debug-bind-trailing-args")?.into_iter().map(Argument::parse);
-        Ok(Self {
-            entry_point: options.string("entry-point"),
-            payload_root_tag: options
-                .string("debug-payload-root-tag")
-                .filter(|tag| !tag.is_empty()),
-            trailing_arguments: arguments.collect::<Result<_, _>>()?,
-        })
-    }
-
     fn payload_root(&self, ir: &Ir, anchor: Op) -> Result<Op, Diagnostic> {
-        let Some(tag) = &self.payload_root_tag else { return Ok(anchor) };
+        let Some(tag) = self.payload_root_tag.as_ref().filter(|tag| !tag.is_empty()) else {
+            return Ok(anchor);
+        };
         let wanted = Some(Attr::string(tag));
         let mut tagged = anchor.walk_post(ir).filter(|op| op.attr(ir, TARGET_TAG) == wanted);
         match (tagged.next(), tagged.next()) {

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use crate::{Block, Op, Region, Rewriter};
 
 /// How far the greedy driver simplifies blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, crate::AttrEnum)]
 #[non_exhaustive]
 pub enum RegionSimplification {
     /// Only unreachable blocks are erased.

@@ -2,20 +2,20 @@
 //! the script. It knows nothing of the payload, so it misses handles that only alias.
 
 use rustc_hash::{FxHashMap, FxHashSet};
-use transform_ir::pass::{PassContext, PassDef};
 use transform_runtime::prelude::*;
 
-register_pass! {
-    PassDef::new(
-        "transform-dialect-check-uses",
-        "Warns of handles that may be used after they are consumed",
-        |_| Ok(Box::new(check_uses)),
-    )
-    .titled("CheckUsesPass")
+/// Warns of handles that may be used after they are consumed.
+#[pass(name = "transform-dialect-check-uses")]
+struct CheckUsesPass;
+
+impl Pass for CheckUsesPass {
+    fn run(&self, root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
+        check_uses(rw, root);
+        Ok(())
+    }
 }
 
-fn check_uses(root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult {
-    let ir: &Ir = rw;
+fn check_uses(ir: &Ir, root: Op) {
     let mut consumers = FxHashMap::default();
     for op in root.walk(ir).filter(|op| TransformOpDef::of(op.name(ir)).is_some()) {
         for (number, &handle) in op.operands(ir).iter().enumerate() {
@@ -39,7 +39,6 @@ fn check_uses(root: Op, rw: &mut Rewriter, _: &mut PassContext) -> VerifyResult 
             );
         }
     }
-    Ok(())
 }
 
 /// `op` and the ops around it, out to the region that defines `handle`.

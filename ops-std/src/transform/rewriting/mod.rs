@@ -8,7 +8,7 @@ pub(crate) mod patterns;
 use transform_runtime::prelude::*;
 
 pub use conversion::{ConversionPatterns, TypeConverterBuilder};
-pub use patterns::Patterns;
+pub use transform_ir::Patterns;
 
 /// Refuses a `target` that holds the running `step`.
 fn ensure_outside_script(ir: &Ir, step: Op, target: Op) -> Outcome {

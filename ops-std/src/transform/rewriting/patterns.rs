@@ -1,5 +1,6 @@
 //! `transform.apply_patterns`.
 
+use transform_ir::AllCanonicalizations;
 use transform_runtime::prelude::*;
 
 use super::coverage::is_better_known_upstream;
@@ -9,30 +10,6 @@ use crate::scf::patterns::ForLoopCanonicalization;
 
 /// How often patterns and CSE may take turns on one target.
 const MAX_ROUNDS: usize = 50;
-
-/// What an op in the region of `transform.apply_patterns` describes.
-///
-/// ```
-/// use transform_ops_std::Patterns;
-/// use transform_runtime::prelude::*;
-///
-/// /// Drops profiling markers.
-/// #[transform_op(name = "apply_patterns.my.drop_markers", describes = Patterns)]
-/// struct DropMarkers;
-///
-/// impl Patterns for DropMarkers {
-///     fn populate(&self, patterns: &mut PatternSet) {
-///         patterns.add_named("my.marker", |op, rw| {
-///             rw.erase_op(op);
-///             true
-///         });
-///     }
-/// }
-/// ```
-pub trait Patterns {
-    /// Adds the patterns.
-    fn populate(&self, patterns: &mut PatternSet);
-}
 
 /// Folds, erases dead ops and applies the patterns that the region lists, inside each target, until
 /// nothing changes. The target itself is not rewritten.
@@ -114,11 +91,5 @@ impl ApplyToEach for ApplyPatterns {
 }
 
 /// The canonicalizations of all registered ops.
-#[transform_op(name = "apply_patterns.canonicalization", describes = Patterns)]
+#[transform_op(name = "apply_patterns.canonicalization", patterns = AllCanonicalizations)]
 pub struct Canonicalization;
-
-impl Patterns for Canonicalization {
-    fn populate(&self, patterns: &mut PatternSet) {
-        patterns.add_all_canonicalizations();
-    }
-}
