@@ -65,10 +65,6 @@ impl Verify for Func {
             ir,
             "symbol declaration cannot have public visibility"
         );
-        let arguments = self.attr(ir, "arg_attrs").and_then(Attr::as_array).unwrap_or_default();
-        for (name, value) in arguments.iter().filter_map(|attrs| attrs.as_dictionary()).flatten() {
-            crate::bufferization::verify_argument_attribute(ir, *self, name, value)?;
-        }
         Ok(())
     }
 }

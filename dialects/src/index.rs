@@ -11,7 +11,9 @@ use crate::arith::attributes::{documented_enum, integer_predicates};
 use crate::arith::evaluate::{Binary, Element, uniform};
 use crate::arith::int::Sign::{Signed, Unsigned};
 use crate::arith::int::{Int, Rounding, Sign};
+use crate::arith::interfaces::binary_formula;
 use crate::arith::types::element_width;
+use crate::interfaces::{Definition, Formula, ValueBounds};
 
 /// A number of type `index`.
 #[op(name = "index.constant", format = "attr-dict $value", traits(Pure, ConstantLike))]
@@ -254,4 +256,39 @@ casts! {
     CastS = "index.casts", Signed;
     /// Converts between `index` and an integer type, filling with zeros if it widens.
     CastU = "index.castu", Unsigned;
+}
+
+#[attach]
+impl ValueBounds for Add {
+    fn define(&self, ir: &Ir, _: Value) -> Option<Definition> {
+        binary_formula(ir, **self, |lhs, rhs| lhs + rhs).map(Definition::Wrapping)
+    }
+}
+
+#[attach]
+impl ValueBounds for Sub {
+    fn define(&self, ir: &Ir, _: Value) -> Option<Definition> {
+        binary_formula(ir, **self, |lhs, rhs| lhs - rhs).map(Definition::Wrapping)
+    }
+}
+
+#[attach]
+impl ValueBounds for Mul {
+    fn define(&self, ir: &Ir, _: Value) -> Option<Definition> {
+        binary_formula(ir, **self, |lhs, rhs| lhs * rhs).map(Definition::Wrapping)
+    }
+}
+
+#[attach]
+impl ValueBounds for MinS {
+    fn define(&self, ir: &Ir, _: Value) -> Option<Definition> {
+        Some(Definition::Least(Formula::list([self.lhs(ir), self.rhs(ir)])))
+    }
+}
+
+#[attach]
+impl ValueBounds for MaxS {
+    fn define(&self, ir: &Ir, _: Value) -> Option<Definition> {
+        Some(Definition::Greatest(Formula::list([self.lhs(ir), self.rhs(ir)])))
+    }
 }

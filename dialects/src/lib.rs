@@ -1,7 +1,8 @@
 //! MLIR payload dialects with their folds, loop transforms and tiling.
 //!
 //! Each dialect is a module, and each of its ops a typed view of an `Op`. Linking the crate registers
-//! them all. [`loops`] and [`tiling`] have the algorithms.
+//! them all. Below them are the [`interfaces`] through which generic code sees any op, and the
+//! [`analysis`] built on those. Above them are the algorithms, such as [`loops`] and [`tiling`].
 //!
 //! ```
 //! use transform_dialects::scf;
@@ -18,25 +19,24 @@
 //! ```
 
 pub mod affine;
+pub mod analysis;
 pub mod arith;
 pub mod bufferization;
 pub mod cf;
-pub mod destination_style;
 pub mod func;
 pub mod index;
+pub mod interfaces;
 pub mod linalg;
-mod loop_like;
 pub mod math;
 pub mod memref;
 pub mod pdl;
-pub mod reshape;
 pub mod scf;
-pub mod slice;
 pub mod tensor;
 mod transforms;
 pub mod ub;
 pub mod vector;
 
+pub use interfaces::{destination_style, reshape, slice};
 pub use transforms::*;
 
 #[doc(hidden)]

@@ -5,6 +5,7 @@
 use num_traits::Signed;
 use transform_ir::prelude::*;
 
+use crate::analysis::bounds;
 use crate::arith::FastMath;
 use crate::arith::evaluate::elementwise;
 use crate::arith::float::float_ops;
@@ -145,7 +146,7 @@ pub struct FPowI {
 #[op(
     name = "math.ipowi",
     format = "$lhs `,` $rhs attr-dict `:` type($result)",
-    traits(Pure, Elementwise, SameOperandsAndResultType)
+    traits(NoMemoryEffect, SpeculatableIfReached, Elementwise, SameOperandsAndResultType)
 )]
 pub struct IPowI {
     #[operand]
@@ -242,4 +243,13 @@ folds! {
     CountLeadingZeros => |[x]: [Int; 1]| Some(x.with(u64::from(x.width()) - x.value(Sign::Unsigned).bits())),
     CountTrailingZeros => |[x]: [Int; 1]| Some(x.with(x.signed().trailing_zeros().unwrap_or(x.width().into()))),
     CountOnes => |[x]: [Int; 1]| Some(x.with(x.value(Sign::Unsigned).magnitude().count_ones())),
+}
+
+/// A negative power of zero divides by zero.
+impl Speculate for IPowI {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        let is_scalar = !self.result(ir).ty(ir).is_shaped();
+        is_scalar
+            && (bounds::is_not_negative(ir, self.rhs(ir)) || bounds::is_positive(ir, self.lhs(ir)))
+    }
 }

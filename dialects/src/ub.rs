@@ -2,8 +2,6 @@
 
 use transform_ir::prelude::*;
 
-register_constant_materializer! { "ub", crate::arith::materialize }
-
 /// The value of a constant that is poison as a whole.
 #[attr_def(name = "ub.poison")]
 pub struct PoisonAttr;

@@ -27,13 +27,15 @@ impl ArgumentList for InterfaceArguments {
 struct AttachArguments {
     /// The type is not an op.
     none: Flag,
+    /// The type is a class of ops: all that have this interface.
+    through: Option<Path>,
     #[darling(rename = "crate")]
     crate_path: Option<Path>,
 }
 
 impl ArgumentList for AttachArguments {
     fn examples() -> Vec<&'static str> {
-        vec!["crate = path", "none"]
+        vec!["crate = path", "none", "through = StructuredOp"]
     }
 }
 
@@ -100,6 +102,20 @@ pub(crate) fn attach(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let Some((interface, _)) = trait_ else { return quote!(#item #mistakes) };
     let object = quote_spanned!(interface.span()=> dyn #interface);
     let registration = (is_listed && !mistakes.any()).then(|| {
+        if let Some(base) = &arguments.through {
+            return quote! {
+                #ir::inventory::submit! {
+                    #ir::Derivation(
+                        ::std::any::TypeId::of::<#ir::Maker<dyn #base>>,
+                        &const {
+                            #ir::maker::<#object>(|ir, op| {
+                                ::std::boxed::Box::new(#ir::classify_derived::<#op>(ir, op))
+                            })
+                        },
+                    )
+                }
+            };
+        }
         quote! {
             #ir::inventory::submit! {
                 #ir::Attachment(

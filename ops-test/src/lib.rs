@@ -1,5 +1,6 @@
 //! Ops and passes that exist to test the Transform dialect.
 
+mod downstream;
 mod interpreter;
 mod rewriting;
 mod tiling;

@@ -2,7 +2,7 @@
 
 use transform_dialects::linalg::IteratorType;
 use transform_dialects::tensor;
-use transform_dialects::tiling::{Refusal, Tile, Tileable, TiledOp};
+use transform_dialects::tiling::{Tile, Tileable, TiledOp};
 use transform_ir::constraints::RankedTensor;
 use transform_ir::prelude::*;
 

@@ -9,7 +9,7 @@ use super::{ValueMap, syntax, validity};
 macro_rules! map_ops {
     ($($(#[$doc:meta])* $op:ident = $name:tt,)*) => {$(
         $(#[$doc])*
-        #[op(name = $name, custom_syntax, traits(Pure))]
+        #[op(name = $name, custom_syntax, traits(NoMemoryEffect, SpeculatableIfReached))]
         pub struct $op {
             /// The map.
             #[attr] map: AffineMap,
@@ -145,7 +145,7 @@ impl Fold for Apply {
 impl Canonicalize for Apply {
     fn canonicalize(&self, rw: &mut Rewriter) -> bool {
         let old = self.value_map(rw);
-        let new = super::facts::simplify_with_loop_bounds(&old.simplify(rw), rw);
+        let new = super::loop_bounds::simplify_with_loop_bounds(&old.simplify(rw), rw);
         update(rw, **self, &old, &new)
     }
 }
@@ -193,7 +193,7 @@ fn coefficients(expr: AffineExpr, map: AffineMap) -> Option<Vec<i64>> {
 
 fn canonicalize_extremum(rw: &mut Rewriter, op: Op, old: &ValueMap) -> bool {
     let simple = merge_nested(op.name(rw), old, rw).simplify(rw);
-    let simple = super::facts::simplify_with_loop_bounds(&simple, rw);
+    let simple = super::loop_bounds::simplify_with_loop_bounds(&simple, rw);
     let mut results: Vec<_> =
         simple.map.results().iter().copied().collect::<IndexSet<_>>().into_iter().collect();
     if results.iter().all(|&result| coefficients(result, simple.map).is_some()) {

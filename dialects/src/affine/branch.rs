@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::{ValueMap, syntax, validity};
-use crate::scf::flow;
+use crate::interfaces::flow;
 
 /// Ends a region of an affine op, and hands values to that op.
 #[op(
@@ -53,7 +53,7 @@ pub struct If {
 
 impl If {
     /// The expressions that the set compares with zero.
-    fn constraints(self, ir: &Ir) -> ValueMap {
+    pub(super) fn constraints(self, ir: &Ir) -> ValueMap {
         ValueMap::new(self.condition(ir).constraint_map(), self.inputs(ir))
     }
 

@@ -4,7 +4,7 @@ use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
 use super::{ValueMap, Yield, syntax, validity};
-use crate::scf::flow;
+use crate::interfaces::flow;
 
 /// Runs its body for each value from the greatest result of one map up to, but not including, the
 /// least result of another, in constant steps.
@@ -12,7 +12,7 @@ use crate::scf::flow;
     name = "affine.for",
     custom_syntax,
     terminator = "affine.yield",
-    traits(RecursiveMemoryEffects, AutomaticAllocationScope)
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, AutomaticAllocationScope)
 )]
 pub struct For {
     /// The inputs of the lower bound's map.
@@ -226,15 +226,9 @@ impl VerifyRegions for For {
     }
 }
 
-impl Speculate for For {
-    fn is_speculatable(&self, ir: &Ir) -> bool {
-        self.step(ir) == 1 && flow::is_body_speculatable(self.body(ir), ir)
-    }
-}
-
 /// The bound with no result repeated, and only the constant that `tightest` picks.
 fn simplify_bound(bound: &ValueMap, ir: &Ir, tightest: fn(i64, i64) -> i64) -> ValueMap {
-    let bound = super::facts::simplify_with_loop_bounds(&bound.simplify(ir), ir);
+    let bound = super::loop_bounds::simplify_with_loop_bounds(&bound.simplify(ir), ir);
     let results = bound.map.results();
     let constant = results.iter().filter_map(|result| result.as_constant()).reduce(tightest);
     let is_kept =

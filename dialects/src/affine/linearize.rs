@@ -3,13 +3,17 @@
 use transform_ir::prelude::*;
 
 use crate::arith;
-use crate::scf::flow;
+use crate::interfaces::flow;
 use crate::slice::{same_index, same_indices, split_mixed_list};
 
 /// Splits a flat index into digits, most significant first.
 ///
 /// The basis has the extent of each digit. That of the first may be left out, as nothing depends on it.
-#[op(name = "affine.delinearize_index", custom_syntax, traits(Pure))]
+#[op(
+    name = "affine.delinearize_index",
+    custom_syntax,
+    traits(NoMemoryEffect, SpeculatableIfReached)
+)]
 pub struct DelinearizeIndex {
     /// The flat index.
     #[operand]

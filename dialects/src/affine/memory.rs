@@ -4,7 +4,10 @@ use transform_ir::prelude::*;
 
 use super::syntax::{self, Access};
 use super::{ValueMap, validity};
-use crate::vector::types::RankedVector;
+use crate::interfaces::{ViewLike, Viewed};
+
+type_constraint!(pub RankedVector, "vector of any type values with at least one dimension", |ty| ty.is_vector()
+    && ty.rank() != Some(0));
 
 /// Reads `attr-dict : memref-type`, then `, vector-type` for a vector access. Returns the memref's
 /// type and that of the value moved.
@@ -53,14 +56,22 @@ fn verify_element(op: Op, ir: &Ir, memref: Value, value: Value, is_vector: bool)
     Ok(())
 }
 
+/// The ranked buffer of which `buffer` only changes the type, in the same memory space.
+fn cast_source(ir: &Ir, buffer: Value) -> Option<Value> {
+    let cast = buffer.defining_op(ir).filter(|op| op.has_trait(ir, Trait::CastLike))?;
+    let Viewed::Same(source) = cast.interface::<dyn ViewLike>(ir)?.viewed(ir, buffer) else {
+        return None;
+    };
+    let ty = source.ty(ir);
+    (ty.is_ranked_memref() && ty.memory_space() == buffer.ty(ir).memory_space()).then_some(source)
+}
+
 /// Simplifies the subscripts, which follow the operand number `memref`, and looks through a cast of that.
 fn simplify_access(rw: &mut Rewriter, op: Op, memref: usize, map: AffineMap) -> bool {
     let mut operands = op.operands(rw).to_vec();
     let old = ValueMap { map, operands: operands.split_off(memref + 1) };
-    let new = super::facts::simplify_with_loop_bounds(&old.simplify(rw), rw);
-    let cast = operands[memref].defining_op(rw).filter(|op| op.name(rw).as_str() == "memref.cast");
-    let source =
-        cast.map(|cast| cast.operand(rw, 0)).filter(|source| source.ty(rw).is_ranked_memref());
+    let new = super::loop_bounds::simplify_with_loop_bounds(&old.simplify(rw), rw);
+    let source = cast_source(rw, operands[memref]);
     if new == old && source.is_none() {
         return false;
     }

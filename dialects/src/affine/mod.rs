@@ -16,9 +16,10 @@
 mod apply;
 mod branch;
 mod dma;
-pub(crate) mod facts;
 mod for_loop;
+mod interfaces;
 mod linearize;
+mod loop_bounds;
 mod memory;
 mod parallel;
 mod syntax;

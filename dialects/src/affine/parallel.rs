@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use super::syntax::{self, InlineMap};
 use super::{ValueMap, Yield, validity};
-use crate::scf::flow;
+use crate::interfaces::flow;
 
 /// The kinds of reduction, by their number.
 const REDUCTIONS: [&str; 16] = [
@@ -63,10 +63,22 @@ impl Parallel {
     }
 
     /// The lower and the upper bounds.
-    fn bounds(self, ir: &Ir) -> [ValueMap; 2] {
+    pub(super) fn bounds(self, ir: &Ir) -> [ValueMap; 2] {
         let (lower, inputs) = (self.lower_bounds_map(ir), self.inputs(ir));
         let (first, second) = inputs.split_at(lower.num_inputs().min(inputs.len()));
         [ValueMap::new(lower, first), ValueMap::new(self.upper_bounds_map(ir), second)]
+    }
+
+    /// The lower and the upper bounds of one dimension.
+    pub(super) fn bounds_along(self, ir: &Ir, dim: usize) -> Option<[ValueMap; 2]> {
+        let bounds = self.bounds(ir);
+        let [lower, upper] = [0, 1].map(|side| {
+            let groups = self.groups(ir, BOUNDS[side].1)?;
+            let first: usize = groups[..dim].iter().sum();
+            let results = bounds[side].map.results().get(first..first + groups[dim])?;
+            Some(bounds[side].with_results(results))
+        });
+        Some([lower?, upper?])
     }
 
     /// The sizes in the attribute called `name`, if it is a list of one positive number per step.

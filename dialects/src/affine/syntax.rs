@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::ValueMap;
-use crate::scf::flow;
+use crate::interfaces::flow;
 
 /// Reads `(%dim, ..)[%symbol, ..]`, and checks the number of dimensions.
 pub(super) fn parse_map_operands(p: &mut OpParser, num_dims: usize) -> ParseResult<Vec<Value>> {

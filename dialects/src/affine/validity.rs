@@ -7,14 +7,15 @@ use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::{Apply, DelinearizeIndex, For, LinearizeIndex, Parallel};
+use crate::analysis::bounds::size_origins;
+use crate::interfaces::{self, Definition, Quantity};
 
 fn is_scope(op: Op, ir: &Ir) -> bool {
     if op.name(ir).is_registered() {
         return op.has_trait(ir, Trait::AffineScope);
     }
     // Functions and kernels of dialects that only pass through.
-    op.attr(ir, "function_type").is_some()
-        || matches!(op.name(ir).as_str(), "gpu.launch" | "test.affine_scope")
+    op.attr(ir, "function_type").is_some() || op.name(ir).as_str() == "gpu.launch"
 }
 
 /// The region of the nearest affine scope around `op`.
@@ -49,8 +50,13 @@ fn is_induction_variable(value: Value, ir: &Ir) -> bool {
     block.parent_op(ir).is_some_and(|op| op.is::<Parallel>(ir) || (index == 0 && op.is::<For>(ir)))
 }
 
-fn is_dim_op(op: Op, ir: &Ir) -> bool {
-    matches!(op.name(ir).as_str(), "memref.dim" | "tensor.dim") && op.operands(ir).len() == 2
+/// The tensor or memref that `op` reads a size of, and the dimension if that is known.
+fn measured(op: Op, ir: &Ir) -> Option<(Value, Option<usize>)> {
+    let shaped = op.operands(ir).first().copied().filter(|it| it.ty(ir).is_shaped())?;
+    match interfaces::definition(ir, op.results(ir).next()?)? {
+        Definition::Size(source, dim) if source == shaped => Some((source, dim)),
+        _ => None,
+    }
 }
 
 /// Whether `check` accepts `value` and everything that it queues, directly or not.
@@ -69,25 +75,14 @@ fn all_hold(value: Value, ir: &Ir, mut check: impl FnMut(Value, &mut Vec<Value>)
     true
 }
 
-/// Queues the size that a `dim` op reads, if the op that made the buffer takes it as an operand.
-fn queue_size(dim: Op, ir: &Ir, pending: &mut Vec<Value>) -> Option<()> {
-    let index = usize::try_from(dim.operand(ir, 1).constant_int(ir)?).ok()?;
-    let mut maker = dim.operand(ir, 0).defining_op(ir)?;
-    while maker.name(ir).as_str() == "memref.cast" {
-        maker = maker.operands(ir).first()?.defining_op(ir)?;
-    }
-    let first_size = match maker.name(ir).as_str() {
-        "memref.alloc" => 0,
-        "memref.view" => 2,
-        "memref.subview" => {
-            1 + *maker.attr(ir, "operandSegmentSizes")?.as_i32_array()?.get(1)? as usize
-        }
-        _ => return None,
-    };
-    let shape = maker.results(ir).next()?.ty(ir).shape()?;
-    if *shape.get(index)? == DYNAMIC {
-        let earlier = shape[..index].iter().filter(|&&size| size == DYNAMIC).count();
-        pending.push(*maker.operands(ir).get(first_size + earlier)?);
+/// Queues the values that a size of `buffer` is computed from, if the ops that made it say so.
+fn queue_size(buffer: Value, dim: usize, ir: &Ir, pending: &mut Vec<Value>) -> Option<()> {
+    let (origin, dim) =
+        size_origins(ir, buffer, dim).last().filter(|_| buffer.ty(ir).is_memref())?;
+    match interfaces::size_formula(ir, origin, dim)?.as_quantity()? {
+        Quantity::Constant(_) => {}
+        Quantity::Value(size) => pending.push(size),
+        Quantity::Size(..) => return None,
     }
     Some(())
 }
@@ -98,12 +93,13 @@ pub(super) fn is_symbol_in(value: Value, scope: Option<Region>, ir: &Ir) -> bool
             return true;
         }
         let Some(op) = value.defining_op(ir) else { return false };
-        if is_dim_op(op, ir) {
-            return is_top_level(op.operand(ir, 0), ir) || queue_size(op, ir, pending).is_some();
+        if let Some((shaped, dim)) = measured(op, ir) {
+            return is_top_level(shaped, ir)
+                || dim.and_then(|dim| queue_size(shaped, dim, ir, pending)).is_some();
         }
         pending.extend(op.operands(ir));
         // The GPU dialects only pass through, so nothing says that their thread ids are pure.
-        op.is_pure(ir) || matches!(op.name(ir).dialect(), "gpu" | "nvvm" | "rocdl")
+        op.is_pure_if_reached(ir) || matches!(op.name(ir).dialect(), "gpu" | "nvvm" | "rocdl")
     })
 }
 

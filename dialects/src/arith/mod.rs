@@ -27,6 +27,7 @@ pub(crate) mod int;
 mod integer;
 mod integer_folds;
 mod integer_patterns;
+pub(crate) mod interfaces;
 mod select;
 pub(crate) mod types;
 

@@ -3,9 +3,7 @@
 use transform_ir::prelude::*;
 use transform_ir::{AttributeVerifier, register_attribute_verifier};
 
-use crate::func::Func;
-
-register_attribute_verifier! { AttributeVerifier::new("bufferization", verify_op_attribute) }
+register_attribute_verifier! { AttributeVerifier::new("bufferization", verify_op_attribute).with_arguments(verify_argument_attribute) }
 
 fn verify_op_attribute(ir: &Ir, op: Op, name: Name, _: Attr) -> VerifyResult {
     let is_known = name == "bufferization.manual_deallocation";
@@ -22,16 +20,12 @@ fn verify_op_attribute(ir: &Ir, op: Op, name: Name, _: Attr) -> VerifyResult {
     Ok(())
 }
 
-/// Checks an attribute of an argument of `function`, if it belongs to this dialect.
-pub(crate) fn verify_argument_attribute(
-    ir: &Ir,
-    function: Func,
-    name: Name,
-    value: Attr,
-) -> VerifyResult {
+fn verify_argument_attribute(ir: &Ir, function: Op, name: Name, value: Attr) -> VerifyResult {
     let problem = match name.strip_prefix("bufferization.") {
         Some("writable") if value.as_bool().is_none() => "is expected to be a boolean attribute",
-        Some("writable") if function.is_declaration(ir) => "is invalid on external functions",
+        Some("writable") if function.region(ir, 0).is_empty(ir) => {
+            "is invalid on external functions"
+        }
         Some("access")
             if !matches!(value.as_str(), Some("none" | "read" | "write" | "read-write")) =>
         {

@@ -2,13 +2,13 @@
 
 mod attributes;
 mod canonicalize;
+mod interfaces;
 
 use std::ops::Range;
 
 use transform_ir::prelude::*;
 
 use crate::destination_style::{DestinationStyle, verify_destinations};
-pub(crate) use attributes::verify_argument_attribute;
 
 type_constraint!(pub TensorLike, "tensor", |ty| ty.is_tensor() || ty.is_from_dialect());
 type_constraint!(pub BufferLike, "memref", |ty| ty.is_memref() || ty.is_from_dialect());

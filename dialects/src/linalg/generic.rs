@@ -14,7 +14,7 @@ use crate::reshape::{invert_permutation, is_permutation, permute};
     name = "linalg.generic",
     custom_syntax,
     terminator = "linalg.yield",
-    traits(RecursiveMemoryEffects)
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached)
 )]
 pub struct Generic {
     /// The operands that are only read.
@@ -53,7 +53,11 @@ pub struct Yield {
 }
 
 /// The counter of loop `dim` of the enclosing structured op.
-#[op(name = "linalg.index", format = "$dim attr-dict `:` type($counter)", traits(Pure))]
+#[op(
+    name = "linalg.index",
+    format = "$dim attr-dict `:` type($counter)",
+    traits(Pure, ReadsEnclosingOp)
+)]
 pub struct Index {
     #[attr]
     dim: i64,
@@ -113,13 +117,17 @@ pub fn generalize(rw: &mut Rewriter, op: &Structured) -> Generic {
 /// Reorders the loops of `op` in place: loop `i` becomes what loop `order[i]` was.
 ///
 /// # Errors
-/// If `order` is not a permutation of the op's loops. Nothing has changed then.
-pub fn interchange(rw: &mut Rewriter, op: Generic, order: &[i64]) -> Result<(), String> {
+/// If `order` is not a permutation of the op's loops, or changes that of its
+/// [ordered](Structured::ordered_loops) ones. Nothing has changed then.
+pub fn interchange(rw: &mut Rewriter, op: Generic, order: &[i64]) -> Result<(), Refusal> {
     let structured = Structured::new(rw, *op, &op);
     let loops = structured.num_loops();
-    if order.len() != loops || !is_permutation(order) {
-        return Err(format!("{order:?} is not a permutation of the op's {loops} loops"));
-    }
+    require!(
+        order.len() == loops && is_permutation(order),
+        "{order:?} is not a permutation of the op's {loops} loops"
+    );
+    let ordered = structured.ordered_loops(rw).without_trivial(&structured.static_extents(rw));
+    ordered.check_nesting(order.iter().map(|&dim| dim as usize))?;
     let positions = invert_permutation(order);
     let renaming =
         AffineMap::permutation(&positions.iter().map(|&to| to as usize).collect::<Vec<_>>());

@@ -23,7 +23,7 @@ macro_rules! layout_op {
         #[op(
             name = $name,
             custom_syntax,
-            traits(RecursiveMemoryEffects, SingleBlock),
+            traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached, SingleBlock),
             result_name = $result_name
         )]
         pub struct $view {

@@ -25,7 +25,7 @@ structured_op! {
     name = "linalg.map",
     custom_syntax,
     terminator = "linalg.yield",
-    traits(RecursiveMemoryEffects)
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached)
 )]
 pub struct Map {
     #[operand]
@@ -43,7 +43,12 @@ pub struct Map {
     name = "linalg.reduce",
     custom_syntax,
     terminator = "linalg.yield",
-    traits(RecursiveMemoryEffects, SameVariadicOperandSize)
+    traits(
+        RecursiveMemoryEffects,
+        RecursivelySpeculatable,
+        SpeculatableIfReached,
+        SameVariadicOperandSize
+    )
 )]
 pub struct Reduce {
     #[operand]

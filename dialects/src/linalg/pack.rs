@@ -7,9 +7,7 @@ use transform_ir::prelude::*;
 
 use crate::destination_style::DestinationStyle;
 use crate::reshape::{are_distinct_dims, invert_permutation, is_permutation, permute};
-use crate::slice::{
-    compatible_shapes, count_dynamic, split_mixed_list, static_list, verify_mixed_list,
-};
+use crate::slice::{compatible_shapes, split_mixed_list, static_list, verify_mixed_list};
 use crate::tensor::shape_of;
 
 /// Cuts the dimensions `inner_dims_pos` of the source into tiles, which become the innermost
@@ -21,7 +19,7 @@ use crate::tensor::shape_of;
               `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
               `into` $dest attr-dict `:` type($source) `->` type($dest)",
     same_type(dest, packed),
-    traits(NoMemoryEffect),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "pack"
 )]
 pub struct Pack {
@@ -49,7 +47,7 @@ pub struct Pack {
               `inner_tiles` `=` custom<DynamicIndexList>($inner_tiles, $static_inner_tiles) \
               `into` $dest attr-dict `:` type($source) `->` type($dest)",
     same_type(dest, unpacked),
-    traits(NoMemoryEffect),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "unpack"
 )]
 pub struct Unpack {
@@ -193,10 +191,6 @@ macro_rules! packing_op {
                     (shape_of(ir, self.$plain(ir)), shape_of(ir, self.$packed(ir)));
                 self.packing(ir).check(ir, plain, packed).map_err(|problem| self.error(ir, problem))
             }
-
-            fn is_fully_static(self, ir: &Ir) -> bool {
-                count_dynamic(shape_of(ir, self.$packed(ir))) == 0
-            }
         }
 
         #[attach]
@@ -267,14 +261,11 @@ impl Verify for Unpack {
     }
 }
 
-impl Speculate for Pack {
+/// Only static shapes show that the tiles add up to the plain tensor.
+#[for_ops(Pack, Unpack)]
+impl Speculate for Self {
     fn is_speculatable(&self, ir: &Ir) -> bool {
-        self.padding_value(ir).is_some() || self.is_fully_static(ir)
-    }
-}
-
-impl Speculate for Unpack {
-    fn is_speculatable(&self, ir: &Ir) -> bool {
-        self.is_fully_static(ir)
+        let is_static = |tensor: Value| tensor.ty(ir).has_static_shape();
+        is_static(self.source(ir)) && is_static(self.dest(ir)) && self.inner_tiles(ir).is_empty()
     }
 }

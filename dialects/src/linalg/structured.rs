@@ -3,6 +3,8 @@
 use transform_ir::prelude::*;
 
 use super::{Index, IteratorType};
+use crate::analysis::bounds;
+use crate::interfaces::Quantity;
 
 /// The kind of computation that an op promises by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,10 +242,32 @@ pub(super) fn effects(
     }
 }
 
+/// An op on tensors is undefined if their sizes disagree. The verifier has compared the static ones.
 pub(super) fn is_speculatable(ir: &Ir, op: Op) -> bool {
-    let mut body = op.region(ir, 0).blocks(ir).flat_map(|block| block.ops(ir));
-    !op.operands(ir).iter().any(|operand| operand.ty(ir).is_memref())
-        && body.all(|op| op.is_pure(ir))
+    let Some(op) = Structured::of(ir, op).filter(|op| op.is_on_tensors(ir)) else { return false };
+    let operands = op.operands(ir);
+    if operands.iter().all(|operand| !operand_shape(operand.ty(ir)).contains(&DYNAMIC)) {
+        return true;
+    }
+    let size = |(position, dim): (usize, usize)| Quantity::Size(operands[position], dim);
+    let agrees = |position: usize, (dim, subscript): (usize, &AffineExpr)| {
+        let source = subscript.as_dim().and_then(|loop_dim| op.extent_source(loop_dim));
+        source.is_some_and(|source| bounds::are_equal(ir, size(source), size((position, dim))))
+    };
+    let mut maps = op.indexing_maps().iter().enumerate();
+    maps.all(|(position, map)| map.results().iter().enumerate().all(|it| agrees(position, it)))
+}
+
+impl OpClass for Structured {
+    const DESCRIPTION: &'static str = "StructuredOp";
+
+    fn classify(ir: &Ir, op: Op) -> Option<Self> {
+        Self::of(ir, op)
+    }
+
+    fn unclassified(&self) -> Op {
+        self.op
+    }
 }
 
 /// Implements, for an op with [`StructuredOp`], the hooks that all structured ops share.
@@ -287,7 +311,7 @@ pub(super) use structured_hooks;
 macro_rules! structured_op {
     ($(#[$doc:meta])* $view:ident = $name:literal { $($attributes:tt)* }) => {
         $(#[$doc])*
-        #[op(name = $name, custom_syntax, traits(RecursiveMemoryEffects, SingleBlock))]
+        #[op(name = $name, custom_syntax, traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached, SingleBlock))]
         pub struct $view {
             #[operand] inputs: Vec<transform_ir::constraints::AnyType>,
             #[operand] outputs: Vec<transform_ir::constraints::AnyShaped>,

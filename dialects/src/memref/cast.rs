@@ -9,7 +9,7 @@ use crate::slice::compatible_shapes;
 #[op(
     name = "memref.cast",
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    traits(Pure, CastLike),
+    traits(NoMemoryEffect, SpeculatableIfReached, CastLike),
     result_name = "cast"
 )]
 pub struct Cast {
@@ -155,7 +155,7 @@ impl Fold for MemorySpaceCast {
 #[op(
     name = "memref.assume_alignment",
     format = "$memref `,` $alignment attr-dict `:` type($memref)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     same_type(memref, result),
     result_name = "assume_align"
 )]
@@ -187,7 +187,7 @@ impl Fold for AssumeAlignment {
 #[op(
     name = "memref.distinct_objects",
     format = "$memrefs attr-dict `:` type($memrefs)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     infer_types
 )]
 pub struct DistinctObjects {

@@ -6,6 +6,7 @@ mod atomic;
 mod cast;
 mod dma;
 mod global;
+mod interfaces;
 mod metadata;
 mod reinterpret;
 mod reshape;

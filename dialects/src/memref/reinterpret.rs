@@ -130,7 +130,6 @@ impl Canonicalize for ReinterpretCast {
 #[op(
     name = "memref.reshape",
     format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
-    traits(Pure),
     result_name = "reshape"
 )]
 pub struct Reshape {

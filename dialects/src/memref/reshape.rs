@@ -18,7 +18,7 @@ use crate::slice::{count_dynamic, split_mixed_list};
 #[op(
     name = "memref.collapse_shape",
     format = "$src $reassociation attr-dict `:` type($src) `into` type($result)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "collapse_shape"
 )]
 pub struct CollapseShape {
@@ -36,7 +36,7 @@ pub struct CollapseShape {
     name = "memref.expand_shape",
     format = "$src $reassociation `output_shape` custom<DynamicIndexList>($output_shape, $static_output_shape) \
               attr-dict `:` type($src) `into` type($result)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "expand_shape"
 )]
 pub struct ExpandShape {

@@ -14,7 +14,7 @@ use crate::slice::{Slice, all_equal_to, dropped_unit_dims, static_list};
               custom<DynamicIndexList>($sizes, $static_sizes) \
               custom<DynamicIndexList>($strides, $static_strides) \
               attr-dict `:` type($source) `to` type($result)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "subview"
 )]
 pub struct SubView {

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
-use super::flow;
+use crate::interfaces::flow;
 
 /// Ends a region of a structured op, and hands values to that op.
 #[op(

@@ -2,8 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::{Yield, flow};
+use super::Yield;
 use crate::arith::{self, OverflowFlags};
+use crate::interfaces::flow;
 
 type_constraint!(pub Counter, "signless integer or index", |ty| ty.is_index() || ty.is_signless_integer());
 
@@ -16,7 +17,7 @@ type_constraint!(pub Counter, "signless integer or index", |ty| ty.is_index() ||
     custom_syntax,
     terminator = "scf.yield",
     same_type(lower_bound, upper_bound, step),
-    traits(RecursiveMemoryEffects, AutomaticAllocationScope)
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, AutomaticAllocationScope)
 )]
 pub struct For {
     /// The first value of the induction variable.
@@ -218,12 +219,5 @@ impl Verify for For {
         flow::verify_carried(**self, ir, self.inits(ir), carried)?;
         let yielded = ("yielded values", end.values(ir));
         flow::verify_edge(**self, ir, yielded, ("loop-carried arguments", carried))
-    }
-}
-
-impl Speculate for For {
-    // With any other step the counter may jump over the upper bound, wrap, and never stop.
-    fn is_speculatable(&self, ir: &Ir) -> bool {
-        self.step(ir).constant_int(ir) == Some(1) && flow::is_body_speculatable(self.body(ir), ir)
     }
 }

@@ -2,8 +2,8 @@
 
 use transform_ir::prelude::*;
 
-use super::flow;
 use crate::destination_style::DestinationStyle;
+use crate::interfaces::flow;
 use crate::slice::{Slice, split_mixed_list};
 use crate::{arith, tensor};
 

@@ -2,9 +2,9 @@
 
 mod branches;
 mod canonicalize;
-pub(crate) mod flow;
 mod for_loop;
 pub(crate) mod forall;
+mod interfaces;
 mod parallel;
 mod while_loop;
 

@@ -2,7 +2,7 @@
 
 use transform_ir::prelude::*;
 
-use super::flow;
+use crate::interfaces::flow;
 
 /// Runs its body once for each point of a box, in any order, and reduces the values they give.
 #[op(

@@ -2,7 +2,8 @@
 
 use transform_ir::prelude::*;
 
-use super::{Yield, flow};
+use super::Yield;
+use crate::interfaces::flow;
 
 /// Runs its first region, and then, as long as that region's condition holds, its second and the first again.
 #[op(name = "scf.while", custom_syntax, traits(RecursiveMemoryEffects, SingleBlock))]

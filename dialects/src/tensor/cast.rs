@@ -11,7 +11,7 @@ use crate::slice::compatible_shapes;
 #[op(
     name = "tensor.cast",
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    traits(Pure, CastLike),
+    traits(NoMemoryEffect, SpeculatableIfReached, CastLike),
     result_name = "cast"
 )]
 pub struct Cast {
@@ -31,7 +31,7 @@ type_constraint!(
 #[op(
     name = "tensor.bitcast",
     format = "$source attr-dict `:` type($source) `to` type($dest)",
-    traits(Pure, CastLike)
+    traits(NoMemoryEffect, SpeculatableIfReached, CastLike)
 )]
 pub struct Bitcast {
     #[operand]

@@ -10,7 +10,7 @@ use crate::slice::compatible_shapes;
 #[op(
     name = "tensor.concat",
     format = "`dim` `(` $dim `)` $inputs attr-dict `:` functional-type(operands, results)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "concat"
 )]
 pub struct Concat {

@@ -10,7 +10,7 @@ use crate::slice::{count_dynamic, fold_mixed_list, mixed_list, split_mixed_list}
 #[op(
     name = "tensor.empty",
     format = "`(` $dynamicSizes `)` attr-dict `:` type($tensor)",
-    traits(Pure)
+    traits(NoMemoryEffect, SpeculatableIfReached)
 )]
 pub struct Empty {
     #[operand]
@@ -42,7 +42,7 @@ pub struct FromElements {
     name = "tensor.splat",
     format = "$input (`[` $dynamicSizes^ `]`)? attr-dict `:` type($aggregate)",
     derived_type(input = aggregate => element_of),
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "splat"
 )]
 pub struct Splat {

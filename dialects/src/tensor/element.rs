@@ -14,7 +14,7 @@ use crate::{arith, linalg};
     name = "tensor.extract",
     format = "$tensor `[` $indices `]` attr-dict `:` type($tensor)",
     derived_type(element = tensor => element_of),
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "extracted"
 )]
 pub struct Extract {
@@ -32,7 +32,7 @@ pub struct Extract {
     format = "$scalar `into` $dest `[` $indices `]` attr-dict `:` type($dest)",
     same_type(dest, updated),
     derived_type(scalar = dest => element_of),
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "inserted"
 )]
 pub struct Insert {

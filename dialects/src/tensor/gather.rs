@@ -15,7 +15,7 @@ type_constraint!(pub Coordinates, "ranked tensor of signless integer or index va
     name = "tensor.gather",
     format = "$source `[` $indices `]` `gather_dims` `(` $gather_dims `)` (`unique` $unique^)? \
               attr-dict `:` functional-type(operands, results)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "gather"
 )]
 pub struct Gather {
@@ -37,7 +37,7 @@ pub struct Gather {
     name = "tensor.scatter",
     format = "$source `into` $dest `[` $indices `]` `scatter_dims` `(` $scatter_dims `)` \
               (`unique` $unique^)? attr-dict `:` functional-type(operands, results)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     no_create,
     result_name = "scatter"
 )]

@@ -5,6 +5,7 @@ mod concat;
 mod create;
 mod element;
 mod gather;
+mod interfaces;
 mod pad;
 mod reshapes;
 mod shape;
@@ -19,7 +20,6 @@ pub use element::{Extract, Insert};
 pub use gather::{Gather, Scatter};
 pub use pad::Pad;
 pub use reshapes::{CollapseShape, ExpandShape, Reshape};
-pub(crate) use shape::size_at_hand;
 pub use shape::{Dim, Rank, dim, sizes};
 pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice};
 

@@ -18,7 +18,7 @@ use crate::{affine, linalg};
               `high` `` custom<DynamicIndexList>($high, $static_high) $body attr-dict `:` \
               type($source) `to` type($padded)",
     terminator = "tensor.yield",
-    traits(Pure),
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached),
     result_name = "padded"
 )]
 pub struct Pad {

@@ -20,7 +20,7 @@ type_constraint!(pub ShapeTensor, "1D tensor of signless integer or index values
 #[op(
     name = "tensor.reshape",
     format = "$source `(` $shape `)` attr-dict `:` functional-type(operands, results)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "reshape"
 )]
 pub struct Reshape {
@@ -38,7 +38,7 @@ pub struct Reshape {
     format = "$src $reassociation `output_shape` \
               custom<DynamicIndexList>($output_shape, $static_output_shape) attr-dict `:` \
               type($src) `into` type($expanded)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "expanded"
 )]
 pub struct ExpandShape {

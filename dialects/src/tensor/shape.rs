@@ -61,7 +61,7 @@ pub fn sizes(rw: &mut Rewriter, tensor: Value) -> Vec<OpFoldResult> {
 }
 
 /// The size along `dimension`, if the type or the defining op says it.
-pub(crate) fn size_at_hand(ir: &Ir, tensor: Value, dimension: usize) -> Option<OpFoldResult> {
+fn size_at_hand(ir: &Ir, tensor: Value, dimension: usize) -> Option<OpFoldResult> {
     let shape = shape_of(ir, tensor);
     if *shape.get(dimension)? != DYNAMIC {
         return Some(OpFoldResult::index(shape[dimension]));

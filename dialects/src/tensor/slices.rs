@@ -16,7 +16,7 @@ use crate::slice::{Slice, SubsetExtraction, SubsetInsertion, dropped_unit_dims};
               custom<DynamicIndexList>($sizes, $static_sizes) \
               custom<DynamicIndexList>($strides, $static_strides) \
               attr-dict `:` type($source) `to` type($part)",
-    traits(Pure),
+    traits(NoMemoryEffect, SpeculatableIfReached),
     result_name = "extracted_slice"
 )]
 pub struct ExtractSlice {
@@ -95,7 +95,7 @@ insertion! {
     InsertSlice(
         name = "tensor.insert_slice",
         same_type(dest, updated),
-        traits(Pure),
+        traits(NoMemoryEffect, SpeculatableIfReached),
         result_name = "inserted_slice"
     ) { #[result] updated: RankedTensor, }
 }

@@ -1,5 +1,9 @@
 //! Algorithms that restructure a program and leave it at the same level. The crate root exports each.
 
+mod growth;
 pub mod loops;
 pub mod scf_conversion;
+pub mod shapes;
 pub mod tiling;
+
+pub(crate) use growth::check_growth;

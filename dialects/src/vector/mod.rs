@@ -5,6 +5,7 @@ mod build;
 mod canonicalize;
 mod construct;
 mod contract;
+mod interfaces;
 mod mask;
 mod memory;
 mod position;

@@ -13,7 +13,7 @@ use super::types::{
 use crate::destination_style::{DestinationStyle, verify_destinations};
 
 /// Reads a vector from a window that starts at `indices`.
-#[op(name = "vector.transfer_read", custom_syntax)]
+#[op(name = "vector.transfer_read", traits(SpeculatableIfReached), custom_syntax)]
 pub struct TransferRead {
     #[operand]
     base: Storage,
@@ -35,7 +35,7 @@ pub struct TransferRead {
 }
 
 /// Writes a vector to a window that starts at `indices`, skipping what is out of bounds.
-#[op(name = "vector.transfer_write", custom_syntax)]
+#[op(name = "vector.transfer_write", traits(SpeculatableIfReached), custom_syntax)]
 pub struct TransferWrite {
     #[operand]
     value_to_store: Vector,
@@ -281,12 +281,6 @@ macro_rules! transfer {
                 if self.base(ir).ty(ir).is_memref() {
                     add(Effect::$effect, Some(self.base(ir)));
                 }
-            }
-        }
-
-        impl Speculate for $name {
-            fn is_speculatable(&self, ir: &Ir) -> bool {
-                self.base(ir).ty(ir).is_tensor()
             }
         }
 

@@ -3,4 +3,5 @@
 mod arith_folds;
 mod arith_meaning;
 mod builders;
+mod layers;
 mod vector_meaning;

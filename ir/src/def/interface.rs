@@ -1,8 +1,8 @@
 //! Interfaces that any crate can declare, and attach to the ops of any other.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 
-use super::{OpDef, OpName};
+use super::{OpClass, OpDef, OpName};
 use crate::{Ir, Op};
 
 /// A `dyn Trait` that ops can be asked for. Only `#[op_interface]` may implement it.
@@ -76,9 +76,24 @@ pub struct Attachment(pub fn(OpName) -> bool, pub &'static (dyn Any + Sync));
 
 inventory::collect!(Attachment);
 
+/// An entry in the link-time list: the type of the [`Maker`] of one interface, and the maker of
+/// another that all its ops get.
+pub struct Derivation(pub fn() -> TypeId, pub &'static (dyn Any + Sync));
+
+inventory::collect!(Derivation);
+
+/// `op` as the class that an `#[attach(through = ..)]` is written on.
+pub fn classify_derived<T: OpClass>(ir: &Ir, op: Op) -> T {
+    T::classify(ir, op).expect("the class holds every op of the interface that `through` names")
+}
+
+/// The makers of an op. Its own come first, so that they win over those that it derives.
 pub(super) fn attached_to(def: &'static OpDef) -> Vec<&'static (dyn Any + Sync)> {
-    inventory::iter::<Attachment>()
-        .filter(|entry| entry.0(OpName(def)))
-        .map(|entry| entry.1)
-        .collect()
+    let own = inventory::iter::<Attachment>().filter(|entry| entry.0(OpName(def)));
+    let mut makers: Vec<_> = own.map(|entry| entry.1).collect();
+    let own_types: Vec<TypeId> =
+        makers.iter().map(|&maker| (maker as &dyn Any).type_id()).collect();
+    let derived = inventory::iter::<Derivation>().filter(|entry| own_types.contains(&entry.0()));
+    makers.extend(derived.map(|entry| entry.1));
+    makers
 }

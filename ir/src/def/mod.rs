@@ -74,7 +74,7 @@ pub mod expansion {
     pub use super::builder::region_arguments;
     pub use super::format::{Argument, Directive, Element, Group, Step, Typed};
     pub use super::hooks::{Hooks, NoHooks, Probe};
-    pub use super::interface::{Attached, Attachment, maker};
+    pub use super::interface::{Attached, Attachment, Derivation, Maker, classify_derived, maker};
     pub use super::mixed::mixed_field;
     pub use super::params::{
         CustomParams, DirectiveOf, NoViewHooks, ParamElement, ParamField, ParamStep, ParamSyntax,

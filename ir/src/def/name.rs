@@ -274,13 +274,15 @@ impl OpName {
         true
     }
 
-    /// Whether the op, with all that it holds, may run where it otherwise would not.
-    pub(crate) fn is_speculatable(self, ir: &Ir, op: Op) -> bool {
+    /// Whether the op, with all that it holds, may run where it otherwise would not. With
+    /// `is_reached`, it would run later with the same operands.
+    pub(crate) fn is_speculatable(self, ir: &Ir, op: Op, is_reached: bool) -> bool {
         let mut pending: SmallVec<[Op; 8]> = smallvec::smallvec![op];
         while let Some(op) = pending.pop() {
             let name = op.name(ir);
             let recursive = name.has_trait(Trait::RecursivelySpeculatable);
             let by_itself = match name.0.hooks.speculate {
+                _ if is_reached && name.has_trait(Trait::SpeculatableIfReached) => true,
                 Some(is_speculatable) => is_speculatable(ir, op),
                 None => recursive || name.has_trait(Trait::AlwaysSpeculatable),
             };

@@ -14,6 +14,11 @@ pub enum Trait {
     RecursiveMemoryEffects,
     /// The op is speculatable if the ops in its regions are.
     RecursivelySpeculatable,
+    /// The op is undefined for some operands, but always ends. It may run earlier if it is certain to
+    /// be reached, and anywhere if its [`Speculate`](crate::Speculate) hook proves the operands fit.
+    SpeculatableIfReached,
+    /// What the op gives depends on the ops around it, so equal ops in two blocks may differ.
+    ReadsEnclosingOp,
     /// The op ends its block.
     Terminator,
     /// The op hands its operands to its parent.

@@ -151,6 +151,9 @@ impl Eliminator {
             .map(|index| &self.entries[index])
             .find(|entry| are_equivalent(rw, entry.op, op))
             .filter(|entry| {
+                entry.op.block(rw) == op.block(rw) || !op.has_trait(rw, Trait::ReadsEnclosingOp)
+            })
+            .filter(|entry| {
                 !reads || entry.op.block(rw) == op.block(rw) && entry.writes == *writes
             });
         if let Some(&Entry { op: earlier, .. }) = same {

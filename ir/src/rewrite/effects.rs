@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use crate::{Effect, Ir, Op, Trait, Value};
+use crate::{Effect, Ir, LoopLike, Op, Trait, Value};
 
 impl Op {
     /// The memory effects of the op, with those of its body if it has [`Trait::RecursiveMemoryEffects`],
@@ -29,12 +29,27 @@ impl Op {
 
     /// Whether the op ends, without undefined behaviour, even where it would not have run.
     pub fn is_speculatable(self, ir: &Ir) -> bool {
-        self.name(ir).is_speculatable(ir, self)
+        self.name(ir).is_speculatable(ir, self, false)
     }
 
     /// Whether the op may be moved anywhere that its operands reach.
     pub fn is_pure(self, ir: &Ir) -> bool {
         self.is_memory_effect_free(ir) && self.is_speculatable(ir)
+    }
+
+    /// Whether the op may be moved to any earlier point from which it is certain to be reached.
+    /// Unlike a [pure](Self::is_pure) op, it may be undefined for some operands.
+    pub fn is_pure_if_reached(self, ir: &Ir) -> bool {
+        self.is_memory_effect_free(ir) && self.name(ir).is_speculatable(ir, self, true)
+    }
+
+    /// Whether what follows the op is certain to run, with nothing shown to the outside in between.
+    /// An assertion, a print, a call and a loop that may not end all stand in the way.
+    pub fn always_continues(self, ir: &Ir) -> bool {
+        let ends = |op: Op| op.interface::<dyn LoopLike>(ir).is_none_or(|it| it.always_ends(ir));
+        let jumps = |op: Op| !op.successors(ir).is_empty();
+        self.all_effects(ir, |_, value| value.is_some())
+            && self.walk(ir).all(|op| ends(op) && !jumps(op))
     }
 
     /// Whether erasing the op changes nothing.

@@ -9,6 +9,17 @@ use crate::{Attr, Ir, Rewriter, Value, op_interface};
 pub trait LoopLike {
     /// The block arguments that count the iterations; none for a loop that only tests a condition.
     fn induction_variables(&self, ir: &Ir) -> Vec<Value>;
+
+    /// Whether the body is known to run at least once.
+    fn always_runs(&self, ir: &Ir) -> bool {
+        let _ = ir;
+        false
+    }
+
+    /// Whether the number of iterations is finite. By default, that of a loop with a counter is.
+    fn always_ends(&self, ir: &Ir) -> bool {
+        !self.induction_variables(ir).is_empty()
+    }
 }
 
 /// A terminator that passes some of its operands to the arguments of its successors.

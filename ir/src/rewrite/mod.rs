@@ -48,7 +48,7 @@ pub use greedy::{
     GreedyConfig, GreedyOutcome, apply_patterns_greedily, apply_patterns_to_ops, canonicalize,
 };
 pub use interfaces::{BranchLike, CallLike, ForwardsValues, LoopLike};
-pub use licm::licm;
+pub use licm::{FirstIteration, licm};
 #[doc(hidden)]
 pub use patterns::pattern_expansion;
 pub use patterns::{

@@ -3,6 +3,7 @@
 //! Slots are never reused: erasing, or rolling back a creation, only marks the slot.
 
 mod absorb;
+mod assumptions;
 mod block;
 mod ids;
 mod journal;

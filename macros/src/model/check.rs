@@ -3,8 +3,9 @@
 use darling::util::Override;
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit};
+use syn::{Expr, ExprLit, Ident, Lit};
 
+use super::field::Options;
 use super::{Declaration, Field, Kind, Written};
 use crate::mistakes::Mistakes;
 
@@ -15,6 +16,7 @@ pub(super) fn check(op: &Declaration, mistakes: &mut Mistakes) {
     relations_name_typed_fields(op, mistakes);
     lists_of_regions_and_successors_come_last(op, mistakes);
     terminator_has_a_region(op, mistakes);
+    effects_are_not_denied(op, mistakes);
     for field in &op.fields {
         flag_has_no_default(field, mistakes);
         check_bounds(field, mistakes);
@@ -112,6 +114,27 @@ fn terminator_has_a_region(op: &Declaration, mistakes: &mut Mistakes) {
             "add a `#[region]` field, or write `traits(Terminator)` if this op ends a block";
         mistakes.on(terminator, format!("the op has no region for this to end; {advice}"));
     }
+}
+
+/// A trait that denies all effects would hide the declared ones from CSE and hoisting.
+fn effects_are_not_denied(op: &Declaration, mistakes: &mut Mistakes) {
+    let denies = |name: &&Ident| *name == "Pure" || *name == "NoMemoryEffect";
+    let Some(denial) = op.arguments.traits().find(denies) else { return };
+    let has_effect = |field: &&Field| {
+        let Options { reads, writes, frees, allocates, .. } = &field.options;
+        [reads, writes, frees, allocates].iter().any(|flag| flag.is_present())
+    };
+    let contradiction = if let Some(field) = op.fields.iter().find(has_effect) {
+        format!("the field `{}` has an effect", field.ident)
+    } else if !op.arguments.effects.0.is_empty() {
+        "`effects(..)` lists some".to_owned()
+    } else if op.arguments.traits().any(|name| name == "RecursiveMemoryEffects") {
+        "`RecursiveMemoryEffects` gives it those of its regions".to_owned()
+    } else {
+        return;
+    };
+    let claim = format!("`{denial}` says that the op touches no memory");
+    mistakes.on(denial, format!("{claim}, but {contradiction}; remove `{denial}`"));
 }
 
 fn flag_has_no_default(field: &Field, mistakes: &mut Mistakes) {

@@ -1,7 +1,7 @@
 //! Fusing producers into the loops that consume them.
 
 use transform_dialects::reshape::is_permutation;
-use transform_dialects::tiling::{self, FusionError, LoopKind, Tiling};
+use transform_dialects::tiling::{self, LoopKind, Tiling};
 use transform_runtime::prelude::*;
 
 use super::tile::{count_tiled, verify_sizes, with_loop_count};
@@ -9,7 +9,7 @@ use super::tile::{count_tiled, verify_sizes, with_loop_count};
 /// Tiles each target, and fuses the ops that produce its operands, and theirs, into the new loops.
 ///
 /// A producer stays outside where fusing it would change the meaning, as the op that initializes
-/// an accumulator does when a reduction is tiled. A size that is computed at run time must be positive.
+/// an accumulator does when a reduction is tiled. The sizes are as for `structured.tile_using_for`.
 #[transform_op(
     name = "structured.fuse",
     payload = modifies,
@@ -115,16 +115,15 @@ impl Apply for FuseIntoContainingOp {
                 self.container.len()
             ));
         };
-        let failure = match tiling::fuse_into_containing_op(rw, &self.producers, container) {
-            Ok(outcome) => return Ok((outcome.fused, vec![outcome.container])),
-            Err(FusionError::Refused(producer, reason)) => silenceable!(
-                "could not fuse '{}' into '{}': {reason}",
-                producer.name(rw),
-                container.name(rw)
-            )
-            .with_note(producer.location(rw), "producer op"),
-            Err(_) => silenceable!("could not find next producer to fuse into container"),
-        };
-        Err(failure.with_note(container.location(rw), "containing op"))
+        let location = container.location(rw);
+        let outcome =
+            tiling::fuse_into_containing_op(rw, &self.producers, container).map_err(|reason| {
+                let mut failure = Failure::silenceable(&reason);
+                if let Some(producer) = reason.location() {
+                    failure = failure.with_note(producer, "producer op");
+                }
+                failure.with_note(location, "containing op")
+            })?;
+        Ok((outcome.fused, vec![outcome.container]))
     }
 }

@@ -16,7 +16,6 @@ pub(crate) mod split;
 pub(crate) mod tile;
 pub(crate) mod vectorize;
 
-use transform_dialects::tiling::Refusal;
 use transform_runtime::prelude::*;
 
 /// Turns a refusal into a silenceable failure that points at `target`.

@@ -9,7 +9,7 @@ use crate::constraints::check_permutation;
 
 pub(super) fn structured(ir: &Ir, target: Op) -> Outcome<Structured> {
     Structured::of(ir, target)
-        .ok_or_else(|| refused(ir, target)("only applies to structured ops".to_owned()))
+        .ok_or_else(|| refused(ir, target)("only applies to structured ops".into()))
 }
 
 /// Replaces each named structured op with the `linalg.generic` that does the same.
@@ -82,7 +82,8 @@ impl ApplyToEach for Interchange {
                 "\"iterator_interchange\" has length ({length}) different from the number of loops \
                  in the target operation ({loops})"
             );
-            linalg::interchange(rw, target, self.iterator_interchange)?;
+            let refused = refused(rw, *target);
+            linalg::interchange(rw, target, self.iterator_interchange).map_err(refused)?;
         }
         Ok(*target)
     }

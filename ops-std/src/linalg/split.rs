@@ -120,7 +120,7 @@ impl Split {
         let (loops, refused) = (structured(rw, target)?.num_loops(), refused(rw, target));
         let Some(dimension) = usize::try_from(self.dimension).ok().filter(|&dim| dim < loops)
         else {
-            return Err(refused(format!(
+            return Err(refused(refusal!(
                 "dimension {} does not exist in target op",
                 self.dimension
             )));
@@ -268,7 +268,7 @@ impl MultitileSizes {
         let Some(dimension) =
             usize::try_from(self.dimension).ok().filter(|&dim| dim < extents.len())
         else {
-            return Err(refused(format!(
+            return Err(refused(refusal!(
                 "dimension {} does not exist in target op",
                 self.dimension
             )));

@@ -9,9 +9,10 @@ use super::refused;
 ///
 /// There is a size for each loop of the target, outermost first; a loop whose size is zero or
 /// missing is not tiled. A size in brackets, as in `[4]`, is multiplied by `vector.vscale`. A size
-/// that is computed at run time must be positive. Distinct memref operands are taken not to alias.
+/// that is computed at run time counts as one if it is less.
 ///
-/// Fails silenceably, and leaves the target as it is, if its tiles would not add up to it.
+/// Fails silenceably, and leaves the target as it is, if its tiles would not add up to it, or would
+/// reorder iterations that depend on each other.
 #[transform_op(
     name = "structured.tile_using_for",
     payload = modifies,
@@ -61,7 +62,7 @@ pub(super) fn with_loop_count(
     let refused = refused(rw, target);
     let tiled = rw.try_or_rollback(|rw| match transform(rw)? {
         tiled if tiled.loops.len() == num_handles => Ok(tiled),
-        _ => Err("a loop handle would stay empty, as its tile size is zero".to_owned()),
+        _ => Err("a loop handle would stay empty, as its tile size is zero".into()),
     });
     tiled.map(|tiled| (tiled.op, tiled.loops)).map_err(refused)
 }
@@ -94,7 +95,7 @@ impl ApplyToEach for TileUsingFor {
             options.interchange = self.interchange.map_or(Vec::new(), |order| order.to_vec());
             let loops = tiling::tileable(rw, target).map(|it| it.loop_kinds(rw).len());
             if let Some(loops) = loops.filter(|&loops| loops < self.sizes.len()) {
-                return Err(format!(
+                return Err(refusal!(
                     "too many tiles provided, expected at most {loops} found {}",
                     self.sizes.len()
                 ));
@@ -109,10 +110,11 @@ impl ApplyToEach for TileUsingFor {
 ///
 /// Give either the size of a tile or the number of threads for each loop of the target; a loop
 /// with zero or nothing is not tiled. `*(%list)` takes the whole list from one param or handle.
-/// Tiling a reduction makes the threads race, and only gives a warning. A number that is computed
-/// at run time must be positive. Distinct memref operands are taken not to alias.
+/// A number that is computed at run time counts as one if it is less. To share out a reduction, use
+/// `structured.tile_reduction_using_forall`.
 ///
-/// Fails silenceably, and leaves the target as it is, if its tiles would not add up to it.
+/// Fails silenceably, and leaves the target as it is, if its tiles would not add up to it, or would
+/// reorder iterations that depend on each other.
 #[transform_op(
     name = "structured.tile_using_forall",
     payload = modifies,

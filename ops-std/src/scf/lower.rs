@@ -20,10 +20,6 @@ fn require_one_result(results: &[OpHandle], target: Op, ir: &Ir) -> Outcome {
     }
 }
 
-fn at_script(reason: Diagnostic) -> Failure {
-    Failure::silenceable(reason.message())
-}
-
 /// Declares an op that turns one loop into loops of another kind.
 macro_rules! lowering_ops {
     ($($(#[$doc:meta])* $op:ident = $name:tt;)*) => {$(
@@ -65,11 +61,7 @@ impl Apply for ForallToFor {
             );
             return Err(failure.with_note(target.location(rw), "payload op"));
         }
-        Ok(loops::forall_to_for(rw, target)
-            .map_err(at_script)?
-            .into_iter()
-            .map(|op| vec![*op])
-            .collect())
+        Ok(loops::forall_to_for(rw, target)?.into_iter().map(|op| vec![*op]).collect())
     }
 }
 
@@ -77,7 +69,7 @@ impl Apply for ForallToParallel {
     fn apply(&self, rw: &mut Rewriter) -> Outcome<Vec<Vec<Op>>> {
         let target: scf::Forall = single_payload(&self.target, rw)?;
         require_one_result(&self.transformed, *target, rw)?;
-        Ok(vec![vec![*loops::forall_to_parallel(rw, target).map_err(at_script)?]])
+        Ok(vec![vec![*loops::forall_to_parallel(rw, target)?]])
     }
 }
 

@@ -9,6 +9,6 @@ pub(crate) mod restructure;
 use transform_runtime::prelude::*;
 
 /// Makes a silenceable failure of the reason why a loop transform changed nothing.
-fn refused(action: &str) -> impl Fn(Diagnostic) -> Failure {
+fn refused(action: &str) -> impl Fn(Refusal) -> Failure {
     move |reason| silenceable!("failed to {action}: {}", reason.message())
 }

@@ -50,7 +50,7 @@ unrolling_ops! {
     /// Unrolls an outer loop by `factor`, and merges the copies of each loop nested in it.
     ///
     /// Fails silenceably if an inner loop's bounds depend on the outer loop, or if two accesses to the
-    /// same memory may change places. Distinct memref arguments of a function are taken not to alias.
+    /// same memory may change places. Memref arguments may overlap, unless declared distinct.
     /// An `scf.for` needs a constant trip count that the factor divides or exceeds, and no results.
     UnrollAndJam = "loop.unroll_and_jam", loops::unroll_and_jam, "unroll and jam";
 }
@@ -133,17 +133,15 @@ pub struct Outline {
 impl Apply for Outline {
     fn apply(&self, rw: &mut Rewriter) -> Outcome<(Vec<func::Func>, Vec<func::Call>)> {
         require!(!self.func_name.is_empty(), "failed to outline: the function's name is empty");
-        let at_target = |reason: Diagnostic| {
-            let location = reason.location();
-            refused("outline")(reason).with_note(location, "target op")
-        };
         for &target in self.target.iter() {
+            let location = target.location(rw);
+            let at_target = |reason| refused("outline")(reason).with_note(location, "target op");
             loops::Outliner::check(target, rw).map_err(at_target)?;
         }
         let mut outliner = loops::Outliner::new(self.func_name);
         let outline = |&target: &Op| {
             let loops::Outlined { function, call, .. } =
-                outliner.outline(rw, target).map_err(at_target)?;
+                outliner.outline(rw, target).map_err(refused("outline"))?;
             Ok((function, call))
         };
         self.target.iter().map(outline).collect()
@@ -154,7 +152,7 @@ impl Apply for Outline {
 ///
 /// The new loop stands where `source` stood, and has the body and results of `target` first. Fails
 /// silenceably if either loop needs the other's results, or if two accesses to the same memory may
-/// change places. Distinct memref arguments of a function are taken not to alias.
+/// change places. Memref arguments may overlap, unless declared distinct.
 #[transform_op(name = "loop.fuse_sibling", payload = modifies, format = "$target `into` $source attr-dict `:` functional-type(operands, results)")]
 pub struct FuseSibling {
     /// The one loop that moves.

@@ -110,9 +110,7 @@ impl MatchedInterface {
     fn is_implemented_by(self, name: OpName) -> bool {
         match self {
             Self::Linalg => name.implements::<dyn StructuredOp>(),
-            Self::Tiling => {
-                name.implements::<dyn Tileable>() || Self::Linalg.is_implemented_by(name)
-            }
+            Self::Tiling => name.implements::<dyn Tileable>(),
             Self::LoopLike => name.implements::<dyn LoopLike>(),
         }
     }

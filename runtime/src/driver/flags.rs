@@ -56,6 +56,9 @@ pub(super) struct Flags {
     /// Leave the script out of the output, once it has run
     #[arg(long, help_heading = "Scripts")]
     pub erase_schedule: bool,
+    /// Vouch that no two buffer arguments of a function in the input overlap
+    #[arg(long, help_heading = "Scripts")]
+    pub assume_no_alias: bool,
     /// Show each step with the sizes of its handles, its time and a diff of the payload
     #[arg(long, help_heading = "Scripts")]
     pub trace: bool,

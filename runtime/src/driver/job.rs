@@ -165,6 +165,9 @@ impl<'a> Job<'a> {
         parse_options.first_line = part.first_line;
         parse_options.implicit_module = !self.flags.no_implicit_module;
         let module = parse_source(rw, part.text, input.file().name(), parse_options)?;
+        if self.flags.assume_no_alias {
+            rw.assume_no_alias(module);
+        }
         if self.flags.verify_roundtrip {
             round_trip::check(rw, module)?;
         }

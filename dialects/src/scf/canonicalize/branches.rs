@@ -3,7 +3,8 @@
 use transform_ir::prelude::*;
 
 use super::{drop_last_operands, drop_results, first_occurrences, is_inside, redirect};
-use crate::scf::{ExecuteRegion, If, IndexSwitch, Yield, flow};
+use crate::interfaces::flow;
+use crate::scf::{ExecuteRegion, If, IndexSwitch, Yield};
 use crate::{arith, cf};
 
 /// The `scf.yield` ops that leave `op`.

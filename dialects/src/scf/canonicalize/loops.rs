@@ -7,8 +7,9 @@ use super::{
     without,
 };
 use crate::arith;
+use crate::interfaces::flow;
 use crate::scf::forall::{set_bounds, trip_counts};
-use crate::scf::{For, Forall, InParallel, Parallel, flow};
+use crate::scf::{For, Forall, InParallel, Parallel};
 
 impl For {
     /// Removes a loop that runs at most once, or does nothing but yield outer values.

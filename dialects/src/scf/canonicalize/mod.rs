@@ -7,7 +7,7 @@ mod while_loop;
 
 use transform_ir::prelude::*;
 
-use super::flow;
+use crate::interfaces::flow;
 
 /// The items whose flag is not set.
 fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {

@@ -2,7 +2,8 @@
 
 use transform_ir::prelude::*;
 
-use crate::scf::{For, Forall, flow};
+use crate::interfaces::flow;
+use crate::scf::{For, Forall};
 use crate::{destination_style, tensor};
 
 impl For {

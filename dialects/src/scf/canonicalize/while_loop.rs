@@ -6,7 +6,8 @@ use super::{
     drop_last_arguments, drop_last_operands, drop_results, first_occurrences, is_inside, redirect,
 };
 use crate::arith;
-use crate::scf::{While, flow};
+use crate::interfaces::flow;
+use crate::scf::While;
 
 impl While {
     /// Uses the initial value for each argument of the first region that never changes, and drops the unused.

@@ -1,11 +1,20 @@
-//! Merging perfectly nested loops into one.
+//! Merging perfectly nested loops into one, whose counter has one *digit* for each of them.
+//!
+//! ```text
+//! for i in 0..m { for j in 0..n { body(i, j) } }
+//!   becomes
+//! for k in 0..m * n { body(k floordiv n, k mod n) }
+//! ```
+//!
+//! All trip counts are now computed up front, even that of a loop which would never have been reached.
+//! So a reversed range counts as zero, and a step that may not be positive is not divided by.
 
 use transform_ir::prelude::*;
 
 use super::counted::{self, CountedLoop, counter_constant, mixed};
-use super::{prover, refuse_unless};
 use crate::affine::{self, ValueMap};
-use crate::scf::flow;
+use crate::analysis::bounds;
+use crate::interfaces::{Formula, flow};
 use crate::{arith, scf};
 
 /// Merges the bands of the perfect nest that starts at an `scf.for` or `affine.for`, each into its
@@ -13,20 +22,21 @@ use crate::{arith, scf};
 ///
 /// A band is two or more consecutive loops whose bounds are all known before the first, and which
 /// pass their loop-carried values down and up again in the same order. Refused if there is none.
-pub fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op, Diagnostic> {
+pub fn coalesce(rw: &mut Rewriter, op: Op) -> Result<Op, Refusal> {
     let only_child = |outer: &CountedLoop| {
         let first = outer.body(rw).first_op(rw)?;
         outer.same_kind(first, rw).filter(|_| first.next(rw) == Some(outer.terminator(rw)))
     };
     let nest: Vec<_> =
         std::iter::successors(Some(CountedLoop::target(op, rw)?), only_child).collect();
-    let (mut end, mut bands) = (nest.len(), Vec::new());
+    let mut end = nest.len();
+    let mut bands = Vec::new();
     while end > 1 {
         let start = (0..end - 1).find(|&start| is_band(&nest[start..end], rw));
         bands.extend(start.map(|start| &nest[start..end]));
         end = start.unwrap_or(end - 1);
     }
-    refuse_unless!(!bands.is_empty(), op, rw, "no two loops are perfectly nested and independent");
+    require!(!bands.is_empty(), "no two loops are perfectly nested and independent");
     let mut outermost = op;
     for band in bands {
         let merged = merge(rw, band);
@@ -52,8 +62,11 @@ fn is_countable(counted: CountedLoop, ir: &Ir) -> bool {
                 && op.constant_bound(ir, op.step(ir)).is_none_or(|step| step > 0)
                 && !affine::must_be_dim(op.step(ir), ir)
         }
-        CountedLoop::Affine(_) => {
+        CountedLoop::Affine(op) => {
+            let is_safe = |bound: ValueMap| bounds::has_positive_divisors(ir, &bound.into());
             counted.control_operands(ir).iter().all(|&bound| affine::is_valid_symbol(bound, ir))
+                && is_safe(op.lower_bound(ir))
+                && is_safe(op.upper_bound(ir))
         }
     }
 }
@@ -78,48 +91,77 @@ struct Range {
     start: OpFoldResult,
     step: OpFoldResult,
     trips: OpFoldResult,
-    /// Whether `trips` may be negative for an empty range.
-    may_be_negative: bool,
 }
 
 fn symbols_map<const N: usize>(result: impl Fn([AffineExpr; N]) -> AffineExpr) -> AffineMap {
     AffineMap::new(0, N, &[result(std::array::from_fn(AffineExpr::symbol))])
 }
 
-fn range_of(rw: &mut Rewriter, counted: CountedLoop) -> Range {
+/// What the other loops of a band mean for the trip count of one.
+#[derive(Clone, Copy)]
+struct Setting {
+    /// Whether those around it always run.
+    is_reached: bool,
+    /// The product of their trip counts, if all are constant.
+    other_trips: Option<i64>,
+}
+
+fn range_of(rw: &mut Rewriter, counted: CountedLoop, setting: Setting) -> Range {
     let known = counted.trip_count(rw).map(|trips| OpFoldResult::index(trips as i64));
     match counted {
         CountedLoop::Scf(op) => {
-            let bounds @ [lower, upper, _] = [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)];
-            let may_be_negative =
-                known.is_none() && (op.is_unsigned(rw) || !prover::proves_gap(lower, upper, 0, rw));
-            let bounds @ [start, _, step] =
-                bounds.map(|bound| match op.constant_bound(rw, bound) {
-                    // The text of a map cannot spell the least integer.
-                    Some(constant) if constant > i64::MIN.into() => {
-                        OpFoldResult::index(constant as i64)
-                    }
-                    _ => OpFoldResult::Value(cast(rw, bound, Type::index(), op.is_unsigned(rw))),
-                });
-            let count = symbols_map(|[lower, upper, step]| (upper - lower).ceil_div(step));
-            let trips = known.unwrap_or_else(|| affine::apply_folded(rw, count, &bounds));
-            Range { start, step, trips, may_be_negative }
+            let range = [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)];
+            let as_index = |bound| match op.constant_bound(rw, bound) {
+                // The text of a map cannot spell the least integer.
+                Some(constant) if constant > i64::MIN.into() => {
+                    OpFoldResult::index(constant as i64)
+                }
+                _ => OpFoldResult::Value(cast(rw, bound, Type::index(), op.is_unsigned(rw))),
+            };
+            let [start, upper, step] = range.map(as_index);
+            let trips = known.unwrap_or_else(|| count_trips(rw, [start, upper, step], setting));
+            Range { start, step, trips }
         }
         CountedLoop::Affine(op) => {
-            let (spans, step) = (op.spans(rw), op.step(rw));
-            let counts: Vec<_> =
-                spans.map.results().iter().map(|span| span.ceil_div(step)).collect();
-            let least = if counts.len() == 1 { affine::apply_folded } else { affine::min_folded };
-            Range {
-                start: counted::first_value(rw, op),
-                step: OpFoldResult::index(step),
-                trips: known.unwrap_or_else(|| {
-                    least(rw, spans.map.with_results(&counts), &mixed(&spans.operands))
-                }),
-                may_be_negative: known.is_none() && !prover::proves_not_negative(&spans, rw),
-            }
+            let start = counted::first_value(rw, op);
+            let step = OpFoldResult::index(op.step(rw));
+            let trips = known.unwrap_or_else(|| {
+                let upper = op.upper_bound(rw);
+                let is_single = upper.map.num_results() == 1;
+                let least = if is_single { affine::apply_folded } else { affine::min_folded };
+                let upper = least(rw, upper.map, &mixed(&upper.operands));
+                count_trips(rw, [start, upper, step], setting)
+            });
+            Range { start, step, trips }
         }
     }
+}
+
+/// Computes the trip count of a loop with these bounds of type `index`.
+fn count_trips(
+    rw: &mut Rewriter,
+    [lower, upper, step]: [OpFoldResult; 3],
+    setting: Setting,
+) -> OpFoldResult {
+    let count = symbols_map(|[lower, upper, step]| (upper - lower).ceil_div(step));
+    // One negative factor leaves the merged loop empty, as it should be, unless the product wraps.
+    let total =
+        |others| Formula::compute([lower, upper], |[lower, upper]| (upper - lower) * others);
+    if step.constant_int(rw).is_some()
+        && setting.other_trips.is_some_and(|others| others > 0 && bounds::fits(rw, &total(others)))
+    {
+        return affine::apply_folded(rw, count, &[lower, upper, step]);
+    }
+    let length_fits = counted::length_fits(rw, lower, upper);
+    let upper = counted::at_least(rw, upper, lower);
+    let step =
+        if setting.is_reached { step } else { counted::at_least(rw, step, OpFoldResult::index(1)) };
+    if length_fits {
+        return affine::apply_folded(rw, count, &[lower, upper, step]);
+    }
+    let [lower, upper, step] = [lower, upper, step].map(|bound| arith::index_value(rw, bound));
+    let length = arith::SubI::create(rw, upper, lower).result(rw);
+    arith::CeilDivUI::create(rw, length, step).result(rw).into()
 }
 
 fn cast(rw: &mut Rewriter, value: Value, ty: Type, is_unsigned: bool) -> Value {
@@ -151,7 +193,8 @@ struct Position {
 }
 
 fn merge(rw: &mut Rewriter, band: &[CountedLoop]) -> Op {
-    let (outer, innermost) = (band[0], band[band.len() - 1]);
+    let outer = band[0];
+    let innermost = band[band.len() - 1];
     let uses: Vec<Vec<Use>> =
         band.iter().map(|counted| counted.counter(rw).uses(rw).collect()).collect();
     let first_op = innermost.body(rw).first_op(rw).expect("a body has a terminator");
@@ -168,7 +211,8 @@ fn merge(rw: &mut Rewriter, band: &[CountedLoop]) -> Op {
         let arguments = [&[position.counter], inner.inits(rw)].concat();
         flow::replace_with_body(rw, inner.op(), inner.body(rw), &arguments);
     }
-    let (end, own) = (merged.terminator(rw), merged.inits(rw).len() - snapshots.len());
+    let end = merged.terminator(rw);
+    let own = merged.inits(rw).len() - snapshots.len();
     for (index, snapshot) in snapshots.into_iter().enumerate() {
         rw.set_operand(end, own + index, snapshot);
     }
@@ -192,11 +236,13 @@ fn keep_snapshots(
             reads.extend((!uses.is_empty()).then_some((level, index, uses)));
         }
     }
-    let (own, inits) = (band[0].inits(rw).len(), band[0].inits(rw));
+    let inits = band[0].inits(rw);
+    let own = inits.len();
     let added: Vec<_> = reads.iter().map(|&(_, index, _)| inits[index]).collect();
     let merged = band[0].with_more_inits(rw, &added);
     let snapshot = |(number, (level, index, uses)): (usize, (usize, usize, Vec<Use>))| {
-        let (current, previous) = (merged.iter_args(rw)[index], merged.iter_args(rw)[own + number]);
+        let current = merged.iter_args(rw)[index];
+        let previous = merged.iter_args(rw)[own + number];
         let mut starts_over = arith::constant(rw, Attr::bool(true));
         for position in &positions[level + 1..] {
             let digit = arith::index_value(rw, position.digit);
@@ -256,12 +302,17 @@ fn count_in_own_type(rw: &mut Rewriter, band: &[(scf::For, u64)], anchor: Op) ->
 
 /// As [`count_in_own_type`], for any band: the merged counter is an `index`.
 fn count_in_index(rw: &mut Rewriter, band: &[CountedLoop], anchor: Op) -> Vec<Position> {
-    let mut ranges: Vec<_> = band.iter().map(|&counted| range_of(rw, counted)).collect();
-    // One negative factor leaves the merged loop empty, as it should be. Two would not.
-    for range in ranges.iter_mut().filter(|range| range.may_be_negative).skip(1) {
-        let at_least_zero = AffineMap::new(0, 1, &[AffineExpr::symbol(0), AffineExpr::constant(0)]);
-        range.trips = affine::max_folded(rw, at_least_zero, &[range.trips]);
-    }
+    let always_runs = |it: &&CountedLoop| {
+        it.op().interface::<dyn LoopLike>(rw).is_some_and(|it| it.always_runs(rw))
+    };
+    let last_reached = band.iter().take_while(always_runs).count();
+    let range = |(depth, &counted)| {
+        let others = [&band[..depth], &band[depth + 1..]].concat();
+        let are_constant = others.iter().all(|other| other.trip_count(rw).is_some());
+        let other_trips = constant_trips(&others, rw).filter(|_| are_constant);
+        range_of(rw, counted, Setting { is_reached: depth <= last_reached, other_trips })
+    };
+    let ranges: Vec<_> = band.iter().enumerate().map(range).collect();
     let total =
         ranges[1..].iter().fold(ranges[0].trips, |total, range| multiply(rw, total, range.trips));
     // Nothing may divide by a constant zero, even in a loop that never runs.

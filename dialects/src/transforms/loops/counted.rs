@@ -2,8 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::refusal;
-use crate::scf::flow;
+use crate::analysis::bounds::{self, Bounds};
+use crate::interfaces::Quantity;
+use crate::interfaces::flow;
 use crate::{affine, arith, scf};
 
 /// A sequential loop with one counter.
@@ -25,10 +26,8 @@ impl CountedLoop {
     }
 
     /// Like [`of`](Self::of), for the op that a transform was asked to change.
-    pub(super) fn target(op: Op, ir: &Ir) -> Result<Self, Diagnostic> {
-        Self::of(op, ir).ok_or_else(|| {
-            refusal(op, ir, "incorrect type of payload: not 'scf.for' or 'affine.for'")
-        })
+    pub(super) fn target(op: Op, ir: &Ir) -> Result<Self, Refusal> {
+        Ok(Self::of(op, ir).ok_or("incorrect type of payload: not 'scf.for' or 'affine.for'")?)
     }
 
     /// `op` as a loop, if it is of the same dialect as this one.
@@ -162,10 +161,11 @@ pub(super) fn counter_constant(rw: &mut Rewriter, op: scf::For, value: i128) -> 
 
 /// The loop's upper bound, raised to its lower bound if that may be greater.
 pub(super) fn clamped_upper_bound(rw: &mut Rewriter, op: scf::For) -> Value {
-    let (lower, upper) = (op.lower_bound(rw), op.upper_bound(rw));
+    let lower = op.lower_bound(rw);
+    let upper = op.upper_bound(rw);
     if op.is_unsigned(rw) {
         arith::MaxUI::create(rw, upper, lower).result(rw)
-    } else if super::prover::proves_gap(lower, upper, 0, rw) {
+    } else if bounds::is_at_most(rw, lower, upper) {
         upper
     } else {
         arith::MaxSI::create(rw, upper, lower).result(rw)
@@ -175,8 +175,31 @@ pub(super) fn clamped_upper_bound(rw: &mut Rewriter, op: scf::For) -> Value {
 /// The end of as many whole strides from the loop's lower bound as fit in its range. Nothing overflows,
 /// however narrow the counter: the length of the range always fits as an unsigned number.
 pub(super) fn end_of_whole_strides(rw: &mut Rewriter, op: scf::For, stride: Value) -> Value {
-    let (lower, upper) = (op.lower_bound(rw), clamped_upper_bound(rw, op));
+    let lower = op.lower_bound(rw);
+    let upper = clamped_upper_bound(rw, op);
     let length = arith::SubI::create(rw, upper, lower).result(rw);
     let rest = arith::RemUI::create(rw, length, stride).result(rw);
     arith::SubI::create(rw, upper, rest).result(rw)
+}
+
+/// `value`, raised to `least` unless it is known to be that large. Both are of type `index`.
+pub(super) fn at_least(
+    rw: &mut Rewriter,
+    value: OpFoldResult,
+    least: OpFoldResult,
+) -> OpFoldResult {
+    if bounds::is_at_most(rw, least, value) {
+        return value;
+    }
+    let either = AffineMap::new(0, 2, &[AffineExpr::symbol(0), AffineExpr::symbol(1)]);
+    affine::max_folded(rw, either, &[value, least])
+}
+
+/// Whether `upper - lower` is known to fit in an `index`, given that it is not negative.
+pub(super) fn length_fits(ir: &Ir, lower: impl Into<Quantity>, upper: impl Into<Quantity>) -> bool {
+    let mut bounds = Bounds::new(ir);
+    let lower = bounds.of(lower);
+    let upper = bounds.of(upper);
+    bounds.assume_at_most(&lower, &upper);
+    upper.minus(&lower).is_some_and(|length| bounds.proves_fits(&length))
 }

@@ -1,11 +1,17 @@
 //! Merging two loops that stand side by side.
+//!
+//! ```text
+//! for i in 0..n { a(i) }; for j in 0..n { b(j) }      becomes      for i in 0..n { a(i); b(i) }
+//! ```
+//!
+//! `b(i)` now runs before `a(i + 1)`, so the two must not touch the same memory.
 
 use transform_ir::prelude::*;
 
 use super::counted::mixed;
-use super::dependence::{self, Access, Lead};
-use super::{refusal, refuse_unless};
-use crate::scf::{self, flow};
+use crate::analysis::dependence::{self, Access, Conflict, Lead};
+use crate::interfaces::flow;
+use crate::scf;
 use crate::slice::same_indices;
 
 /// Merges two `scf.for` or two `scf.forall` loops of one block that have the same bounds, and returns
@@ -13,26 +19,24 @@ use crate::slice::same_indices;
 ///
 /// It stands where `source` stood. The body, loop-carried values and results of `target` come first.
 /// Refused if either loop needs the other's results, or if two accesses to the same memory may change places.
-pub fn fuse_siblings(rw: &mut Rewriter, target: Op, source: Op) -> Result<Op, Diagnostic> {
-    refuse_unless!(target != source, source, rw, "target and source need to be different loops");
-    refuse_unless!(
+pub fn fuse_siblings(rw: &mut Rewriter, target: Op, source: Op) -> Result<Op, Refusal> {
+    check(rw, target != source, source, "target and source need to be different loops")?;
+    check(
+        rw,
         target.block(rw) == source.block(rw),
         source,
-        rw,
-        "target and source are not in the same block"
-    );
+        "target and source are not in the same block",
+    )?;
     check_values(target, source, rw)?;
     let rank = common_rank(target, source, rw).ok_or_else(|| {
-        refusal(
-            target,
-            rw,
-            "operations cannot be fused: they are not loops of one kind with the same bounds",
-        )
+        refusal!("operations cannot be fused: they are not loops of one kind with the same bounds")
+            .at(target.location(rw))
     })?;
-    if let Some(pair) = find_reordering(target, source, rank, rw) {
-        let reason = dependence::describe(pair, rw);
-        return Err(refusal(target, rw, format!("operations cannot be fused: {reason}")));
+    if let Some(conflict) = find_reordering(target, source, rank, rw) {
+        return Err(refusal!("operations cannot be fused: {}", conflict.explain(rw)));
     }
+
+    check_guards(target, source, rw)?;
 
     let inits = |op: Op| &op.operands(rw)[op.operands(rw).len() - op.results(rw).len()..];
     let inits = [inits(target), inits(source)].concat();
@@ -43,16 +47,19 @@ pub fn fuse_siblings(rw: &mut Rewriter, target: Op, source: Op) -> Result<Op, Di
             *scf::Forall::build(rw, &lower, &upper, &steps, &inits, op.attr(rw, "mapping"))
         }
         None => {
-            let [lower, upper, step] = [0, 1, 2].map(|index| source.operand(rw, index));
+            let op = scf::For::from_op_unchecked(source);
+            let [lower, upper, step] = [op.lower_bound(rw), op.upper_bound(rw), op.step(rw)];
             let fused = scf::For::build(rw, lower, upper, step, &inits);
-            fused.set_is_unsigned(rw, scf::For::from_op_unchecked(source).is_unsigned(rw));
+            fused.set_is_unsigned(rw, op.is_unsigned(rw));
             *fused
         }
     };
     let body = flow::entry_block(fused, rw, 0);
-    let (end, arguments, results) =
-        (flow::terminator(body, rw), body.arguments(rw).to_vec(), fused.results(rw).to_vec());
-    let (mut yielded, split) = (Vec::new(), target.results(rw).len());
+    let end = flow::terminator(body, rw);
+    let arguments = body.arguments(rw).to_vec();
+    let results = fused.results(rw).to_vec();
+    let split = target.results(rw).len();
+    let mut yielded = Vec::new();
     for (part, range) in [(target, 0..split), (source, split..inits.len())] {
         let block = flow::entry_block(part, rw, 0);
         if let Some(writes) = flow::terminator(block, rw).cast::<scf::InParallel>(rw) {
@@ -67,40 +74,67 @@ pub fn fuse_siblings(rw: &mut Rewriter, target: Op, source: Op) -> Result<Op, Di
     Ok(fused)
 }
 
+/// Refuses at `op` unless the condition holds.
+fn check(ir: &Ir, condition: bool, op: Op, reason: &str) -> Result<(), Refusal> {
+    if condition { Ok(()) } else { Err(Refusal::new(reason).at(op.location(ir))) }
+}
+
 /// Checks that every value is still defined before its uses once `target` has moved to `source`.
-fn check_values(target: Op, source: Op, ir: &Ir) -> Result<(), Diagnostic> {
+fn check_values(target: Op, source: Op, ir: &Ir) -> Result<(), Refusal> {
     let block = source.block(ir);
     let in_block =
         |op: Op| std::iter::once(op).chain(op.ancestors(ir)).find(|op| op.block(ir) == block);
     if target.is_before(ir, source) {
         let is_later = |user| in_block(user).is_none_or(|user| source.is_before(ir, user));
         let are_later = target.users(ir).all(is_later);
-        refuse_unless!(
+        check(
+            ir,
             are_later,
             target,
-            ir,
-            "user of results of target should be properly dominated by source"
-        );
+            "user of results of target should be properly dominated by source",
+        )?;
         return Ok(());
     }
     let is_ready = |value: &Value| {
         value.defining_op(ir).is_none_or(|op| op.block(ir) != block || op.is_before(ir, source))
     };
     let are_ready = |op: Op| op.operands(ir).iter().all(is_ready);
-    refuse_unless!(
+    check(
+        ir,
         are_ready(target),
         target,
-        ir,
-        "operands of target should be properly dominated by source"
-    );
+        "operands of target should be properly dominated by source",
+    )?;
     match target.walk_post(ir).filter(|&op| !are_ready(op)).last() {
-        Some(user) => Err(refusal(
-            user,
-            ir,
-            "values used inside regions of target should be properly dominated by source",
-        )),
+        Some(user) => {
+            let reason =
+                "values used inside regions of target should be properly dominated by source";
+            Err(Refusal::new(reason).at(user.location(ir)))
+        }
         None => Ok(()),
     }
+}
+
+/// Checks that the later loop's work, which now runs earlier, does not overtake an op that might have
+/// stopped the program first, as an assertion that guards a division does.
+fn check_guards(target: Op, source: Op, ir: &Ir) -> Result<(), Refusal> {
+    let (first, second) =
+        if target.is_before(ir, source) { (target, source) } else { (source, target) };
+    let mut body = flow::entry_block(second, ir, 0).ops(ir);
+    if body.all(|op| op.is_speculatable(ir)) {
+        return Ok(());
+    }
+    let between =
+        std::iter::successors(first.next(ir), |op| op.next(ir)).take_while(|&op| op != second);
+    let mut overtaken = std::iter::once(first).chain(between.filter(|_| second == target));
+    // Ops of unknown effects conflict with every access, which has been checked.
+    let may_stop = |op: &Op| op.effects(ir).is_some() && !op.always_continues(ir);
+    require!(
+        !overtaken.any(|op| may_stop(&op)),
+        "operations cannot be fused: an op that may be undefined would run before one that may stop \
+         the program"
+    );
+    Ok(())
 }
 
 /// The number of counters, if both ops are loops of one kind over the same points.
@@ -122,20 +156,20 @@ fn common_rank(target: Op, source: Op, ir: &Ir) -> Option<usize> {
 }
 
 /// Two accesses to the same memory that fusion may put in another order.
-fn find_reordering(target: Op, source: Op, rank: usize, ir: &Ir) -> Option<(Op, Op)> {
+fn find_reordering(target: Op, source: Op, rank: usize, ir: &Ir) -> Option<Conflict> {
     let (first, second) =
         if target.is_before(ir, source) { (target, source) } else { (source, target) };
-    let moved = dependence::accesses(target, target, ir);
+    let moved = dependence::accesses(ir, target, target);
     if moved.is_empty() {
         return None;
     }
     let between =
         std::iter::successors(first.next(ir), |op| op.next(ir)).take_while(|&op| op != second);
-    let passed: Vec<_> = between.flat_map(|op| dependence::accesses(op, target, ir)).collect();
+    let passed: Vec<_> = between.flat_map(|op| dependence::accesses(ir, op, target)).collect();
     let counters = |dim| [first, second].map(|op| flow::entry_block(op, ir, 0).argument(ir, dim));
-    let is_reordered = |earlier: Access, later: Access| {
+    let is_reordered = |earlier: &Access, later: &Access| {
         let collide =
-            |order: Vec<_>| dependence::may_collide([(earlier, first), (later, second)], order, ir);
+            |order: Vec<_>| dependence::may_collide(ir, [(earlier, first), (later, second)], order);
         let leads = if source.is::<scf::Forall>(ir) {
             &[Lead::BEHIND, Lead::AHEAD][..]
         } else {
@@ -145,7 +179,9 @@ fn find_reordering(target: Op, source: Op, rank: usize, ir: &Ir) -> Option<(Op, 
             || second == target
                 && collide((0..rank).map(|dim| (counters(dim), Lead::LEVEL)).collect())
     };
-    let [earlier, later] = [first, second].map(|op| dependence::accesses(op, op, ir));
-    dependence::find_conflict(&moved, &passed, |_, _| true)
-        .or_else(|| dependence::find_conflict(&earlier, &later, is_reordered))
+    let [earlier, later] = [first, second].map(|op| dependence::accesses(ir, op, op));
+    dependence::find_conflict(ir, &moved, &passed, |a, b| {
+        dependence::may_touch_same_element(ir, a, b)
+    })
+    .or_else(|| dependence::find_conflict(ir, &earlier, &later, is_reordered))
 }

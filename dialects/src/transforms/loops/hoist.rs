@@ -1,10 +1,21 @@
 //! Moving the reading and writing of a fixed part of a loop-carried tensor out of the loop.
+//!
+//! ```text
+//! t = for i iter(t = t0) { yield insert(f(extract(t)), t) }
+//!   becomes
+//! p = for i iter(p = extract(t0)) { yield f(p) }; t = insert(p, t0)
+//! ```
+//!
+//! The part is now taken even if the loop does not run, when it may be out of bounds. Unless that is
+//! ruled out, the loop and the two ops go into an `scf.if` that tests whether it runs.
 
+use transform_ir::FirstIteration;
 use transform_ir::prelude::*;
 
 use super::counted::{CountedLoop, mixed};
 use crate::slice::{Slice, SubsetExtraction, SubsetInsertion};
 use crate::vector::{TransferRead, TransferWrite};
+use crate::{arith, scf};
 
 /// Where each iteration of an `scf.for` or `affine.for` extracts a fixed part of a loop-carried tensor
 /// and inserts its new value, does both once, around the loop, and carries the part. Returns the loop,
@@ -15,11 +26,45 @@ pub fn hoist_invariant_subsets(rw: &mut Rewriter, op: Op) -> Op {
     let mut index = 0;
     while index < target.inits(rw).len() {
         match find_pair(target, index, rw) {
-            Some(pair) => target = hoist(rw, target, index, pair),
-            None => index += 1,
+            Some(pair) if may_hoist(rw, target, &pair) => target = hoist(rw, target, index, pair),
+            _ => index += 1,
         }
     }
     target.op()
+}
+
+/// Whether the pair may run outside the loop. If only a guard is missing for that, it is added.
+fn may_hoist(rw: &mut Rewriter, target: CountedLoop, (read, write): &(Touch, Touch)) -> bool {
+    // The two have the same part, so the write is in bounds if the read is.
+    if FirstIteration::of(target.op()).may_run_before(rw, read.op) {
+        return write.op.is_memory_effect_free(rw);
+    }
+    let CountedLoop::Scf(op) = target else { return false };
+    let mut earlier = std::iter::successors(read.op.prev(rw), |op| op.prev(rw));
+    let is_reached = earlier.all(|op| op.always_continues(rw));
+    let is_movable = read.op.is_pure_if_reached(rw) && write.op.is_pure_if_reached(rw);
+    if is_reached && is_movable {
+        guard(rw, op);
+    }
+    is_reached && is_movable
+}
+
+/// Puts the loop into an `scf.if` that tests whether it runs.
+fn guard(rw: &mut Rewriter, op: scf::For) {
+    rw.position_before(op);
+    let [lower, upper] = [op.lower_bound(rw), op.upper_bound(rw)];
+    let predicate = op.predicate(rw);
+    let runs = arith::CmpI::create(rw, predicate, lower, upper).result(rw);
+    let types = op.result_types(rw);
+    let guard = scf::If::build(rw, runs, &types, true);
+    rw.replace_result_uses(op, guard);
+    let then_block = guard.then_block(rw);
+    rw.move_op(op, InsertPoint::End(then_block));
+    let results = op.results(rw).to_vec();
+    rw.at(InsertPoint::End(then_block), |rw| scf::Yield::create(rw, &results));
+    let inits = op.inits(rw).to_vec();
+    let else_block = guard.else_block(rw).expect("it was built with one");
+    rw.at(InsertPoint::End(else_block), |rw| scf::Yield::create(rw, &inits));
 }
 
 /// An op that reads or writes part of a loop-carried tensor.
@@ -39,6 +84,9 @@ impl Touch {
     /// The touch that has `container` as its whole tensor.
     fn of(container: Use, ir: &Ir) -> Option<Self> {
         let op = container.owner(ir);
+        if !container.value(ir).ty(ir).is_tensor() {
+            return None;
+        }
         let slice = |subset, inserted| Self {
             op,
             subset,
@@ -72,15 +120,13 @@ impl Touch {
                 ),
                 _ => return None,
             };
-        let (whole, vector) = (container.value(ir).ty(ir), vector.ty(ir));
-        if !whole.is_tensor()
-            || whole.element_type() != vector.element_type()
-            || vector.scalable_dims().contains(&true)
-        {
+        let whole = container.value(ir).ty(ir);
+        let vector = vector.ty(ir);
+        if whole.element_type() != vector.element_type() || vector.scalable_dims().contains(&true) {
             return None;
         }
-        let (mut sizes, mut is_exact) =
-            (vec![OpFoldResult::index(1); indices.len()], mask.is_none());
+        let mut sizes = vec![OpFoldResult::index(1); indices.len()];
+        let mut is_exact = mask.is_none();
         for ((result, &size), in_bounds) in map.results().iter().zip(vector.shape()?).zip(in_bounds)
         {
             let Some(dim) = result.as_dim() else { continue };
@@ -164,21 +210,25 @@ fn hoist(
     index: usize,
     (read, write): (Touch, Touch),
 ) -> CountedLoop {
-    let (part, updated, init) =
-        (read.op.result(rw, 0), write.op.result(rw, 0), target.inits(rw)[index]);
+    let part = read.op.result(rw, 0);
+    let updated = write.op.result(rw, 0);
+    let init = target.inits(rw)[index];
     let inserted = write.inserted.expect("the second of a pair writes");
     rw.move_op(read.op, InsertPoint::Before(target.op()));
     rw.set_use(read.container, init);
 
-    let (last, wider) = (target.inits(rw).len(), target.with_more_inits(rw, &[part]));
+    let last = target.inits(rw).len();
+    let wider = target.with_more_inits(rw, &[part]);
     let carried = wider.iter_args(rw)[last];
     rw.replace_uses_if(part, carried, |ir, slot| slot.owner(ir) != wider.op());
-    let (end, next, untouched) =
-        (wider.terminator(rw), inserted.value(rw), write.container.value(rw));
+    let end = wider.terminator(rw);
+    let next = inserted.value(rw);
+    let untouched = write.container.value(rw);
     rw.set_operand(end, last, next);
     rw.replace_all_uses(updated, untouched);
 
-    let (whole, final_part) = (wider.op().result(rw, index), wider.op().result(rw, last));
+    let whole = wider.op().result(rw, index);
+    let final_part = wider.op().result(rw, last);
     rw.move_op(write.op, InsertPoint::After(wider.op()));
     rw.replace_all_uses(whole, updated);
     rw.set_use(write.container, whole);

@@ -1,36 +1,36 @@
 //! Unrolling an outer loop, with the copies of each inner loop merged into one.
+//!
+//! ```text
+//! for i in 0..m { for j in 0..n { body(i, j) } }
+//!   becomes
+//! for i in 0..m step 2 { for j in 0..n { body(i, j); body(i + 1, j) } }
+//! ```
+//!
+//! `body(i + 1, j)` now runs before `body(i, j + 1)`, so the two must not touch the same memory.
 
 use rustc_hash::FxHashMap;
 use transform_ir::prelude::*;
 
 use super::counted::CountedLoop;
-use super::dependence::{self, Access, Lead};
 use super::unroll::Groups;
-use super::{refusal, refuse_unless};
-use crate::scf::flow;
+use crate::analysis::dependence::{self, Access, Lead};
+use crate::interfaces::flow;
 
 /// Unrolls an `scf.for` or `affine.for` by `factor`, and merges the copies of the loops nested in it.
 ///
 /// The inner loops' bounds must not depend on the outer loop, and no two accesses to the same memory
 /// may change places. An `scf.for` needs a constant trip count that the factor divides or exceeds,
 /// and no results. An `affine.for` may use its loop-carried values after its last inner loop only.
-pub fn unroll_and_jam(rw: &mut Rewriter, op: Op, mut factor: u64) -> Result<(), Diagnostic> {
+pub fn unroll_and_jam(rw: &mut Rewriter, op: Op, mut factor: u64) -> Result<(), Refusal> {
     let target = CountedLoop::target(op, rw)?;
-    refuse_unless!(factor > 0, op, rw, "the factor must be positive");
+    require!(factor > 0, "the factor must be positive");
     if let CountedLoop::Scf(scf_loop) = target
         && factor > 1
     {
-        refuse_unless!(target.inits(rw).is_empty(), op, rw, "the loop has results");
-        let trips = scf_loop
-            .trip_count(rw)
-            .ok_or_else(|| refusal(op, rw, "the trip count is not constant"))?;
+        require!(target.inits(rw).is_empty(), "the loop has results");
+        let trips = scf_loop.trip_count(rw).ok_or("the trip count is not constant")?;
         factor = factor.min(trips.max(1));
-        refuse_unless!(
-            trips % factor == 0,
-            op,
-            rw,
-            "{factor} does not divide the trip count, {trips}"
-        );
+        require!(trips % factor == 0, "{factor} does not divide the trip count, {trips}");
     }
     if factor == 1 {
         target.promote(rw);
@@ -56,9 +56,12 @@ struct Stretch {
     counters: Vec<Value>,
 }
 
-fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Diagnostic> {
-    let (mut accesses, mut stretches) = (Vec::new(), FxHashMap::default());
-    let (mut pending, mut counters, mut position) = (vec![target.body(ir).ops(ir)], Vec::new(), 0);
+fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Refusal> {
+    let mut accesses = Vec::new();
+    let mut stretches = FxHashMap::default();
+    let mut pending = vec![target.body(ir).ops(ir)];
+    let mut counters = Vec::new();
+    let mut position = 0;
     let mut uses_carried_values = false;
     while let Some(ops) = pending.last_mut() {
         let Some(op) = ops.next() else {
@@ -74,16 +77,12 @@ fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Diagnosti
         if let Some(inner) = target.same_kind(op, ir) {
             let is_fixed =
                 |&bound: &Value| !target.defines(bound, ir) || bound.constant(ir).is_some();
-            refuse_unless!(
+            require!(
                 inner.control_operands(ir).iter().all(is_fixed),
-                op,
-                ir,
                 "an inner loop's bounds vary"
             );
-            refuse_unless!(
+            require!(
                 !uses_carried_values,
-                op,
-                ir,
                 "an inner loop may need the previous iteration's results"
             );
             pending.push(inner.body(ir).ops(ir));
@@ -91,7 +90,7 @@ fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Diagnosti
             position += 1;
             continue;
         }
-        for access in dependence::accesses(op, target.op(), ir) {
+        for access in dependence::accesses(ir, op, target.op()) {
             stretches.insert(access.op, Stretch { position, counters: counters.clone() });
             accesses.push(access);
         }
@@ -105,13 +104,13 @@ fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Diagnosti
     let same_group = ([target.counter(ir); 2], Lead { most: reach, ..Lead::AHEAD });
     // `second` belongs to a later iteration of the group. It overtakes `first` when a merged loop around
     // both is at an earlier iteration for it, or when all are level and its stretch comes first.
-    let is_overtaken = |first: Access, second: Access| {
+    let is_overtaken = |first: &Access, second: &Access| {
         let (own, other) = (&stretches[&first.op], &stretches[&second.op]);
         let collide = |order: &[_]| {
             dependence::may_collide(
+                ir,
                 [(first, target.op()), (second, target.op())],
                 order.iter().copied(),
-                ir,
             )
         };
         let mut order = vec![same_group];
@@ -124,13 +123,12 @@ fn check_nest(target: CountedLoop, factor: u64, ir: &Ir) -> Result<(), Diagnosti
         other.position < own.position && collide(&order)
     };
     let has_inner_loop = position > 1;
-    match has_inner_loop
-        .then(|| dependence::find_conflict(&accesses, &accesses, is_overtaken))
-        .flatten()
+    if has_inner_loop
+        && let Some(conflict) = dependence::find_conflict(ir, &accesses, &accesses, is_overtaken)
     {
-        Some(pair) => Err(refusal(pair.0, ir, dependence::describe(pair, ir))),
-        None => Ok(()),
+        return Err(Refusal::new(conflict.explain(ir)).at(conflict.first.op.location(ir)));
     }
+    Ok(())
 }
 
 struct Jam<'a> {
@@ -157,7 +155,8 @@ impl Jam<'_> {
             transform_ir::limits::with_stack(|| self.repeat_body(rw, inner));
         }
 
-        let (end, mut yielded) = (current.terminator(rw), current.yielded(rw).to_vec());
+        let end = current.terminator(rw);
+        let mut yielded = current.yielded(rw).to_vec();
         let is_outermost = current == self.target;
         let count =
             if is_outermost { yielded.len() } else { yielded.len() / (self.copies.len() + 1) };
@@ -176,7 +175,8 @@ impl Jam<'_> {
     }
 
     fn repeat_stretch(&mut self, rw: &mut Rewriter, stretch: &[Op], copy: usize, anchor: Op) {
-        let (counter, mapping) = (self.target.counter(rw), &mut self.copies[copy]);
+        let counter = self.target.counter(rw);
+        let mapping = &mut self.copies[copy];
         rw.set_insertion_point(InsertPoint::Before(anchor));
         if !stretch.is_empty() || anchor.operands(rw).contains(&counter) {
             self.groups.map_counter(rw, copy as u64 + 1, mapping);
@@ -191,7 +191,8 @@ impl Jam<'_> {
         let inits = inner.inits(rw);
         let added: Vec<_> =
             self.copies.iter().flat_map(|copy| inits.iter().map(|&init| copy.get(init))).collect();
-        let (count, wider) = (inits.len(), inner.with_more_inits(rw, &added));
+        let count = inits.len();
+        let wider = inner.with_more_inits(rw, &added);
         for values in [wider.iter_args(rw).to_vec(), wider.op().results(rw).to_vec()] {
             for (index, copy) in self.copies.iter_mut().enumerate() {
                 copy.map_all(&values[..count], &values[(index + 1) * count..][..count]);

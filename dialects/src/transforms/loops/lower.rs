@@ -1,12 +1,16 @@
 //! Replacing a loop or a branch with a simpler kind, or with its body.
+//!
+//! ```text
+//! forall (i, j) in (m, n) { body(i, j) }      becomes      for i in 0..m { for j in 0..n { body(i, j) } }
+//! ```
 
 use transform_ir::prelude::*;
 
 use super::counted::CountedLoop;
-use super::refuse_unless;
 use crate::arith;
+use crate::interfaces::flow;
+use crate::scf;
 use crate::scf::forall::trip_counts;
-use crate::scf::{self, flow};
 
 /// Replaces an `scf.for`, `scf.forall` or `affine.for` that is known to run once with its body, and
 /// returns whether it did.
@@ -20,24 +24,19 @@ pub fn promote_if_one_iteration(rw: &mut Rewriter, op: Op) -> bool {
 }
 
 /// Replaces an `scf.if` with one of its branches. The caller vouches that the condition always has that `outcome`.
-pub fn take_branch(rw: &mut Rewriter, op: scf::If, outcome: bool) -> Result<(), Diagnostic> {
+pub fn take_branch(rw: &mut Rewriter, op: scf::If, outcome: bool) -> Result<(), Refusal> {
     let has_branch = outcome || op.else_block(rw).is_some();
-    refuse_unless!(has_branch, op, rw, "requires an scf.if op with a single-block `else` region");
+    require!(has_branch, "requires an scf.if op with a single-block `else` region");
     flow::replace_with_region(rw, *op, usize::from(!outcome));
     Ok(())
 }
 
 /// Checks that the loop has no outputs, and returns its lower bounds, upper bounds and steps as values.
-fn bound_values(rw: &mut Rewriter, op: scf::Forall) -> Result<[Vec<Value>; 3], Diagnostic> {
-    refuse_unless!(
-        op.outputs(rw).is_empty(),
-        op,
-        rw,
-        "unsupported shared outputs (didn't bufferize?)"
-    );
+fn bound_values(rw: &mut Rewriter, op: scf::Forall) -> Result<[Vec<Value>; 3], Refusal> {
+    require!(op.outputs(rw).is_empty(), "unsupported shared outputs (didn't bufferize?)");
     let bounds = [op.lower_bounds(rw), op.upper_bounds(rw), op.steps(rw)];
     let is_positive = |step: &OpFoldResult| step.constant_int(rw).is_none_or(|step| step > 0);
-    refuse_unless!(bounds[2].iter().all(is_positive), op, rw, "a step is not positive");
+    require!(bounds[2].iter().all(is_positive), "a step is not positive");
     rw.position_before(op);
     Ok(bounds.map(|bounds| bounds.into_iter().map(|bound| arith::index_value(rw, bound)).collect()))
 }
@@ -67,7 +66,7 @@ fn counters(nest: &[scf::For], ir: &Ir) -> Vec<Value> {
 
 /// Replaces an `scf.forall` that has no outputs with one `scf.for` per dimension, and returns those,
 /// outermost first.
-pub fn forall_to_for(rw: &mut Rewriter, op: scf::Forall) -> Result<Vec<scf::For>, Diagnostic> {
+pub fn forall_to_for(rw: &mut Rewriter, op: scf::Forall) -> Result<Vec<scf::For>, Refusal> {
     let bounds = bound_values(rw, op)?;
     let nest = build_nest(rw, &bounds, &[]);
     let anchor = nest.last().map_or(*op, |innermost| innermost.terminator(rw));
@@ -77,8 +76,8 @@ pub fn forall_to_for(rw: &mut Rewriter, op: scf::Forall) -> Result<Vec<scf::For>
 }
 
 /// Replaces an `scf.forall` that has no outputs with an `scf.parallel`.
-pub fn forall_to_parallel(rw: &mut Rewriter, op: scf::Forall) -> Result<scf::Parallel, Diagnostic> {
-    refuse_unless!(op.rank(rw) > 0, op, rw, "the loop has no dimensions");
+pub fn forall_to_parallel(rw: &mut Rewriter, op: scf::Forall) -> Result<scf::Parallel, Refusal> {
+    require!(op.rank(rw) > 0, "the loop has no dimensions");
     let [lower, upper, steps] = bound_values(rw, op)?;
     let parallel = scf::Parallel::build(rw, &lower, &upper, &steps, &[]);
     if let Some(mapping) = op.attr(rw, "mapping") {

@@ -1,11 +1,15 @@
 //! Moving an op into a function of its own.
+//!
+//! ```text
+//! for i { use(a, i) }      becomes      call @outlined(a)      and      func @outlined(a) { for i { .. } }
+//! ```
 
 use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
-use super::{refusal, refuse_unless};
-use crate::scf::flow;
-use crate::{arith, func, scf};
+use crate::analysis::alias;
+use crate::interfaces::flow;
+use crate::{arith, func, memref, scf};
 
 /// A new function, and the call that stands where its contents were.
 #[derive(Clone, Copy, Debug)]
@@ -31,22 +35,15 @@ impl Outliner {
     }
 
     /// Returns the function that `op` is in, or the reason why [`outline`](Self::outline) would refuse it.
-    pub fn check(op: Op, ir: &Ir) -> Result<Op, Diagnostic> {
-        refuse_unless!(!op.is_frozen(ir), op, ir, "the op is part of the running script");
-        refuse_unless!(
-            op.regions(ir).len() == 1,
-            op,
-            ir,
-            "the op does not have exactly one region"
-        );
+    pub fn check(op: Op, ir: &Ir) -> Result<Op, Refusal> {
+        require!(!op.is_frozen(ir), "the op is part of the running script");
+        require!(op.regions(ir).len() == 1, "the op does not have exactly one region");
         let is_placed = op.has_trait(ir, Trait::Terminator) || op.symbol_name(ir).is_some();
-        refuse_unless!(!is_placed, op, ir, "a terminator or a symbol has to stay where it is");
+        require!(!is_placed, "a terminator or a symbol has to stay where it is");
         let returns_buffer = op.results(ir).any(|result| result.ty(ir).is_memref());
-        let uses_stack = || op.walk(ir).any(|nested| nested.name(ir).as_str() == "memref.alloca");
-        refuse_unless!(
+        let uses_stack = || op.walk(ir).any(|nested| nested.is::<memref::Alloca>(ir));
+        require!(
             !(returns_buffer && uses_stack()),
-            op,
-            ir,
             "a buffer on the stack might outlive the function"
         );
         let is_listed = |function: &Op| {
@@ -54,7 +51,7 @@ impl Outliner {
         };
         let function =
             op.ancestors(ir).find(|ancestor| ancestor.has_trait(ir, Trait::FunctionLike));
-        function.filter(is_listed).ok_or_else(|| refusal(op, ir, "the op is not inside a function"))
+        Ok(function.filter(is_listed).ok_or("the op is not inside a function")?)
     }
 
     fn unused_name(&mut self, table: Op, ir: &Ir) -> Name {
@@ -68,7 +65,7 @@ impl Outliner {
 
     /// Moves `op`, which has one region, into a new function that takes the values it uses.
     /// The ops in it stay the same ops.
-    pub fn outline(&mut self, rw: &mut Rewriter, op: Op) -> Result<Outlined, Diagnostic> {
+    pub fn outline(&mut self, rw: &mut Rewriter, op: Op) -> Result<Outlined, Refusal> {
         let caller = Self::check(op, rw)?;
         let name = self.unused_name(caller.parent_op(rw).expect("checked above"), rw);
         let used = op.walk_post(rw).flat_map(|nested| nested.operands(rw)).copied();
@@ -86,6 +83,9 @@ impl Outliner {
 
         rw.set_insertion_point(InsertPoint::Before(caller));
         let function = func::Func::create_unfilled(rw, name, Type::function(&inputs, &outputs));
+        if are_apart(rw, &captured) {
+            rw.assume_no_alias(function);
+        }
         let region = function.body(rw);
         let body = rw.append_block(region, &inputs);
         rw.set_insertion_point(InsertPoint::End(body));
@@ -114,4 +114,18 @@ impl Outliner {
         func::Return::create(rw, &returned);
         Ok(Outlined { function, call })
     }
+}
+
+/// Whether no two of the buffers among `arguments` overlap, and none repeats an element. Only then may
+/// the new function go on assuming what was known of them where they came from.
+fn are_apart(ir: &Ir, arguments: &[Value]) -> bool {
+    /// The number of pairs grows with the square of this.
+    const MAX_BUFFERS: usize = 32;
+    let buffers: Vec<Value> =
+        arguments.iter().copied().filter(|it| it.ty(ir).is_memref()).collect();
+    let is_apart = |(position, &buffer): (usize, &Value)| {
+        alias::has_distinct_elements(ir, buffer)
+            && !buffers[..position].iter().any(|&other| alias::may_overlap(ir, buffer, other))
+    };
+    buffers.len() <= MAX_BUFFERS && buffers.iter().enumerate().all(is_apart)
 }

@@ -1,20 +1,31 @@
-//! Unrolling.
+//! Unrolling: one iteration does the work of a *group* of several.
+//!
+//! ```text
+//! for i in 0..n { body(i) }
+//!   becomes
+//! for i in 0..m step 2 { body(i); body(i + 1) }      where m = n - n mod 2
+//! for i in m..n { body(i) }
+//! ```
+//!
+//! Neither the wider step nor `m` may wrap around, and an empty range has to stay empty.
 
 use transform_ir::prelude::*;
 
 use super::counted::{self, CountedLoop, counter_constant};
-use super::{check_growth, prover, refusal, refuse_unless};
 use crate::affine::{self, ValueMap};
-use crate::scf::flow;
+use crate::analysis::bounds;
+use crate::interfaces::Formula;
+use crate::interfaces::flow;
+use crate::transforms::check_growth;
 use crate::{arith, scf};
 
 /// Makes each iteration of an `scf.for` or `affine.for` do the work of `factor` iterations.
 ///
 /// Iterations that are left over run in a copy of the loop. A loop that is known to run once
 /// afterwards is replaced by its body. An `scf.for` with fewer than `factor` iterations stays as it is.
-pub fn unroll(rw: &mut Rewriter, op: Op, factor: u64) -> Result<(), Diagnostic> {
+pub fn unroll(rw: &mut Rewriter, op: Op, factor: u64) -> Result<(), Refusal> {
     let target = CountedLoop::target(op, rw)?;
-    refuse_unless!(factor > 0, op, rw, "the factor must be positive");
+    require!(factor > 0, "the factor must be positive");
     let is_short = matches!(target, CountedLoop::Scf(op) if op.trip_count(rw).is_some_and(|trips| trips < factor));
     if factor == 1 || is_short {
         target.promote(rw);
@@ -24,9 +35,12 @@ pub fn unroll(rw: &mut Rewriter, op: Op, factor: u64) -> Result<(), Diagnostic> 
         return Ok(());
     }
     let groups = Groups::form(rw, target, factor)?;
-    let (end, originals) = (target.terminator(rw), flow::body_ops(target.body(rw), rw));
-    let (arguments, yielded) = (target.iter_args(rw).to_vec(), target.yielded(rw).to_vec());
-    let (mut carried, mut mapping) = (yielded.clone(), Mapping::new());
+    let end = target.terminator(rw);
+    let originals = flow::body_ops(target.body(rw), rw);
+    let arguments = target.iter_args(rw).to_vec();
+    let yielded = target.yielded(rw).to_vec();
+    let mut carried = yielded.clone();
+    let mut mapping = Mapping::new();
     rw.set_insertion_point(InsertPoint::Before(end));
     for copy in 1..factor {
         mapping.clear();
@@ -56,15 +70,13 @@ impl Groups {
         rw: &mut Rewriter,
         target: CountedLoop,
         factor: u64,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<Self, Refusal> {
         let trips = target.trip_count(rw);
-        refuse_unless!(
+        require!(
             trips.is_none_or(|trips| trips >= factor),
-            target,
-            rw,
             "the loop has fewer than {factor} iterations"
         );
-        check_growth(rw, target.op(), factor).map_err(|reason| refusal(target.op(), rw, reason))?;
+        check_growth(rw, target.op(), factor)?;
         let location = target.op().location(rw);
         rw.position_before(target);
         let groups = match target {
@@ -95,8 +107,8 @@ impl Groups {
                 arith::AddI::create(rw, counter, offset).result(rw)
             }
             (CountedLoop::Scf(op), _) => {
-                let (step, copy) =
-                    (arith::index_value(rw, self.step), counter_constant(rw, op, copy.into()));
+                let step = arith::index_value(rw, self.step);
+                let copy = counter_constant(rw, op, copy.into());
                 let offset = arith::MulI::create(rw, step, copy).result(rw);
                 arith::AddI::create(rw, counter, offset).result(rw)
             }
@@ -122,21 +134,24 @@ impl Groups {
 /// Moves the iterations from `split` on to a copy of the loop.
 fn split_scf_loop(rw: &mut Rewriter, op: scf::For, split: Value) {
     let rest = scf::For::from_op_unchecked(CountedLoop::Scf(op).append_copy(rw));
-    rw.set_operand(rest, 0, split);
-    rw.set_operand(op, 1, split);
+    rest.set_lower_bound(rw, split);
+    op.set_upper_bound(rw, split);
     CountedLoop::Scf(rest).promote(rw);
 }
 
 /// Returns whether there is exactly one group. The step then stays, as a wider one might not fit the counter.
-fn widen_scf_step(rw: &mut Rewriter, op: scf::For, factor: u64) -> Result<bool, Diagnostic> {
-    let (lower, step, ty) = (op.lower_bound(rw), op.step(rw), op.step(rw).ty(rw));
-    let (trips, known_step) = (op.trip_count(rw), op.constant_bound(rw, step));
-    refuse_unless!(known_step.is_none_or(|step| step > 0), op, rw, "the step is not positive");
+fn widen_scf_step(rw: &mut Rewriter, op: scf::For, factor: u64) -> Result<bool, Refusal> {
+    let lower = op.lower_bound(rw);
+    let step = op.step(rw);
+    let ty = step.ty(rw);
+    let trips = op.trip_count(rw);
+    let known_step = op.constant_bound(rw, step);
+    require!(known_step.is_none_or(|step| step > 0), "the step is not positive");
     let is_only_group = known_step.is_some() && trips.is_some_and(|trips| trips / factor == 1);
     let is_wide = scf::counter_width(ty) >= 64 && !op.is_unsigned(rw);
     let stride = known_step.map(|step| step * i128::from(factor));
     let fits = stride.map_or(is_wide, |stride| stride <= counted::counter_limit(op, rw));
-    refuse_unless!(fits || is_only_group, op, rw, "{factor} times the step may not fit in '{ty}'");
+    require!(fits || is_only_group, "{factor} times the step may not fit in '{ty}'");
 
     let stride = match stride {
         _ if is_only_group => step,
@@ -157,55 +172,80 @@ fn widen_scf_step(rw: &mut Rewriter, op: scf::For, factor: u64) -> Result<bool, 
             (Some(split), stride)
         }
         None if is_wide => {
-            let factor = counter_constant(rw, op, factor.into());
-            (
-                Some(end_of_whole_groups(rw, op, factor)),
-                arith::MulI::create(rw, step, factor).result(rw),
-            )
+            let (split, stride) = whole_groups(rw, op, factor);
+            (Some(split), stride)
         }
         None => (Some(counted::end_of_whole_strides(rw, op, stride)), stride),
     };
     if let Some(split) = split {
         split_scf_loop(rw, op, split);
     }
-    rw.set_operand(op, 2, stride);
+    op.set_step(rw, stride);
     Ok(is_only_group)
 }
 
-/// The value of the counter after the greatest number of iterations that is a multiple of `factor`.
-fn end_of_whole_groups(rw: &mut Rewriter, op: scf::For, factor: Value) -> Value {
-    let (lower, step) = (op.lower_bound(rw), op.step(rw));
-    let (upper, one) = (counted::clamped_upper_bound(rw, op), counter_constant(rw, op, 1));
-    let length = arith::SubI::create(rw, upper, lower).result(rw);
-    let slack = arith::SubI::create(rw, step, one).result(rw);
-    let padded = arith::AddI::create(rw, length, slack).result(rw);
-    let trips = arith::DivUI::create(rw, padded, step).result(rw);
+/// For a loop of unknown length with a signed counter of at least 64 bits: the value of the counter after
+/// the last whole group, and the step from one group to the next.
+fn whole_groups(rw: &mut Rewriter, op: scf::For, factor: u64) -> (Value, Value) {
+    let lower = op.lower_bound(rw);
+    let step = op.step(rw);
+    let widest_step = i64::MAX / i64::try_from(factor).unwrap_or(i64::MAX);
+    let stride_fits = bounds::is_at_most(rw, step, widest_step);
+    let factor = counter_constant(rw, op, factor.into());
+    let trips = count_trips(rw, op);
     let rest = arith::RemSI::create(rw, trips, factor).result(rw);
-    let grouped = arith::SubI::create(rw, trips, rest).result(rw);
+    let mut grouped = arith::SubI::create(rw, trips, rest).result(rw);
+    let mut grouped_step = step;
+    if !stride_fits {
+        // A step too large to multiply leaves all iterations to the second loop.
+        let widest = counter_constant(rw, op, widest_step.into());
+        let is_small = arith::CmpI::create(rw, arith::CmpIPredicate::Sle, step, widest).result(rw);
+        let none = counter_constant(rw, op, 0);
+        grouped = arith::Select::create(rw, is_small, grouped, none).result(rw);
+        grouped_step = arith::MinSI::create(rw, step, widest).result(rw);
+    }
     let covered = arith::MulI::create(rw, grouped, step).result(rw);
-    arith::AddI::create(rw, lower, covered).result(rw)
+    let end = arith::AddI::create(rw, lower, covered).result(rw);
+    (end, arith::MulI::create(rw, grouped_step, factor).result(rw))
 }
 
-fn widen_affine_step(rw: &mut Rewriter, op: affine::For, factor: i64) -> Result<(), Diagnostic> {
-    let (lower, mut upper, step) = (op.lower_bound(rw), op.upper_bound(rw), op.step(rw));
-    let stride = step
-        .checked_mul(factor)
-        .ok_or_else(|| refusal(*op, rw, "the unrolled step does not fit in 64 bits"))?;
+/// Computes the trip count of a loop with a signed counter.
+fn count_trips(rw: &mut Rewriter, op: scf::For) -> Value {
+    let lower = op.lower_bound(rw);
+    let step = op.step(rw);
+    // Two numbers below 2^63 add up to one that fits as an unsigned number.
+    let may_round_up_first = counted::length_fits(rw, lower, op.upper_bound(rw));
+    let upper = counted::clamped_upper_bound(rw, op);
+    let length = arith::SubI::create(rw, upper, lower).result(rw);
+    if !may_round_up_first {
+        return arith::CeilDivUI::create(rw, length, step).result(rw);
+    }
+    let one = counter_constant(rw, op, 1);
+    let slack = arith::SubI::create(rw, step, one).result(rw);
+    let padded = arith::AddI::create(rw, length, slack).result(rw);
+    arith::DivUI::create(rw, padded, step).result(rw)
+}
+
+fn widen_affine_step(rw: &mut Rewriter, op: affine::For, factor: i64) -> Result<(), Refusal> {
+    let lower = op.lower_bound(rw);
+    let mut upper = op.upper_bound(rw);
+    let step = op.step(rw);
+    let stride = step.checked_mul(factor).ok_or("the unrolled step does not fit in 64 bits")?;
     let is_even = |span: &AffineExpr| span.ceil_div(step).largest_known_divisor() % factor == 0;
     let has_one_start = lower.map.num_results() == 1;
     if !(has_one_start && op.spans(rw).map.results().iter().all(is_even)) {
-        refuse_unless!(
+        require!(
             has_one_start && upper.map.num_results() == 1,
-            op,
-            rw,
             "the loop has several bounds, and its trip count may not be a multiple of {factor}"
         );
-        let both = ValueMap::concat([&lower, &upper]);
-        let (start, end) = (both.map.results()[0], both.map.results()[1]);
+        let raised = raise_to_start(rw, &lower, &upper, stride);
+        let both = ValueMap::concat([&lower, raised.as_ref().unwrap_or(&upper)]);
+        let [start, end] = [0, 1].map(|side| both.map.results()[side]);
         let trips = (end - start).ceil_div(step);
         let split = start + (trips - trips.modulo(factor)) * step;
         // In an empty range the split lies below both bounds.
-        let is_ordered = prover::proves_not_negative(&both.with_results(&[end - start]), rw);
+        let is_ordered = raised.is_some()
+            || bounds::are_at_least(rw, &both.with_results(&[end - start]).into(), 0);
         let rest_start =
             both.with_results(&[split, start][..if is_ordered { 1 } else { 2 }]).simplify(rw);
         let rest = affine::For::from_op_unchecked(CountedLoop::Affine(op).append_copy(rw));
@@ -215,4 +255,24 @@ fn widen_affine_step(rw: &mut Rewriter, op: affine::For, factor: i64) -> Result<
     }
     op.set_range(rw, &lower, &upper, stride);
     Ok(())
+}
+
+/// The upper bound raised to the lower one, as a new symbol, if one far below it could make the split
+/// point overflow. Bounds that vary with an enclosing affine loop have no such symbol; they lie
+/// within that loop's range, whose arithmetic the affine dialect takes not to overflow.
+fn raise_to_start(
+    rw: &mut Rewriter,
+    lower: &ValueMap,
+    upper: &ValueMap,
+    stride: i64,
+) -> Option<ValueMap> {
+    let both = ValueMap::concat([lower, upper]);
+    let [start, end] = [0, 1].map(|side| both.map.results()[side]);
+    let extremes = Formula::from(both.with_results(&[end - start - stride, end - stride]));
+    let are_symbols = both.operands.iter().all(|&operand| affine::is_valid_symbol(operand, rw));
+    if !are_symbols || bounds::fits(rw, &extremes) {
+        return None;
+    }
+    let raised = affine::max_folded(rw, both.map, &counted::mixed(&both.operands));
+    Some(ValueMap::from_mixed(AffineMap::new(0, 1, &[AffineExpr::symbol(0)]), &[raised]))
 }

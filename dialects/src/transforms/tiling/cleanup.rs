@@ -7,27 +7,35 @@ use crate::slice::{Slice, same_index};
 use crate::tensor::{self, CollapseShape, ExpandShape, ExtractSlice, shape_of};
 use crate::{affine, arith, memref, scf};
 
-/// Adds the canonicalizations of structured ops, and of the ops that tiling puts around them.
+/// The canonicalizations of structured ops, and of the ops that tiling puts around them.
+#[pattern_set(includes(
+    canonicalizations_of::<affine::Apply>(),
+    canonicalizations_of::<affine::For>(),
+    canonicalizations_of::<affine::Min>(),
+    canonicalizations_of::<affine::Max>(),
+    canonicalizations_of::<memref::SubView>(),
+    canonicalizations_of::<memref::View>(),
+    canonicalizations_of::<scf::For>(),
+    canonicalizations_of::<scf::Parallel>(),
+    canonicalizations_of::<tensor::Cast>(),
+    canonicalizations_of::<tensor::Empty>(),
+    canonicalizations_of::<tensor::ExtractSlice>(),
+    canonicalizations_of::<tensor::InsertSlice>(),
+    canonicalizations_of::<tensor::Pad>(),
+))]
+pub struct TilingCanonicalization;
+
+/// Applies the canonicalizations of any `linalg` op.
+#[pattern(set = TilingCanonicalization)]
+fn canonicalize_linalg(op: Op, rw: &mut Rewriter) -> Matched {
+    let name = op.name(rw);
+    require!(name.dialect() == "linalg" && name.canonicalize(rw, op), "none applies");
+    Ok(())
+}
+
+/// Adds [`TilingCanonicalization`] to `patterns`.
 pub fn add_tiling_canonicalizations(patterns: &mut PatternSet) {
-    let around_tiles = [
-        affine::Apply::op_name(),
-        affine::For::op_name(),
-        affine::Min::op_name(),
-        affine::Max::op_name(),
-        memref::SubView::op_name(),
-        memref::View::op_name(),
-        scf::For::op_name(),
-        scf::Parallel::op_name(),
-        tensor::Cast::op_name(),
-        tensor::Empty::op_name(),
-        tensor::ExtractSlice::op_name(),
-        tensor::InsertSlice::op_name(),
-        tensor::Pad::op_name(),
-    ];
-    let linalg = OpName::registered().filter(|name| name.dialect() == "linalg");
-    for name in around_tiles.into_iter().chain(linalg) {
-        patterns.add_named(name, |op, rw| op.name(rw).canonicalize(rw, op));
-    }
+    patterns.include(TilingCanonicalization);
 }
 
 /// Moves `extract` above the op that makes its source, and returns the slice that replaces it.

@@ -1,15 +1,18 @@
 //! Moving producers into an op, usually a loop, that uses their results.
+//!
+//! Each use is fused in the best way that keeps the meaning: as the tile that a slice asks for, as the
+//! tile of a shared output that the producer initializes, or as a whole copy.
 
 use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
+use super::carried::{Carried, Extraction};
 use super::coverage::{Coverage, EqualSizes, coverage};
-use super::fuse::{
-    Carried, compute_slice, fuse_initializer, is_recomputable, max_fused_tiles, same_slice,
-};
+use super::fuse::{compute_slice, fuse_initializer, is_recomputable, max_fused_tiles};
 use super::interface::fit_to_position;
 use super::loops::move_body;
-use super::{Refusal, Tile, tileable};
+use super::{Tile, tileable};
+use crate::analysis::bounds;
 use crate::destination_style::tied_init;
 use crate::slice::Slice;
 use crate::tensor::{ExtractSlice, ParallelInsertSlice};
@@ -25,16 +28,6 @@ pub struct FusedInto {
     pub container: Op,
 }
 
-/// Why [`fuse_into_containing_op`] changed nothing.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum FusionError {
-    /// The containing op uses none of the producers that remain.
-    NoUse,
-    /// A use of this producer cannot be fused.
-    Refused(Op, Refusal),
-}
-
 /// Gives each use of the `producers` inside `container` its own copy of the producer.
 ///
 /// Where the use is a slice, the copy computes just that slice. The producers themselves stay.
@@ -45,10 +38,15 @@ pub fn fuse_into_containing_op(
     rw: &mut Rewriter,
     producers: &[Op],
     container: Op,
-) -> Result<FusedInto, FusionError> {
+) -> Result<FusedInto, Refusal> {
+    let refused = |ir: &Ir, producer: Op, container: Op, reason: Refusal| {
+        let location = producer.location(ir);
+        let [producer, container] = [producer, container].map(|op| op.name(ir));
+        reason.at(location).context(format_args!("could not fuse '{producer}' into '{container}'"))
+    };
     // Checked first, since fusing another producer may erase such an op.
     if let Some(&inside) = producers.iter().find(|&&it| container.is_ancestor_of(rw, it)) {
-        return Err(FusionError::Refused(inside, "it is already inside".to_owned()));
+        return Err(refused(rw, inside, container, refusal!("it is already inside")));
     }
     rw.try_or_rollback(|rw| {
         let mut outcome = FusedInto { fused: Vec::new(), container };
@@ -61,19 +59,20 @@ pub fn fuse_into_containing_op(
                     .take(2)
                     .count()
             };
-            let producer =
-                *remaining.iter().find(|&&it| num_uses(it) > 0).ok_or(FusionError::NoUse)?;
+            let producer = remaining.iter().copied().find(|&it| num_uses(it) > 0);
+            let producer = producer.ok_or("could not find next producer to fuse into container")?;
             if num_uses(producer) == 1 {
                 remaining.shift_remove(&producer);
             }
             let fused = fuse_one_use(rw, producer, &mut outcome.container);
-            outcome.fused.push(fused.map_err(|reason| FusionError::Refused(producer, reason))?);
+            outcome
+                .fused
+                .push(fused.map_err(|reason| refused(rw, producer, outcome.container, reason))?);
             let limit = max_fused_tiles(rw);
             if outcome.fused.len() > limit {
-                return Err(FusionError::Refused(
-                    producer,
-                    format!("it takes over {limit} copies; --max-created-ops raises the limit"),
-                ));
+                let reason =
+                    refusal!("it takes over {limit} copies; --max-created-ops raises the limit");
+                return Err(refused(rw, producer, outcome.container, reason));
             }
         }
         Ok(outcome)
@@ -82,7 +81,7 @@ pub fn fuse_into_containing_op(
 
 fn fuse_one_use(rw: &mut Rewriter, producer: Op, container: &mut Op) -> Result<Op, Refusal> {
     if !is_recomputable(rw, producer) {
-        return Err("it may have side effects".to_owned());
+        return Err("it may have side effects".into());
     }
     if tileable(rw, producer).is_some()
         && let Some(fused) = fuse_slice(rw, producer, container)
@@ -106,10 +105,11 @@ fn fuse_one_use(rw: &mut Rewriter, producer: Op, container: &mut Op) -> Result<O
 
 /// Computes one slice of the producer where the container takes it.
 fn fuse_slice(rw: &mut Rewriter, producer: Op, container: &mut Op) -> Option<Op> {
-    let mut slices = producer.users(rw).filter_map(|user| user.cast::<ExtractSlice>(rw));
-    let extract = slices.find(|it| **it != *container && container.is_ancestor_of(rw, **it))?;
+    let mut slices = producer.results(rw).flat_map(|result| Extraction::all_from(rw, result));
+    let extract = slices.find(|it| it.0 != *container && container.is_ancestor_of(rw, it.0))?;
     drop(slices);
-    let (produced, parent) = (extract.source(rw), extract.parent_op(rw));
+    let produced = extract.source(rw);
+    let parent = extract.0.parent_op(rw);
     let destination = carried_destination(rw, producer, extract);
     let (tiled, number) = compute_slice(rw, extract, produced, destination).ok()?;
     if producer.is::<linalg::Generic>(rw)
@@ -124,11 +124,12 @@ fn fuse_slice(rw: &mut Rewriter, producer: Op, container: &mut Op) -> Option<Op>
 
 /// A tensor that the loop around `extract` carries and that can stand in for the producer's init,
 /// which saves a buffer.
-fn carried_destination(ir: &Ir, producer: Op, extract: ExtractSlice) -> Option<Value> {
-    let (produced, slice) = (extract.source(ir), extract.slice(ir));
+fn carried_destination(ir: &Ir, producer: Op, extract: Extraction) -> Option<Value> {
+    let produced = extract.source(ir);
+    let slice = extract.slice(ir);
     let init = tied_init(ir, produced)?.value(ir);
     let trace = |&argument| Carried::trace(ir, argument, |operand| operand.value(ir) == init);
-    let mut carried = extract.block(ir)?.arguments(ir).iter().filter_map(trace);
+    let mut carried = extract.0.block(ir)?.arguments(ir).iter().filter_map(trace);
     let carried = carried.rfind(|carried| carried.init.value(ir) == init)?;
     let number = producer.results(ir).position(|result| result == produced)?;
     let is_safe = if tileable(ir, producer)?.reads_destination(ir, number) {
@@ -137,9 +138,9 @@ fn carried_destination(ir: &Ir, producer: Op, extract: ExtractSlice) -> Option<V
         // Threads share the output's buffer, so each must keep to the part that it writes.
         let is_own_part = |user: Op| {
             user.cast::<ParallelInsertSlice>(ir)
-                .is_some_and(|it| same_slice(ir, &it.slice(ir), &slice))
+                .is_some_and(|it| bounds::are_same_slice(ir, &it.slice(ir), &slice))
         };
-        extract.parent_op(ir)?.is::<scf::For>(ir) || carried.innermost.users(ir).any(is_own_part)
+        extract.0.parent_op(ir)?.is::<scf::For>(ir) || carried.innermost.users(ir).any(is_own_part)
     };
     is_safe.then_some(carried.innermost)
 }
@@ -200,7 +201,8 @@ fn yield_to_later_users(
         rw.replace_uses_if(init, shared, |ir, use_| {
             let extract = use_.owner(ir).cast::<ExtractSlice>(ir);
             extract.is_some_and(|it| {
-                extended.is_ancestor_of(ir, *it) && same_slice(ir, &it.slice(ir), &slice)
+                extended.is_ancestor_of(ir, *it)
+                    && bounds::are_same_slice(ir, &it.slice(ir), &slice)
             })
         });
     }
@@ -220,7 +222,7 @@ fn fuse_shared_output(rw: &mut Rewriter, producer: Op, container: Op) -> Option<
     let position =
         forall.outputs(rw).iter().rposition(|output| output.defining_op(rw) == Some(producer))?;
     let shared = forall.iter_args(rw)[position];
-    let extract = shared.users(rw).find_map(|user| user.cast::<ExtractSlice>(rw))?;
+    let extract = Extraction::all_from(rw, shared).next()?;
     let carried = Carried::trace(rw, shared, |_| true)?;
     if carried.is_partitioned_by(rw, &extract.slice(rw))
         && let Ok(tiled) = fuse_initializer(rw, extract, &carried)

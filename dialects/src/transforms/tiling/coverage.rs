@@ -7,7 +7,8 @@ use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
 use super::index::{self, Counter};
-use super::symbolic::{Polynomial, Symbolic, shape_origins};
+use crate::analysis::bounds::{Polynomial, Symbolic, size_origins};
+use crate::interfaces::Quantity;
 use crate::linalg::{Softmax, Structured};
 use crate::scf;
 use crate::slice::Slice;
@@ -47,7 +48,9 @@ impl EqualSizes {
         let operands = op.operands(ir).iter().zip(maps);
         for (&operand, map) in operands.filter(|(operand, _)| operand.ty(ir).is_tensor()) {
             for (dim, expr) in map.results().iter().enumerate() {
-                expr.as_dim().inspect(|&loop_dim| groups[loop_dim].push((operand, dim)));
+                if let Some(loop_dim) = expr.as_dim() {
+                    groups[loop_dim].push((operand, dim));
+                }
             }
         }
         Self(groups)
@@ -59,15 +62,14 @@ impl EqualSizes {
 
     /// The dimensions that these groups, and the ops that made the tensors, tie to `start`.
     fn tied_to(&self, ir: &Ir, start: (Value, usize)) -> IndexSet<(Value, usize)> {
-        let (mut found, mut next) = (IndexSet::from([start]), 0);
+        let mut found = IndexSet::from([start]);
+        let mut next = 0;
         while let Some(&(tensor, dim)) = found.get_index(next).filter(|_| next < MAX_TIES) {
-            let origin = shape_origins(ir, tensor).last();
+            let origin = size_origins(ir, tensor, dim).last();
             let is_same = |&(other, other_dim): &(Value, usize)| {
-                other_dim == dim
-                    && !other.is_erased(ir)
-                    && shape_origins(ir, other).last() == origin
+                !other.is_erased(ir) && size_origins(ir, other, other_dim).last() == origin
             };
-            let producers = shape_origins(ir, tensor).filter_map(|it| it.defining_op(ir));
+            let producers = size_origins(ir, tensor, dim).filter_map(|it| it.0.defining_op(ir));
             let earlier: Vec<_> = producers.flat_map(|op| Self::required_by(ir, op).0).collect();
             let groups = self.0.iter().chain(&earlier);
             found.extend(
@@ -117,12 +119,15 @@ fn partition(
     [offset, size]: [OpFoldResult; 2],
     extent: &Polynomial,
 ) -> Option<Vec<Value>> {
-    let (offset, zero) = (symbolic.index(offset), Polynomial::default());
-    let (mut start, mut sweeps, mut movers) = (offset.clone(), Vec::new(), Vec::new());
+    let offset = symbolic.of(offset);
+    let zero = Polynomial::default();
+    let mut start = offset.clone();
+    let mut sweeps = Vec::new();
+    let mut movers = Vec::new();
     for counter in counters {
         let [variable, lower, upper, step] =
             [OpFoldResult::Value(counter.variable), counter.lower, counter.upper, counter.step]
-                .map(|it| symbolic.index(it));
+                .map(|it| symbolic.of(it));
         let scale = offset.coefficient_of(&variable);
         if scale == zero {
             continue;
@@ -139,7 +144,8 @@ fn partition(
     }
     (start == zero).then_some(())?;
 
-    let (size, remaining) = (symbolic.index(size), extent.minus(&offset)?);
+    let size = symbolic.of(size);
+    let remaining = extent.minus(&offset)?;
     let mut limits = symbolic.limits_of(&size);
     limits.retain(|limit| *limit != remaining);
     if sweeps.is_empty() {
@@ -174,10 +180,13 @@ pub(super) fn coverage(ir: &Ir, loops: &[Op], tensor: Value, slice: &Slice) -> C
     for dim in 0..slice.rank() {
         let prove = |tied: IndexSet<(Value, usize)>| {
             let symbolic = &mut Symbolic::new(ir, loops[0]);
-            let sizes = tied.into_iter().map(|(tensor, dim)| symbolic.size(tensor, dim)).collect();
+            let sizes = tied
+                .into_iter()
+                .map(|(tensor, dim)| symbolic.of(Quantity::Size(tensor, dim)))
+                .collect();
             let extent = symbolic.unify(sizes)?;
             for counter in &single {
-                let only_value = symbolic.index(counter.lower);
+                let only_value = symbolic.of(counter.lower);
                 symbolic.bind(counter.variable, only_value);
             }
             // A counter that has moved another dimension is no longer offered, and fails the proof.

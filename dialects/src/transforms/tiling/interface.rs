@@ -2,12 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use crate::linalg::{IteratorType, Structured};
+use crate::linalg::{IteratorType, OrderedLoops};
 use crate::slice::Slice;
-use crate::{destination_style, memref, tensor};
-
-/// Why a transform was not applied.
-pub type Refusal = String;
+use crate::{destination_style, memref, shapes, tensor};
 
 /// A box in an op's iteration space, or in one of its results.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,7 +76,7 @@ pub trait Tileable {
         part: &Tile,
     ) -> Result<Tile, Refusal> {
         let _ = (rw, result, part);
-        Err("the op cannot compute a part of its result alone".to_owned())
+        Err("the op cannot compute a part of its result alone".into())
     }
 
     /// Whether the contents of the destination of `result` can affect the outcome.
@@ -94,20 +91,28 @@ pub trait Tileable {
         Ok(())
     }
 
+    /// The loops whose iterations have to stay in their order. By default those are the reductions;
+    /// an op that only sums can say that there are none.
+    fn ordered_loops(&self, ir: &Ir) -> OrderedLoops {
+        let kinds = self.loop_kinds(ir);
+        let reductions = (0..kinds.len()).filter(|&dim| kinds[dim] == IteratorType::Reduction);
+        OrderedLoops::new(reductions, "the op does not say that its reductions may be reordered")
+    }
+
     /// Creates the code for the one iteration at `counters`, for an op on buffers.
     fn scalar_iteration(&self, rw: &mut Rewriter, counters: &[Value]) -> Result<(), Refusal> {
         let _ = (rw, counters);
-        Err("the op has no scalar form".to_owned())
+        Err("the op has no scalar form".into())
     }
 }
 
 /// How to tile `op`: by its own [`Tileable`], or as a structured op.
 pub fn tileable(ir: &Ir, op: Op) -> Option<Box<dyn Tileable>> {
-    op.interface::<dyn Tileable>(ir).or_else(|| Some(Box::new(Structured::of(ir, op)?)))
+    op.interface::<dyn Tileable>(ir)
 }
 
 pub(super) fn require_tileable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Refusal> {
-    tileable(ir, op).ok_or_else(|| "only ops implementing TilingInterface are supported".to_owned())
+    Ok(tileable(ir, op).ok_or("only ops implementing TilingInterface are supported")?)
 }
 
 /// As [`require_tileable`], for a caller that will slice the op's operands and results.
@@ -115,7 +120,7 @@ pub(super) fn require_sliceable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Re
     let tileable = require_tileable(ir, op)?;
     let mut values = op.operands(ir).iter().copied().chain(op.results(ir));
     if values.any(|value| tensor::shape_of(ir, value).contains(&0)) {
-        return Err("cannot take a slice of a dimension of size zero".to_owned());
+        return Err("cannot take a slice of a dimension of size zero".into());
     }
     Ok(tileable)
 }
@@ -128,11 +133,8 @@ pub(super) fn destinations(rw: &mut Rewriter, op: Op) -> Result<Vec<Value>, Refu
     let results = op.results(rw);
     let destination = |result: Value| {
         let ty = result.ty(rw);
-        let sizes = match (op.cast::<tensor::Pad>(rw), ty.shape()) {
-            (Some(pad), _) => pad.result_sizes(rw),
-            (None, Some(shape)) if ty.has_static_shape() => crate::slice::mixed_list(shape, &[]),
-            _ => return Err(format!("cannot make a destination for a result of type '{ty}'")),
-        };
+        let sizes = shapes::reify_sizes(rw, result)
+            .ok_or_else(|| refusal!("cannot make a destination for a result of type '{ty}'"))?;
         let dynamic = crate::slice::split_mixed_list(&sizes);
         let empty = tensor::Empty::create(rw, &dynamic.1, ty.with_shape(&dynamic.0)).tensor(rw);
         Ok(tensor::cast_to(rw, empty, ty))

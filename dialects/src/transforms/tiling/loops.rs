@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use super::index::{self, d, s};
 use super::interface::{fit_to_position, insert_parts};
-use super::{LoopKind, Refusal, Tiled, TiledOp};
+use super::{LoopKind, Tiled, TiledOp};
 use crate::{affine, arith, scf, tensor};
 
 /// One tiled loop of an op.
@@ -24,12 +24,31 @@ impl Axis {
         extent: OpFoldResult,
         size: OpFoldResult,
     ) -> Self {
-        let size = size.constant_int(rw).map_or(size, OpFoldResult::index);
+        // A size that only the running program knows may be zero or negative, which would make the
+        // loop endless or divide by zero. Any positive size gives the same results.
+        let size = match size.constant_int(rw) {
+            Some(constant) => OpFoldResult::index(constant),
+            None => index::at_least(rw, size, 1),
+        };
         if kind != LoopKind::Threads {
             return Self { dim, extent, tile_size: size, threads: None };
         }
         let tile_size = index::apply(rw, s(0).ceil_div(s(1)), &[], &[extent, size]);
         Self { dim, extent, tile_size, threads: Some(size) }
+    }
+
+    /// Whether one tile is known to hold the whole loop.
+    pub(super) fn is_one_tile(&self, ir: &Ir) -> bool {
+        let constants = self.extent.constant_int(ir).zip(self.tile_size.constant_int(ir));
+        match self.threads {
+            Some(threads) => threads.constant_int(ir) == Some(1),
+            None => constants.is_some_and(|(extent, size)| extent <= size),
+        }
+    }
+
+    /// Whether each tile is known to hold one iteration.
+    pub(super) fn has_unit_tiles(&self, ir: &Ir) -> bool {
+        self.tile_size.constant_int(ir) == Some(1)
     }
 
     /// The lower bound, upper bound and step of the new loop.
@@ -42,8 +61,8 @@ impl Axis {
 
     /// The offset and size of the tile for which the new loop's counter is `counter`.
     pub(super) fn range(&self, rw: &mut Rewriter, counter: Value) -> (OpFoldResult, OpFoldResult) {
-        let (counter, extent, tile_size) =
-            (OpFoldResult::Value(counter), self.extent, self.tile_size);
+        let Self { extent, tile_size, .. } = *self;
+        let counter = OpFoldResult::Value(counter);
         let constants = extent.constant_int(rw).zip(tile_size.constant_int(rw));
         let Some(threads) = self.threads else {
             let divides = constants.is_some_and(|(extent, size)| extent % size == 0);
@@ -85,7 +104,8 @@ pub(super) fn sequential(
     let [lower, upper, steps] = [0, 1, 2].map(|bound| {
         axes.iter().map(|axis| arith::index_value(rw, axis.bounds()[bound])).collect::<Vec<_>>()
     });
-    let (mut loops, mut carried) = (Vec::new(), inits.to_vec());
+    let mut loops = Vec::new();
+    let mut carried = inits.to_vec();
     for depth in 0..axes.len() {
         let inner = scf::For::build(rw, lower[depth], upper[depth], steps[depth], &carried);
         carried = inner.iter_args(rw).to_vec();

@@ -3,7 +3,8 @@
 use transform_ir::prelude::*;
 
 use super::index::{self, d, s};
-use super::{Refusal, Tile, Tileable, TiledOp};
+use super::{Tile, Tileable, TiledOp};
+use crate::analysis::bounds;
 use crate::arith;
 use crate::linalg::{IteratorType, Pack, Packing, Unpack};
 use crate::reshape::{invert_permutation, permute};
@@ -45,7 +46,7 @@ impl Tileable for Pack {
         let extents = if padding.is_some() { tensor::sizes(rw, source) } else { Vec::new() };
         for (dim, (offset, size)) in read.offsets.iter_mut().zip(&mut read.sizes).enumerate() {
             let may_be_empty =
-                offset.constant_int(rw) != Some(0) && !crate::loops::proves_positive(*size, rw);
+                offset.constant_int(rw) != Some(0) && !bounds::is_positive(rw, *size);
             if let Some(inner) = packing.tile_size(dim) {
                 [*offset, *size] =
                     [*offset, *size].map(|it| index::apply(rw, d(0) * s(0), &[it], &[inner]));
@@ -77,7 +78,7 @@ impl Tileable for Pack {
         let mut inner = part.sizes[rank..].iter().zip(self.packing(rw).tile_sizes);
         if !all_equal_to(rw, &part.offsets[rank..], 0) || !inner.all(|(&a, b)| same_index(rw, a, b))
         {
-            return Err("a pack can only compute whole tiles".to_owned());
+            return Err("a pack can only compute whole tiles".into());
         }
         Ok(Tile { offsets: part.offsets[..rank].to_vec(), sizes: part.sizes[..rank].to_vec() })
     }
@@ -103,9 +104,9 @@ fn covering_tiles(rw: &mut Rewriter, packing: &Packing, tile: &Tile, dim: usize)
     let tile_of =
         |rw: &mut Rewriter, index| index::apply(rw, d(0).floor_div(s(0)), &[index], &[inner]);
     let first = tile_of(rw, offset);
-    if let (Some(most), Some(unit)) = (index::upper_bound(rw, size), inner.constant_int(rw))
+    if let (Some(most), Some(unit)) = (bounds::upper_bound(rw, size), inner.constant_int(rw))
         && most % unit == 0
-        && index::is_multiple_of(rw, offset, unit)
+        && bounds::is_multiple_of(rw, offset, unit)
     {
         let count =
             if most == unit { one } else { index::apply(rw, d(0).ceil_div(unit), &[size], &[]) };

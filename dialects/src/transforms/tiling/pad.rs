@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::index::{max, min, sub};
-use super::{Refusal, Tile, Tileable, TiledOp};
+use super::{Tile, Tileable, TiledOp};
 use crate::linalg::IteratorType;
 use crate::slice::static_list;
 use crate::tensor::{self, Generate, Pad};
@@ -89,11 +89,11 @@ impl Tileable for Pad {
 
     fn tile(&self, rw: &mut Rewriter, tile: &Tile, _: &[Value]) -> Result<TiledOp, Refusal> {
         if self.uniform_element(rw).is_none() {
-            return Err("cannot tile a pad whose padding depends on the position".to_owned());
+            return Err("cannot tile a pad whose padding depends on the position".into());
         }
         let crops = |amount: &OpFoldResult| amount.constant_int(rw).is_some_and(|it| it < 0);
         if self.low_padding(rw).iter().chain(&self.high_padding(rw)).any(crops) {
-            return Err("cannot tile a pad with negative padding".to_owned());
+            return Err("cannot tile a pad with negative padding".into());
         }
         let padded = PaddedTile::new(rw, *self, tile);
         let ty = self.padded(rw).ty(rw).with_shape(&static_list(&tile.sizes));

@@ -2,8 +2,9 @@
 
 use transform_ir::prelude::*;
 
-use super::{Refusal, Tile, Tileable, TiledOp, index};
-use crate::linalg::{self, IteratorType, Softmax};
+use super::{Tile, Tileable, TiledOp};
+use crate::analysis::bounds;
+use crate::linalg::{self, IteratorType, OrderedLoops, Softmax};
 use crate::tensor::shape_of;
 
 #[attach]
@@ -19,6 +20,16 @@ impl Tileable for Softmax {
         (0..shape_of(rw, input).len()).map(|dim| linalg::dim(rw, input, dim)).collect()
     }
 
+    fn ordered_loops(&self, ir: &Ir) -> OrderedLoops {
+        let mut ordered = OrderedLoops::default();
+        let input = self.input(ir);
+        if input.ty(ir).is_memref() {
+            let each_element = AffineMap::identity(shape_of(ir, input).len());
+            ordered.add_overlap(ir, (self.output(ir), each_element), (input, each_element));
+        }
+        ordered
+    }
+
     fn tile(
         &self,
         rw: &mut Rewriter,
@@ -32,13 +43,18 @@ impl Tileable for Softmax {
             Some(size) => size == extent,
             None => {
                 offset.constant_int(rw) == Some(0)
-                    || extent != DYNAMIC && index::upper_bound(rw, size) >= Some(extent)
+                    || extent != DYNAMIC && bounds::is_at_most(rw, extent, size)
             }
         };
         if !is_whole {
-            return Err(format!(
+            return Err(refusal!(
                 "cannot tile dimension {dimension}: softmax normalizes over all of it"
             ));
+        }
+        // The op reads a whole row before it writes any of it, which no order of tiles can match.
+        let ordered = self.ordered_loops(rw);
+        if ordered.loops().next().is_some() {
+            return Err(ordered.refusal());
         }
         let output = destinations.first().copied().unwrap_or(self.output(rw));
         let [input, output] = [input, output].map(|operand| tile.extract_from(rw, operand));

@@ -1,16 +1,20 @@
 //! Cutting an op in two, choosing where to, and lowering it to scalar loops.
+//!
+//! ```text
+//! exp(a[0..n])      becomes      exp(a[0..p]); exp(a[p..n])      where p is kept within 0..=n
+//! ```
 
 use transform_ir::prelude::*;
 
 use super::index::{self, d, s};
 use super::interface::{destinations, insert_parts, require_sliceable, require_tileable};
 use super::tile::check_size;
-use super::{MAX_TILE_SIZE, Refusal, Tile};
+use super::{MAX_TILE_SIZE, Tile, order};
 use crate::affine::{self, ValueMap};
-use crate::{arith, cf, scf};
+use crate::{arith, scf};
 
 fn extent_along(extents: &[OpFoldResult], dim: usize) -> Result<OpFoldResult, Refusal> {
-    extents.get(dim).copied().ok_or_else(|| format!("dimension {dim} does not exist in target op"))
+    extents.get(dim).copied().ok_or_else(|| refusal!("dimension {dim} does not exist in target op"))
 }
 
 /// Replaces `op` with one op for the iterations before `point` along `dim`, and one for the rest.
@@ -27,16 +31,22 @@ pub fn split(
 ) -> Result<(Op, Option<Op>), Refusal> {
     let tileable = require_sliceable(rw, op)?;
     check_size(rw, op, point)?;
-    crate::loops::check_growth(rw, op, 2)?;
+    crate::transforms::check_growth(rw, op, 2)?;
     rw.try_or_rollback(|rw| {
         rw.position_before(op);
         let mut tile = Tile::whole(tileable.loop_extents(rw));
         let extent = extent_along(&tile.sizes, dim)?;
+        let ordered = order::ordered_loops(rw, &*tileable, &tile.sizes);
+        let point = index::at_least(rw, point, 0);
         let point = affine::min_folded(rw, AffineMap::new(2, 0, &[d(0), d(1)]), &[point, extent]);
         let remaining = index::sub(rw, extent, point);
         if remaining.constant_int(rw) == Some(0) {
             return Ok((op, None));
         }
+        // The cut becomes the outermost loop.
+        ordered.check_nesting(
+            [dim].into_iter().chain(ordered.loops().filter(|&other| other != dim)),
+        )?;
         let mut results = destinations(rw, op)?;
         let mut part = |offset, size| {
             (tile.offsets[dim], tile.sizes[dim]) = (offset, size);
@@ -65,7 +75,7 @@ pub struct MultiSizes<T> {
 /// The target size in units of the divisor.
 fn target_units(target: i64, divisor: i64) -> Result<i64, Refusal> {
     if ![target, divisor].iter().all(|size| (1..=MAX_TILE_SIZE).contains(size)) {
-        return Err(format!("expected a target size and a divisor between 1 and {MAX_TILE_SIZE}"));
+        return Err(refusal!("expected a target size and a divisor between 1 and {MAX_TILE_SIZE}"));
     }
     Ok((target + divisor - 1) / divisor)
 }
@@ -88,7 +98,7 @@ pub fn static_multi_sizes(
 ) -> Result<MultiSizes<i64>, Refusal> {
     let target = target_units(target, divisor)?;
     if extent <= 0 || extent % divisor != 0 {
-        return Err(format!(
+        return Err(refusal!(
             "failed to compute multi-size tiling sizes: {extent} is no positive multiple of {divisor}"
         ));
     }
@@ -99,7 +109,7 @@ pub fn static_multi_sizes(
 }
 
 /// Computes, before `op`, what [`static_multi_sizes`] gives for its loop `dim`. Each number
-/// is the result of a new op, and the new code asserts that the tiles cover the loop.
+/// is the result of a new op. Where the divisor turns out not to divide the loop, its last tile is partial.
 ///
 /// # Errors
 /// If a number is not positive, or the op is not tileable or has no such dimension.
@@ -110,43 +120,30 @@ pub fn multi_sizes(
     target: i64,
     divisor: i64,
 ) -> Result<MultiSizes<Value>, Refusal> {
-    let (tileable, target) = (require_tileable(rw, op)?, target_units(target, divisor)?);
+    let tileable = require_tileable(rw, op)?;
+    let target = target_units(target, divisor)?;
     rw.try_or_rollback(|rw| {
         rw.position_before(op);
         let extent = extent_along(&tileable.loop_extents(rw), dim)?;
         let units = s(0).floor_div(divisor);
         let tiles = (units + (target - 1)).floor_div(target);
-        let (low, num_high) = (units.floor_div(tiles) * divisor, units.modulo(tiles));
-        let (high, split_point) = (low + divisor, low * (tiles - num_high));
-        if extent.constant_int(rw).is_some_and(|extent| extent < divisor) {
-            return Err(format!(
-                "failed to compute multi-size tiling sizes: the loop is shorter than {divisor}"
-            ));
+        let low = units.floor_div(tiles) * divisor;
+        let num_high = units.modulo(tiles);
+        if let Some(extent) = extent.constant_int(rw) {
+            require!(
+                extent > 0 && extent % divisor == 0,
+                "failed to compute multi-size tiling sizes: {extent} is no positive multiple of {divisor}"
+            );
         }
-        // An empty loop gets the sizes of a short one, so that nothing divides by zero.
-        let extent = if crate::loops::proves_positive(extent, rw) {
-            extent
-        } else {
-            let (extent, zero) = (arith::index_value(rw, extent), arith::constant_index(rw, 0));
-            let is_empty =
-                arith::CmpI::create(rw, arith::CmpIPredicate::Eq, extent, zero).result(rw);
-            let short = arith::constant_index(rw, divisor);
-            OpFoldResult::Value(arith::Select::create(rw, is_empty, short, extent).result(rw))
-        };
+        // A loop shorter than the divisor gets the sizes of a longer one, so that nothing divides by zero.
+        let extent = index::at_least(rw, extent, divisor);
         let compute = |rw: &mut Rewriter, expr| {
             let map = ValueMap::from_mixed(AffineMap::new(0, 1, &[expr]), &[extent]).simplify(rw);
             affine::Apply::build(rw, &map).output(rw)
         };
-        let [low, high, covered] =
-            [low, high, split_point + high * num_high].map(|expr| compute(rw, expr));
-        let extent = arith::index_value(rw, extent);
-        let covers = arith::CmpI::create(rw, arith::CmpIPredicate::Eq, covered, extent).result(rw);
-        cf::Assert::create(
-            rw,
-            covers,
-            Name::new("could not compute dynamic multi-size tile shapes"),
-        );
-        Ok(MultiSizes { low, high, split_point: compute(rw, split_point) })
+        let numbers = [low, low + divisor, low * (tiles - num_high)];
+        let [low, high, split_point] = numbers.map(|expr| compute(rw, expr));
+        Ok(MultiSizes { low, high, split_point })
     })
 }
 
@@ -159,11 +156,12 @@ pub fn lower_to_loops(rw: &mut Rewriter, op: Op) -> Result<Vec<Op>, Refusal> {
     if !op.results(rw).is_empty()
         || op.operands(rw).iter().any(|operand| operand.ty(rw).is_tensor())
     {
-        return Err("only ops on buffers can be lowered to loops".to_owned());
+        return Err("only ops on buffers can be lowered to loops".into());
     }
     rw.try_or_rollback(|rw| {
         rw.position_before(op);
-        let (mut loops, mut counters) = (Vec::new(), Vec::new());
+        let mut loops = Vec::new();
+        let mut counters = Vec::new();
         for extent in tileable.loop_extents(rw) {
             let bounds = [OpFoldResult::index(0), extent, OpFoldResult::index(1)];
             let [lower, upper, step] = bounds.map(|bound| arith::index_value(rw, bound));

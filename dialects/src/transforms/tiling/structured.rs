@@ -1,11 +1,19 @@
-//! Tiling of structured ops.
+//! Tiling of structured ops: the same op, on the slice of each operand that a tile reaches.
+//!
+//! ```text
+//! out[i] += in[i + k] * w[k]      for i in o..o + 8      takes      out[o..][..8] and in[o..][..8 + K - 1]
+//! ```
+//!
+//! The op keeps its maps and counts from zero again, so each map has to shift evenly with the tile.
 
 use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::index::{self, d};
-use super::{Refusal, Tile, Tileable, TiledOp};
-use crate::linalg::{self, IteratorType, Structured};
+use super::{Tile, Tileable, TiledOp};
+use crate::analysis::bounds;
+use crate::interfaces::Formula;
+use crate::linalg::{self, IteratorType, OrderedLoops, Structured, StructuredOp};
 use crate::tensor::shape_of;
 use crate::{affine, arith, memref};
 
@@ -15,8 +23,8 @@ fn is_increasing(ir: &Ir, expr: AffineExpr, tile: &Tile) -> bool {
     match operator {
         AffineOperator::Add => is_increasing(ir, lhs, tile) && is_increasing(ir, rhs, tile),
         AffineOperator::Mod => lhs.as_dim().map(|dim| tile.sizes[dim]).is_some_and(|size| {
-            index::upper_bound(ir, size).is_some_and(|most| Some(most) <= rhs.as_constant())
-                && crate::loops::proves_positive(size, ir)
+            rhs.as_constant().is_some_and(|modulus| bounds::is_at_most(ir, size, modulus))
+                && bounds::is_positive(ir, size)
         }),
         _ => is_increasing(ir, lhs, tile) && rhs.as_constant().is_some_and(|it| it >= 0),
     }
@@ -24,9 +32,8 @@ fn is_increasing(ir: &Ir, expr: AffineExpr, tile: &Tile) -> bool {
 
 /// Whether the counter `dim` has one quotient by `divisor` throughout the tile.
 fn stays_in_group(ir: &Ir, tile: &Tile, dim: usize, divisor: i64) -> bool {
-    index::upper_bound(ir, tile.sizes[dim]).is_some_and(|most| {
-        most > 0 && divisor % most == 0 && index::is_multiple_of(ir, tile.offsets[dim], most)
-    })
+    let room = |[offset, size]: [AffineExpr; 2]| (offset.modulo(divisor) + size) * -1 + divisor;
+    bounds::are_at_least(ir, &Formula::compute([tile.offsets[dim], tile.sizes[dim]], room), 0)
 }
 
 /// Whether moving the counters by the tile's offsets moves `expr` by a multiple of `unit` that is
@@ -37,7 +44,7 @@ fn shifts_evenly(ir: &Ir, expr: AffineExpr, tile: &Tile, unit: i64) -> bool {
         return true;
     }
     let Some((operator, lhs, rhs)) = expr.as_binary() else {
-        return expr.as_dim().is_some_and(|dim| index::is_multiple_of(ir, offsets[dim], unit));
+        return expr.as_dim().is_some_and(|dim| bounds::is_multiple_of(ir, offsets[dim], unit));
     };
     let shifts_by = |unit| shifts_evenly(ir, lhs, tile, unit);
     let is_in_group =
@@ -88,7 +95,7 @@ fn accessed_range(
     }
     let at_origin = expr.evaluate(&vec![0; tile.offsets.len()], &[]);
     let Some(at_origin) = at_origin.filter(|_| shifts_evenly(rw, expr, tile, 1)) else {
-        return Err(format!(
+        return Err(refusal!(
             "cannot tile the index '{expr}': a tile would read the wrong elements"
         ));
     };
@@ -98,9 +105,19 @@ fn accessed_range(
         return Ok((offset, index::sub(rw, extent, offset)));
     }
     let last: Vec<AffineExpr> = (0..tile.sizes.len()).map(|dim| d(dim) - 1).collect();
-    let size = index::apply(rw, expr.replace(&last, &[]) + 1, &tile.sizes, &[]);
-    let is_negative = size.constant_int(rw).is_some_and(|size| size < 0);
-    Ok((offset, if is_negative { OpFoldResult::index(0) } else { size }))
+    let mut size = index::apply(rw, expr.replace(&last, &[]) + 1, &tile.sizes, &[]);
+    // That is right for a tile with at least one iteration. An empty one may lie at the very end.
+    let may_be_empty = |dim: usize| {
+        expr.uses_dim(dim)
+            && tile.offsets[dim].constant_int(rw) != Some(0)
+            && !bounds::is_positive(rw, tile.sizes[dim])
+    };
+    if (0..tile.sizes.len()).any(may_be_empty) {
+        let extent = linalg::dim(rw, operand, dim);
+        let remaining = index::sub(rw, extent, offset);
+        size = index::min(rw, size, remaining);
+    }
+    Ok((offset, index::at_least(rw, size, 0)))
 }
 
 fn accessed_part(
@@ -115,7 +132,7 @@ fn accessed_part(
     let part = Tile { offsets, sizes };
     let ty = operand.ty(rw);
     if ty.is_memref() && ty.strides_and_offset().is_none() {
-        return Err(format!("cannot take a subview of '{ty}', whose layout is not strided"));
+        return Err(refusal!("cannot take a subview of '{ty}', whose layout is not strided"));
     }
     part.to_slice().check_in_bounds(ty.shape().unwrap_or(&[]))?;
     Ok(part)
@@ -124,7 +141,8 @@ fn accessed_part(
 /// Makes the `linalg.index` ops of a tile count from the tile's offsets.
 fn offset_counters(rw: &mut Rewriter, tiled: &Structured, offsets: &[OpFoldResult]) {
     for counter in tiled.index_ops(rw) {
-        let (local, offset) = (counter.counter(rw), offsets[counter.dim(rw) as usize]);
+        let local = counter.counter(rw);
+        let offset = offsets[counter.dim(rw) as usize];
         let uses: Vec<Use> = local.uses(rw).collect();
         let global = rw.at(InsertPoint::After(*counter), |rw| {
             let global = index::add(rw, OpFoldResult::Value(local), offset);
@@ -157,7 +175,7 @@ fn depends_on_other_init(ir: &Ir, op: &Structured, result: usize) -> bool {
     inits.any(|(number, init)| number != result && needed.contains(init))
 }
 
-#[attach(none)]
+#[attach(through = StructuredOp)]
 impl Tileable for Structured {
     fn loop_kinds(&self, _: &Ir) -> Vec<IteratorType> {
         self.iterator_types().to_vec()
@@ -204,7 +222,7 @@ impl Tileable for Structured {
     ) -> Result<Tile, Refusal> {
         let map = self.indexing_maps()[self.num_inputs() + result];
         if !map.is_projected_permutation() {
-            return Err("the result is not indexed by plain loop counters".to_owned());
+            return Err("the result is not indexed by plain loop counters".into());
         }
         let shape = shape_of(rw, self.inits(rw)[result]);
         let is_split_reduction = |(dim, expr): (usize, &AffineExpr)| {
@@ -214,7 +232,7 @@ impl Tileable for Structured {
         if map.results().iter().enumerate().any(is_split_reduction)
             && depends_on_other_init(rw, self, result)
         {
-            return Err("a part of the result depends on a reduction over all of it".to_owned());
+            return Err("a part of the result depends on a reduction over all of it".into());
         }
         let mut tile = Tile::whole(self.extents_where(rw, |dim| !map.uses_dim(dim)));
         for (dim, loop_dim) in map.results().iter().filter_map(|expr| expr.as_dim()).enumerate() {
@@ -228,6 +246,10 @@ impl Tileable for Structured {
         self.reads_operand(ir, position) || !self.indexing_maps()[position].is_permutation()
     }
 
+    fn ordered_loops(&self, ir: &Ir) -> OrderedLoops {
+        Structured::ordered_loops(self, ir)
+    }
+
     fn check_concurrent(&self, ir: &Ir, dim: usize) -> Result<(), Refusal> {
         let separates = |expr: &AffineExpr| match expr.as_binary() {
             Some((AffineOperator::Mul, lhs, _)) => lhs == d(dim),
@@ -235,13 +257,14 @@ impl Tileable for Structured {
         };
         let mut outputs = self.indexing_maps()[self.num_inputs()..].iter();
         if self.is_on_tensors(ir) && !outputs.all(|map| map.results().iter().any(separates)) {
-            return Err(format!("tiles along axis #{dim} would write to overlapping slices"));
+            return Err(refusal!("tiles along axis #{dim} would write to overlapping slices"));
         }
         Ok(())
     }
 
     fn scalar_iteration(&self, rw: &mut Rewriter, counters: &[Value]) -> Result<(), Refusal> {
-        let (body, operands) = (self.body(rw), self.operands(rw).to_vec());
+        let body = self.body(rw);
+        let operands = self.operands(rw).to_vec();
         let mut mapping = Mapping::new();
         for (position, (&operand, &map)) in operands.iter().zip(self.indexing_maps()).enumerate() {
             let mut element = operand;

@@ -1,14 +1,20 @@
 //! Replacing an op with loops over its tiles.
+//!
+//! ```text
+//! c = exp(a[0..n])
+//!   becomes
+//! c = for i in 0..n step 8 iter(c) { size = min(8, n - i); c[i..][..size] = exp(a[i..][..size]) }
+//! ```
 
 use transform_ir::prelude::*;
 
 use super::coverage::EqualSizes;
 use super::interface::{destinations, require_sliceable};
 use super::loops::{self, Axis};
-use super::{Refusal, Tile, Tileable};
-use crate::linalg::{IteratorType, Structured};
+use super::{Tile, Tileable, order};
+use crate::linalg::Structured;
 use crate::reshape::{is_permutation, permute};
-use crate::{arith, scf};
+use crate::{arith, scf, vector};
 
 /// The largest constant tile size or thread count. Index arithmetic on larger ones could overflow.
 pub const MAX_TILE_SIZE: i64 = 1 << 48;
@@ -78,13 +84,13 @@ impl Tiling {
             |&dim: &usize| self.sizes.get(dim).is_some_and(|it| it.constant_int(ir) != Some(0));
         let found = self.sizes.len();
         if (num_loops..found).any(|dim| is_tiled(&dim)) {
-            return Err(format!(
+            return Err(refusal!(
                 "too many tiles provided, expected at most {num_loops} found {found}"
             ));
         }
         let order = &self.interchange;
         if order.len() > num_loops || !is_permutation(order) {
-            return Err(format!(
+            return Err(refusal!(
                 "interchange {order:?} is not a permutation of the op's first loops"
             ));
         }
@@ -99,9 +105,8 @@ impl Tiling {
             return self.sizes[dim];
         }
         let size = arith::index_value(rw, self.sizes[dim]);
-        let vscale =
-            rw.create(OpState::new("vector.vscale", rw.location()).results([Type::index()]));
-        OpFoldResult::Value(arith::MulI::create(rw, size, vscale.result(rw, 0)).result(rw))
+        let vscale = vector::VScale::create(rw).res(rw);
+        OpFoldResult::Value(arith::MulI::create(rw, size, vscale).result(rw))
     }
 
     fn check_mapping(&self, num_tiled: usize) -> Result<(), Refusal> {
@@ -109,7 +114,7 @@ impl Tiling {
         let found =
             entries.iter().filter(|entry| !entry.to_string().starts_with("#gpu.mask")).count();
         if !entries.is_empty() && found != num_tiled {
-            return Err(format!(
+            return Err(refusal!(
                 "the mapping has {found} entries, but {num_tiled} loops are tiled"
             ));
         }
@@ -120,17 +125,17 @@ impl Tiling {
 /// Checks that `size` can be used, just before `op`, as a tile size or a split point.
 pub(super) fn check_size(ir: &Ir, op: Op, size: OpFoldResult) -> Result<(), Refusal> {
     if let Some(size) = size.constant_int(ir).filter(|size| !(0..=MAX_TILE_SIZE).contains(size)) {
-        return Err(format!("expected a size between 0 and {MAX_TILE_SIZE}, got {size}"));
+        return Err(refusal!("expected a size between 0 and {MAX_TILE_SIZE}, got {size}"));
     }
     match size {
         OpFoldResult::Attr(attr) if attr.as_i64().is_none() => {
-            Err(format!("expected an integer size, got {attr}"))
+            Err(refusal!("expected an integer size, got {attr}"))
         }
         OpFoldResult::Value(value) if !value.ty(ir).is_index() => {
-            Err(format!("expected a size of type 'index', got '{}'", value.ty(ir)))
+            Err(refusal!("expected a size of type 'index', got '{}'", value.ty(ir)))
         }
         OpFoldResult::Value(value) if !Dominance::new().value_dominates(ir, value, op) => {
-            Err("a size is computed after the op that needs it".to_owned())
+            Err("a size is computed after the op that needs it".into())
         }
         _ => Ok(()),
     }
@@ -148,39 +153,21 @@ pub struct Tiled {
 
 /// Replaces `op` with loops over its tiles.
 ///
-/// Tiling a reduction with an `scf.forall` makes its iterations race. That is allowed, with a
-/// warning, because the caller may combine them some other way.
-///
 /// # Errors
-/// If the op is not [`Tileable`], the arguments do not suit it, or its tiles would not add up to it.
+/// If the op is not [`Tileable`], the arguments do not suit it, its tiles would not add up to it, or
+/// they would race or reorder iterations that depend on each other.
 pub fn tile(rw: &mut Rewriter, op: Op, tiling: &Tiling) -> Result<Tiled, Refusal> {
     let tileable = require_sliceable(rw, op)?;
-    let kinds = tileable.loop_kinds(rw);
-    let dims = tiling.tiled_dims(rw, kinds.len())?;
+    let dims = tiling.tiled_dims(rw, tileable.loop_kinds(rw).len())?;
     tiling.sizes.iter().try_for_each(|&size| check_size(rw, op, size))?;
     if dims.is_empty() {
         return Ok(Tiled { op, loops: Vec::new() });
     }
-    crate::loops::check_growth(rw, op, 1)?;
-    let mut races = Vec::new();
+    crate::transforms::check_growth(rw, op, 1)?;
     if tiling.kind != LoopKind::For {
         tiling.check_mapping(dims.len())?;
-        let is_alone = |dim: usize| {
-            tiling.kind == LoopKind::Threads && tiling.sizes[dim].constant_int(rw) == Some(1)
-        };
-        for &dim in dims.iter().filter(|&&dim| !is_alone(dim)) {
-            match kinds[dim] {
-                IteratorType::Parallel => tileable.check_concurrent(rw, dim)?,
-                IteratorType::Reduction => races.push(dim),
-            }
-        }
     }
-    let location = op.location(rw);
-    let tiled = rw.try_or_rollback(|rw| build_loops(rw, op, &*tileable, tiling, &dims))?;
-    for dim in races {
-        rw.emit(Diagnostic::warning(location, format!("tiling is not thread safe at axis #{dim}")));
-    }
-    Ok(tiled)
+    rw.try_or_rollback(|rw| build_loops(rw, op, &*tileable, tiling, &dims))
 }
 
 fn build_loops(
@@ -198,6 +185,7 @@ fn build_loops(
         Axis::new(rw, tiling.kind, dim, whole.sizes[dim], size)
     };
     let axes: Vec<Axis> = dims.iter().map(axis).collect();
+    order::check_tiles(rw, tileable, &whole.sizes, tiling.kind, &axes)?;
     let body = |rw: &mut Rewriter, counters: &[Value], destinations: &[Value]| {
         let mut tile = whole.clone();
         for (axis, &counter) in axes.iter().zip(counters) {

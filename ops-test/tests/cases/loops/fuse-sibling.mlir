@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --split-input-file --verify-diagnostics --mlir-print-local-scope
+// RUN: --assume-no-alias --transform-interpreter --erase-schedule --split-input-file --verify-diagnostics --mlir-print-local-scope
 
 func.func @reads_what_is_already_written(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
   %c1 = arith.constant 1 : index
@@ -27,7 +27,6 @@ module attributes {transform.with_named_sequence} {
 func.func @reads_ahead(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
   %c1 = arith.constant 1 : index
   %c8 = arith.constant 8 : index
-  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
   scf.for %i = %c1 to %c8 step %c1 {
     memref.store %x, %m[%i] : memref<9xf32>
   } {target}
@@ -42,6 +41,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
     %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{on the same memory: both touch argument #0}}
     transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
     transform.yield
   }
@@ -52,7 +52,6 @@ module attributes {transform.with_named_sequence} {
 func.func @read_in_between(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
   %c1 = arith.constant 1 : index
   %c8 = arith.constant 8 : index
-  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
   scf.for %i = %c1 to %c8 step %c1 {
     memref.store %x, %m[%i] : memref<9xf32>
   } {target}
@@ -68,6 +67,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
     %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{on the same memory: both touch argument #0}}
     transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
     transform.yield
   }
@@ -78,7 +78,6 @@ module attributes {transform.with_named_sequence} {
 func.func @concurrent_iterations_would_race(%m: memref<9xf32>, %out: memref<9xf32>, %x: f32) {
   %c1 = arith.constant 1 : index
   %c8 = arith.constant 8 : index
-  // expected-error @below {{operations cannot be fused: that may reorder 'memref.store' and 'memref.load'}}
   scf.forall (%i) = (1) to (8) step (1) {
     memref.store %x, %m[%i] : memref<9xf32>
   } {target}
@@ -93,6 +92,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
     %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{on the same memory: both touch argument #0}}
     transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
     transform.yield
   }
@@ -101,7 +101,6 @@ module attributes {transform.with_named_sequence} {
 // -----
 
 func.func @views_of_one_buffer(%m: memref<10xf32>, %x: f32) {
-  // expected-error @below {{that may reorder 'linalg.fill' and 'linalg.fill'}}
   scf.forall (%i) = (0) to (8) step (2) {
     %view = memref.subview %m[%i] [2] [1] : memref<10xf32> to memref<2xf32, strided<[1], offset: ?>>
     linalg.fill ins(%x : f32) outs(%view : memref<2xf32, strided<[1], offset: ?>>)
@@ -116,6 +115,7 @@ module attributes {transform.with_named_sequence} {
   transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
     %target = transform.structured.match attributes {target} in %root : (!transform.any_op) -> !transform.any_op
     %source = transform.structured.match attributes {source} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{on the same memory: both touch argument #0}}
     transform.loop.fuse_sibling %target into %source : (!transform.any_op, !transform.any_op) -> !transform.any_op
     transform.yield
   }

@@ -3,39 +3,34 @@
 use transform_ir::prelude::*;
 
 /// The entry block of the op's region number `index`, which a valid op has.
-pub(crate) fn entry_block(op: Op, ir: &Ir, index: usize) -> Block {
+pub fn entry_block(op: Op, ir: &Ir, index: usize) -> Block {
     op.region(ir, index).entry(ir).expect("a verified region has a block")
 }
 
 /// The last op of a block of a valid op.
-pub(crate) fn terminator(block: Block, ir: &Ir) -> Op {
+pub fn terminator(block: Block, ir: &Ir) -> Op {
     block.last_op(ir).expect("a verified block has a terminator")
 }
 
 /// The ops of a block, less its terminator.
-pub(crate) fn body_ops(block: Block, ir: &Ir) -> Vec<Op> {
+pub fn body_ops(block: Block, ir: &Ir) -> Vec<Op> {
     let mut ops: Vec<Op> = block.ops(ir).collect();
     ops.pop();
     ops
 }
 
 /// Whether the block holds nothing but its terminator.
-pub(crate) fn is_only_terminator(block: Block, ir: &Ir) -> bool {
+pub fn is_only_terminator(block: Block, ir: &Ir) -> bool {
     block.first_op(ir) == block.last_op(ir)
 }
 
 /// The types of `values`.
-pub(crate) fn types_of(values: &[Value], ir: &Ir) -> Vec<Type> {
+pub fn types_of(values: &[Value], ir: &Ir) -> Vec<Type> {
     values.iter().map(|value| value.ty(ir)).collect()
 }
 
 /// Moves the body of `block` in front of `anchor`, and returns the values that it yielded.
-pub(crate) fn inline_body(
-    rw: &mut Rewriter,
-    block: Block,
-    anchor: Op,
-    arguments: &[Value],
-) -> Vec<Value> {
+pub fn inline_body(rw: &mut Rewriter, block: Block, anchor: Op, arguments: &[Value]) -> Vec<Value> {
     let end = terminator(block, rw);
     rw.inline_block(block, InsertPoint::Before(anchor), arguments);
     let yielded = end.operands(rw).to_vec();
@@ -44,7 +39,7 @@ pub(crate) fn inline_body(
 }
 
 /// Replaces `op` with the body of one of its blocks.
-pub(crate) fn replace_with_body(rw: &mut Rewriter, op: Op, block: Block, arguments: &[Value]) {
+pub fn replace_with_body(rw: &mut Rewriter, op: Op, block: Block, arguments: &[Value]) {
     let yielded = inline_body(rw, block, op, arguments);
     rw.replace_op(op, &yielded);
 }
@@ -244,13 +239,8 @@ pub(crate) fn verify_ends_with<T: OpView>(op: Op, ir: &Ir, index: usize) -> Resu
     })
 }
 
-/// Whether every op of the block may run where it would not have.
-pub(crate) fn is_body_speculatable(block: Block, ir: &Ir) -> bool {
-    transform_ir::limits::with_stack(|| block.ops(ir).all(|op| op.is_speculatable(ir)))
-}
-
 /// Creates the op that `state` describes in front of `old`, and moves the regions of `old` into it.
-pub(crate) fn take_regions(rw: &mut Rewriter, old: Op, mut state: OpState) -> Op {
+pub fn take_regions(rw: &mut Rewriter, old: Op, mut state: OpState) -> Op {
     state.regions = old.regions(rw).map(|_| rw.create_region()).collect();
     let new = rw.at(InsertPoint::Before(old), |rw| rw.create(state));
     for (from, to) in old.regions(rw).zip(new.regions(rw)) {
@@ -269,7 +259,7 @@ pub(crate) fn resize_last_group(state: &mut OpState) {
 }
 
 /// Replaces a sequential loop with one that also carries `added`, and yields those unchanged.
-pub(crate) fn carry_more(rw: &mut Rewriter, old: Op, added: &[Value]) -> Op {
+pub fn carry_more(rw: &mut Rewriter, old: Op, added: &[Value]) -> Op {
     let (body, types) = (entry_block(old, rw, 0), types_of(added, rw));
     let mut state = OpState::like(rw, old).operands(added).results(&types);
     resize_last_group(&mut state);
@@ -284,7 +274,7 @@ pub(crate) fn carry_more(rw: &mut Rewriter, old: Op, added: &[Value]) -> Op {
 }
 
 /// Replaces a branching op with its region number `index`, which may be empty.
-pub(crate) fn replace_with_region(rw: &mut Rewriter, op: Op, index: usize) {
+pub fn replace_with_region(rw: &mut Rewriter, op: Op, index: usize) {
     match op.region(rw, index).entry(rw) {
         Some(block) => replace_with_body(rw, op, block, &[]),
         None => rw.erase_op(op),
@@ -295,7 +285,9 @@ pub(crate) fn replace_with_region(rw: &mut Rewriter, op: Op, index: usize) {
 pub(crate) fn erase_empty_else(rw: &mut Rewriter, op: Op) -> bool {
     let block = op.region(rw, 1).entry(rw);
     let empty = block.filter(|&block| op.results(rw).is_empty() && is_only_terminator(block, rw));
-    empty.inspect(|&block| rw.erase_block(block)).is_some()
+    let Some(block) = empty else { return false };
+    rw.erase_block(block);
+    true
 }
 
 /// Reads `(4, %n)`.

@@ -261,16 +261,22 @@ impl Slice {
     }
 }
 
-/// An op whose one result is a part of a tensor.
+/// A slice-like op whose one result is a part of a tensor, or a view of a part of a memref.
 #[op_interface]
 pub trait SubsetExtraction {
-    /// The operand that holds the whole tensor.
+    /// The operand that holds the whole.
     fn container(&self, ir: &Ir) -> Use;
-    /// The part that is read.
+    /// The part that is taken.
     fn subset(&self, ir: &Ir) -> Slice;
+    /// For each dimension of the slice, whether the result leaves it out, as it may one of size one.
+    fn dropped_dims(&self, ir: &Ir) -> Vec<bool> {
+        let sizes = self.subset(ir).shape();
+        let kept = self.container(ir).owner(ir).result(ir, 0).ty(ir).shape().unwrap_or(&[]);
+        dropped_unit_dims(&sizes, kept).unwrap_or_else(|| vec![false; sizes.len()])
+    }
 }
 
-/// An op that overwrites a part of a tensor.
+/// A slice-like op that overwrites a part of a tensor.
 #[op_interface]
 pub trait SubsetInsertion {
     /// The operand that holds the new contents of the part.
