@@ -97,7 +97,7 @@ fn implement(
     let storage = storage(arguments, &mut mistakes);
     let cases = cases.iter().map(|Case { keyword, bits }| quote!((#keyword, #bits)));
     let dialect = arguments.dialect.iter();
-    let docs = model::docs(attrs);
+    let (docs, rust_path) = (model::docs(attrs), crate::table::rust_path(ident));
     let first_byte =
         if arguments.dialect.is_some() && !arguments.bare.is_present() { b'<' } else { 0 };
     quote! {
@@ -138,7 +138,7 @@ fn implement(
             }
 
             #(__ir::register_attr! {
-                __ir::DialectDef::declared(#dialect, #docs, __ir::DialectBody::Enum(__DEF))
+                __ir::DialectDef::declared(#dialect, #docs, #rust_path, __ir::DialectBody::Enum(__DEF))
             })*
             #mistakes
         };

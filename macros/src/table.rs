@@ -42,7 +42,7 @@ pub(crate) fn generate(
     mut mistakes: Mistakes,
 ) -> TokenStream {
     let (ident, arguments) = (&op.ident, &op.arguments);
-    let (name, docs, rust_name) = (op.name(), docs(&op.attrs), format!("::{ident}"));
+    let (name, docs, rust_path) = (op.name(), docs(&op.attrs), rust_path(ident));
     let declared_at = quote_spanned!(ident.span()=> (::core::file!(), ::core::line!()));
     let tables = field_tables(op);
     let single_block = arguments.terminator.as_ref().map(|_| format_ident!("SingleBlock"));
@@ -74,7 +74,7 @@ pub(crate) fn generate(
             static __DEF: __ir::OpDef = __ir::OpDef {
                 name: #name,
                 docs: #docs,
-                rust_path: ::core::concat!(::core::module_path!(), #rust_name),
+                rust_path: #rust_path,
                 declared_at: #declared_at,
                 operands: __OPERANDS,
                 results: __RESULTS,
@@ -103,6 +103,12 @@ pub(crate) fn generate(
             #mistakes
         };
     }
+}
+
+/// The path of the item `ident`, as a constant expression.
+pub(crate) fn rust_path(ident: &Ident) -> TokenStream {
+    let last = format!("::{ident}");
+    quote!(::core::concat!(::core::module_path!(), #last))
 }
 
 pub(crate) fn option(value: Option<impl ToTokens>) -> TokenStream {

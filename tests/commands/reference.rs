@@ -14,9 +14,9 @@ fn the_committed_pages_are_current() {
     let committed = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/ops");
     if std::env::var_os("UPDATE_EXPECT").is_some() {
         fs::remove_dir_all(&committed).unwrap();
-        folder.run(&["--emit-docs", committed.to_str().unwrap()]).succeeded();
+        folder.run(&["--only=transform", "--emit-docs", committed.to_str().unwrap()]).succeeded();
     }
-    folder.run(&["--emit-docs", "."]).succeeded();
+    folder.run(&["--only=transform", "--emit-docs", "."]).succeeded();
     let advice = "run `UPDATE_EXPECT=1 cargo test --test commands reference`";
     for name in folder.file_names() {
         let is_current =
@@ -64,8 +64,70 @@ fn an_entry_has_syntax_fields_and_effects() {
 }
 
 #[test]
+fn whatever_is_declared_has_an_entry() {
+    let explain =
+        |name: &str| Folder::new().run(&[&format!("--explain={name}")]).succeeded().stdout;
+    expect![[r###"
+        ## `!transform.op`
+
+        A handle to payload ops of one name.
+
+        ```mlir
+        !transform.op<"name">
+        ```
+
+        The type of a handle to ops.
+
+        Syntax:
+
+        ```text
+        !transform.op `<` $name `>`
+        ```
+
+        | Field | Role | Holds | Description |
+        |---|---|---|---|
+        | `name` | parameter | string attribute | The name of the ops. |
+    "###]]
+    .assert_eq(&explain("!transform.op"));
+    for (name, expected) in [
+        ("#vector.iterator_type", "One of: `parallel`, `reduction`."),
+        ("LoopLike", "`scf.for`"),
+        ("scf.for", "`LoopLike`"),
+        ("--canonicalize", "| `top-down` | option"),
+        // An attribute and an op.
+        ("ub.poison", "## `#ub.poison`"),
+        ("ub.poison", "## `ub.poison`"),
+    ] {
+        assert!(explain(name).contains(expected), "{}", explain(name));
+    }
+}
+
+#[test]
+fn the_reference_can_be_limited_to_a_dialect() {
+    let folder = Folder::new();
+    folder.run(&["--emit-docs", ".", "--only=ub"]).succeeded();
+    assert!(folder.read("README.md").contains("[`ub.poison`](dialect-ub.md#ubpoison-1)"));
+    assert!(folder.file_names().iter().all(|name| name != "core.md" && name != "dialect-scf.md"));
+    let output = transform_runtime::driver::run(["--list-ops", "--only=absent"], "");
+    assert!(output.stderr.contains("--only=absent names nothing"), "{output:?}");
+}
+
+#[test]
+fn the_whole_reference_covers_every_op() {
+    let pages = transform_runtime::reference::pages();
+    let index = &pages.last().unwrap().text;
+    let mut ops = transform_ir::OpName::registered();
+    assert_eq!(ops.find(|op| !index.contains(&format!("[`{op}`]"))), None);
+}
+
+#[test]
 fn the_examples_are_valid() {
     assert!(check_doc_examples("") > 0);
+}
+
+#[test]
+fn ops_with_successors_read_back_too() {
+    assert!(check_round_trips("cf.br").is_empty());
 }
 
 #[test]
@@ -75,7 +137,6 @@ fn every_transform_op_reads_back_as_it_is_printed() {
     // These need other ops around or inside them, or a particular name, which is not generated.
     expect![[r#"
         transform.apply_conversion_patterns
-        transform.apply_conversion_patterns.dialect_to_llvm
         transform.match.structured.body
         transform.match.structured.classify_contraction_dims
         transform.match.structured.classify_convolution_dims

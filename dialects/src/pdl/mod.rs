@@ -13,4 +13,4 @@ pub use ops::{
     ApplyNativeConstraint, ApplyNativeRewrite, Attribute, Erase, Operand, Operands, Operation,
     Pattern, Range, Replace, ResultOf, ResultsOf, Rewrite, TypeOf, TypesOf,
 };
-pub use types::Kind;
+pub use types::{Kind, OneAttribute, OneOperation, OneType, OneValue, RangeType};

@@ -261,6 +261,19 @@ impl Attr {
         }
     }
 
+    /// The number of elements of an `array<..>`.
+    pub fn dense_array_len(self) -> Option<usize> {
+        match *self.kind() {
+            AttrKind::I64Array(values) => Some(values.len()),
+            AttrKind::I32Array(values) => Some(values.len()),
+            AttrKind::BoolArray(values) => Some(values.len()),
+            AttrKind::DenseArray { element, data } => {
+                data.len().checked_div(element.storage_width() as usize / 8)
+            }
+            _ => None,
+        }
+    }
+
     /// The name in a flat symbol reference.
     pub fn as_symbol(self) -> Option<Name> {
         match self.as_symbol_path()? {

@@ -28,6 +28,7 @@ use crate::text::{ParseResult, Parser, Printer};
 pub struct DialectDef {
     name: &'static str,
     docs: &'static str,
+    rust_path: &'static str,
     declared_at: &'static Location<'static>,
     body: DialectBody,
 }
@@ -49,7 +50,7 @@ impl DialectDef {
         parse: fn(&mut Parser) -> ParseResult<Vec<Attr>>,
         print: fn(&mut Printer, &[Attr]),
     ) -> Self {
-        Self::declared(name, "", DialectBody::Written(parse, print))
+        Self::declared(name, "", "", DialectBody::Written(parse, print))
     }
 
     /// Defines a `dialect.mnemonic` that has no parameters.
@@ -60,8 +61,13 @@ impl DialectDef {
 
     #[doc(hidden)]
     #[track_caller]
-    pub const fn declared(name: &'static str, docs: &'static str, body: DialectBody) -> Self {
-        Self { name, docs, declared_at: Location::caller(), body }
+    pub const fn declared(
+        name: &'static str,
+        docs: &'static str,
+        rust_path: &'static str,
+        body: DialectBody,
+    ) -> Self {
+        Self { name, docs, rust_path, declared_at: Location::caller(), body }
     }
 
     /// All types that are linked in, sorted by name.
@@ -82,6 +88,11 @@ impl DialectDef {
     /// Its doc comment.
     pub fn docs(&self) -> &'static str {
         self.docs
+    }
+
+    /// The path of the Rust type that declares it. Empty if no macro does.
+    pub fn rust_path(&self) -> &'static str {
+        self.rust_path
     }
 
     #[doc(hidden)]

@@ -235,6 +235,14 @@ impl Type {
         matches!(self.kind(), TypeKind::Complex(_))
     }
 
+    /// The type of the two parts of a complex type.
+    pub fn complex_element(self) -> Option<Type> {
+        match *self.kind() {
+            TypeKind::Complex(element) => Some(element),
+            _ => None,
+        }
+    }
+
     /// Whether this is an integer type or `index`.
     #[inline]
     pub fn is_integer_or_index(self) -> bool {

@@ -4,6 +4,9 @@ use crate::Type;
 
 /// Declares a [`TypeConstraint`](crate::TypeConstraint): by a predicate, or as one fixed type.
 ///
+/// `type_constraint!(pub Square: TileType, ..)` accepts only some types of a [declared](crate::type_def)
+/// kind, which formats then write without their dialect and name too.
+///
 /// ```
 /// use transform_ir::{Type, TypeConstraint, type_constraint};
 ///
@@ -15,15 +18,17 @@ use crate::Type;
 /// ```
 #[macro_export]
 macro_rules! type_constraint {
-    ($(#[$meta:meta])* $vis:vis $name:ident, $description:expr, = $fixed:expr $(,)?) => {
+    ($(#[$meta:meta])* $vis:vis $name:ident $(: $kind:ty)?, $description:expr, = $fixed:expr $(,)?) => {
         $crate::type_constraint!(
-            @declare $(#[$meta])* $vis $name, $description, ::core::option::Option::Some(|| $fixed), |ty| ty == $fixed
+            @declare $(#[$meta])* $vis $name $(: $kind)?, $description, ::core::option::Option::Some(|| $fixed), |ty| ty == $fixed
         );
     };
-    ($(#[$meta:meta])* $vis:vis $name:ident, $description:expr, $accepts:expr $(,)?) => {
-        $crate::type_constraint!(@declare $(#[$meta])* $vis $name, $description, ::core::option::Option::None, $accepts);
+    ($(#[$meta:meta])* $vis:vis $name:ident $(: $kind:ty)?, $description:expr, $accepts:expr $(,)?) => {
+        $crate::type_constraint!(
+            @declare $(#[$meta])* $vis $name $(: $kind)?, $description, ::core::option::Option::None, $accepts
+        );
     };
-    (@declare $(#[$meta:meta])* $vis:vis $name:ident, $description:expr, $fixed:expr, $accepts:expr) => {
+    (@declare $(#[$meta:meta])* $vis:vis $name:ident $(: $kind:ty)?, $description:expr, $fixed:expr, $accepts:expr) => {
         $(#[$meta])*
         #[doc = ::core::concat!("Accepts: ", $description, ".")]
         $vis enum $name {}
@@ -31,10 +36,12 @@ macro_rules! type_constraint {
         impl $crate::TypeConstraint for $name {
             const DESCRIPTION: &'static str = $description;
             const FIXED: ::core::option::Option<fn() -> $crate::Type> = $fixed;
+            $(const DECLARED: ::core::option::Option<fn() -> &'static $crate::def::ParamsDef> =
+                <$kind as $crate::TypeConstraint>::DECLARED;)?
 
             fn accepts(ty: $crate::Type) -> bool {
                 const ACCEPTS: fn($crate::Type) -> bool = $accepts;
-                ACCEPTS(ty)
+                $(ty.is::<$kind>() &&)? ACCEPTS(ty)
             }
         }
     };

@@ -258,9 +258,7 @@ fn describe_count(bounds: Bounds) -> String {
 
 fn length(value: Attr) -> Option<usize> {
     (value.as_array().map(<[_]>::len))
-        .or_else(|| value.as_i64_array().map(<[_]>::len))
-        .or_else(|| value.as_i32_array().map(<[_]>::len))
-        .or_else(|| value.as_bool_array().map(<[_]>::len))
+        .or_else(|| value.dense_array_len())
         .or_else(|| value.as_str().map(str::len))
 }
 

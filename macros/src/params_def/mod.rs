@@ -12,7 +12,7 @@ use self::arguments::Arguments;
 use crate::format::Format;
 use crate::mistakes::Mistakes;
 use crate::model::{self, Declaration};
-use crate::table::option;
+use crate::table::{option, rust_path};
 
 /// What is being declared. The variants are those of the IR's `Sort`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -130,8 +130,9 @@ impl ParamsDef {
             Sort::Type => (quote!(Type), quote!(register_type)),
             Sort::Attr => (quote!(Attr), quote!(register_attr)),
         };
+        let rust_path = rust_path(ident);
         let entry = quote_spanned! {ident.span()=>
-            __ir::DialectDef::declared(#name, #docs, __ir::DialectBody::Params(&__DEF))
+            __ir::DialectDef::declared(#name, #docs, #rust_path, __ir::DialectBody::Params(&__DEF))
         };
         quote! {
             #entries

@@ -105,12 +105,18 @@ pub(super) struct Flags {
     /// List the transform ops, and say which are native
     #[arg(long, help_heading = "Reference")]
     pub list_ops: bool,
-    /// Describe one op: syntax, fields, effects and an example
-    #[arg(long, help_heading = "Reference", value_name = "OP")]
+    /// Describe one op, type, attribute, interface, pattern or pass
+    #[arg(long, help_heading = "Reference", value_name = "NAME")]
     pub explain: Option<String>,
-    /// Write the reference of all transform ops to this folder, as Markdown
+    /// Write the reference of all that is linked in to this folder, as Markdown
     #[arg(long, help_heading = "Reference", value_name = "DIR")]
     pub emit_docs: Option<PathBuf>,
+    /// Write Rust declarations for what `llvm-tblgen --dump-json` has made of .td files
+    #[arg(long, help_heading = "Reference", value_name = "FILE.json")]
+    pub import_ods: Option<PathBuf>,
+    /// Limit --list-ops, --emit-docs or --import-ods to these dialects, ops or crates
+    #[arg(long, help_heading = "Reference", value_name = "NAMES", value_delimiter = ',')]
+    pub only: Vec<String>,
 
     /// Handle each part between `// -----` lines by itself
     #[arg(long, help_heading = "Testing", value_name = "MARKER", num_args = 0..=1)]

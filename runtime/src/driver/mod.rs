@@ -11,6 +11,7 @@
 
 mod dumps;
 mod flags;
+mod import;
 mod job;
 mod monitor;
 mod output;
@@ -28,6 +29,7 @@ use std::process::ExitCode;
 use transform_ir::{Console, OpName, panics};
 
 use self::flags::CommandLine;
+pub use self::import::OdsImporter;
 use self::job::{Job, Teardown};
 
 /// Room for the deepest IR that the parser accepts. Only the pages that are used cost memory.
@@ -129,6 +131,10 @@ fn execute(
             }
         };
         OpName::check_registry().map_err(Stop::Failure)?;
+        if let Some(json) = &command_line.flags.import_ods {
+            return import::run(json, &command_line.flags, stdin, console)
+                .map(|()| Status::Success);
+        }
         if query::answer(&command_line.flags, console)? {
             return Ok(Status::Success);
         }

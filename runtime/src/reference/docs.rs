@@ -1,5 +1,7 @@
 //! The parts of a doc comment, and how they are made safe for a page.
 
+use std::fmt::Display;
+
 /// Prose, or a fenced block of code.
 enum Piece<'a> {
     Line(&'a str),
@@ -55,6 +57,12 @@ pub(super) fn code_block(language: &str, code: &str) -> String {
     let longest = code.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}{language}\n{code}\n{fence}\n")
+}
+
+/// A line that names each of `items`, or nothing if there are none.
+pub(super) fn listing(subject: &str, items: impl IntoIterator<Item = impl Display>) -> String {
+    let items: Vec<String> = items.into_iter().map(|item| format!("`{item}`")).collect();
+    if items.is_empty() { String::new() } else { format!("{subject}: {}.\n", items.join(", ")) }
 }
 
 /// `text` as the content of a table's cell.

@@ -1,15 +1,15 @@
 //! What the reference says of one op.
 
-use transform_ir::def::{Arity, AttrDef, Bounds, Constraint, ValueDef};
-use transform_ir::{OpName, Rewriter};
+use transform_ir::def::{Arity, AttrDef, Bounds, Constraint, InterfaceDef, ValueDef};
+use transform_ir::{OpName, PatternDef, Rewriter};
 
-use super::docs::{self, cell, code_block};
+use super::docs::{self, cell, code_block, listing};
 use super::samples;
 use crate::{OpRole, PayloadEffect, TransformOpDef};
 
-pub(super) fn write(name: OpName) -> String {
+pub(super) fn sections(name: OpName) -> Vec<String> {
     let (def, transform) = (name.def(), TransformOpDef::of(name));
-    let mut sections = vec![format!("## `{name}`\n"), docs::body(def.docs)];
+    let mut sections = Vec::new();
     if docs::examples(def.docs).is_empty() {
         sections.extend(generated_example(name));
     }
@@ -17,10 +17,7 @@ pub(super) fn write(name: OpName) -> String {
     sections.push(match (def.format_text, name.has_custom_syntax()) {
         ("", true) => "The syntax is hand-written.\n".into(),
         ("", false) => "It is written in generic form.\n".into(),
-        (format, _) => {
-            let format: Vec<&str> = format.split_whitespace().collect();
-            format!("Syntax:\n\n{}", code_block("text", &format!("{name} {}", format.join(" "))))
-        }
+        (format, _) => syntax(name.as_str(), format),
     });
 
     let operand_role = |field: &ValueDef| match transform {
@@ -36,16 +33,29 @@ pub(super) fn write(name: OpName) -> String {
         let role = format!("region{}", arity(field.arity));
         [field.name.into(), role, String::new(), field.docs.into()]
     });
+    let successors = def.successors.iter().map(|field| {
+        let role = format!("successor{}", arity(field.arity));
+        [field.name.into(), role, String::new(), field.docs.into()]
+    });
     let results = def.results.iter().map(|field| value_row(field, "result"));
     sections.push(table(
         operands
             .chain(def.attributes.iter().map(attribute_row))
             .chain(regions)
+            .chain(successors)
             .chain(results)
             .collect(),
     ));
-    sections.retain(|section| !section.is_empty());
-    sections.join("\n")
+    let interfaces = InterfaceDef::all().filter(|interface| interface.is_implemented_by(name));
+    sections.push(listing("Interfaces", interfaces.map(InterfaceDef::name)));
+    sections
+        .push(listing("Canonicalizations", PatternDef::canonicalizing(name).map(PatternDef::name)));
+    sections
+}
+
+pub(super) fn syntax(name: &str, format: &str) -> String {
+    let format: Vec<&str> = format.split_whitespace().collect();
+    format!("Syntax:\n\n{}", code_block("text", &format!("{name} {}", format.join(" "))))
 }
 
 /// The shortest instance that shows a value for each operand field.
@@ -76,7 +86,7 @@ fn effects(def: &TransformOpDef) -> String {
 }
 
 /// Name, role, what it holds, and description.
-type Row = [String; 4];
+pub(super) type Row = [String; 4];
 
 fn arity(arity: Arity) -> &'static str {
     match arity {
@@ -92,7 +102,7 @@ fn value_row(field: &ValueDef, role: &str) -> Row {
     [field.name.into(), format!("{role}{}", arity(field.arity)), holds, field.docs.into()]
 }
 
-fn attribute_row(field: &AttrDef) -> Row {
+pub(super) fn attribute_row(field: &AttrDef) -> Row {
     let role = match field.default_value() {
         Some(default) => format!("attribute, default `{default}`"),
         None if field.optional => "attribute, optional".into(),
@@ -116,7 +126,7 @@ fn bounds(subject: &str, Bounds { min, max }: Bounds) -> String {
     }
 }
 
-fn table(rows: Vec<Row>) -> String {
+pub(super) fn table(rows: Vec<Row>) -> String {
     if rows.is_empty() {
         return String::new();
     }

@@ -1,20 +1,27 @@
-//! The op reference, generated from the registry. It covers the ops of every linked crate.
+//! The reference, generated from the registries. It covers the ops, types, attributes, interfaces,
+//! patterns and passes of every linked crate.
 //!
 //! ```
 //! use transform_runtime::reference;
 //!
 //! assert!(reference::explain("builtin.module").unwrap().starts_with("## `builtin.module`"));
+//! assert!(reference::explain("!transform.any_op").unwrap().contains("handle"));
 //! assert!(reference::explain("builtin.modul").unwrap_err().contains("did you mean"));
 //! ```
 
+mod catalog;
+mod definitions;
 pub(crate) mod docs;
 mod entry;
+mod rewrites;
 pub(crate) mod samples;
+mod selection;
 
 use std::collections::BTreeMap;
 
-use transform_ir::{OpName, nearest_op_name};
+pub use selection::Selection;
 
+use self::catalog::Declared;
 use self::docs::{cell, summary};
 use crate::TransformOpDef;
 
@@ -33,66 +40,160 @@ pub struct Page {
 
 /// A line for each transform op: its name, where it runs, and its summary.
 pub fn list() -> String {
-    let width = TransformOpDef::all().map(|def| def.name().as_str().len()).max().unwrap_or(0);
-    let line = |def: &TransformOpDef| {
-        format!(
-            "{:width$}  {:8}  {}\n",
-            def.name().as_str(),
-            runs(def),
-            summary(def.name().def().docs)
-        )
-    };
-    TransformOpDef::all().map(line).collect()
+    Selection::default().list()
 }
 
-/// The entry of one op, payload ops too, as Markdown. `transform.` may be left out of `name`.
+/// The entry of whatever is called `name`, as Markdown, or of each if there are several.
+///
+/// `transform.` may be left out, and so may the `!` of a type, the `#` of an attribute, the dashes
+/// before a pass and the path of a pattern.
 pub fn explain(name: &str) -> Result<String, String> {
-    let spellings = [name.to_owned(), format!("{PREFIX}{name}")];
-    if let Some(known) = spellings.iter().find_map(|spelling| OpName::lookup(spelling)) {
-        return Ok(entry::write(known));
+    let all = Declared::all();
+    let found = all.iter().filter(|declared| declared.spellings().iter().any(|it| it == name));
+    let entries: Vec<String> = found.map(|&declared| write_entry(declared)).collect();
+    if !entries.is_empty() {
+        return Ok(entries.join("\n"));
     }
-    Err(match spellings.iter().find_map(|spelling| nearest_op_name(spelling)) {
-        Some(near) => format!("no op is called '{name}'; did you mean '{near}'?"),
-        None => format!("no op is called '{name}'; --list-ops shows the transform ops"),
+    let allowed = (name.len() / 6).clamp(1, 3);
+    let distances = all.iter().flat_map(|declared| {
+        let alike =
+            declared.spellings().into_iter().filter(|it| it.len().abs_diff(name.len()) <= allowed);
+        alike.map(|spelling| (strsim::damerau_levenshtein(name, &spelling), declared.title()))
+    });
+    Err(match distances.min().filter(|&(distance, _)| distance <= allowed) {
+        Some((_, near)) => format!("nothing is called '{name}'; did you mean '{near}'?"),
+        None => format!("nothing is called '{name}'; --list-ops shows the transform ops"),
     })
 }
 
-/// The reference of the transform ops: a page for each group of names, and `README.md` as an index.
+/// The whole reference. See [`Selection::pages`].
 pub fn pages() -> Vec<Page> {
-    let mut groups: BTreeMap<&str, Vec<&TransformOpDef>> = BTreeMap::new();
-    for def in TransformOpDef::all() {
-        groups.entry(group(def.name())).or_default().push(def);
-    }
-    let native = TransformOpDef::all().filter(|def| !def.is_upstream_only()).count();
-    let delegated = TransformOpDef::all().count() - native;
-    let mut index = format!(
-        "{NOTICE}# Transform ops\n\n{native} ops are **native**. {delegated} are marked **fallback**: \
-         they are read, verified and printed natively, but running them takes `--fallback-opt`.\n"
-    );
-    let mut pages = Vec::new();
-    for (group, defs) in groups {
-        let file_name = format!("{group}.md");
-        index += &format!("\n## {group}\n\n| Op | Runs | Summary |\n|---|---|---|\n");
-        let mut text = format!("{NOTICE}# Transform ops: {group}\n");
-        for def in defs {
-            let name = def.name();
-            let (anchor, summary) =
-                (name.as_str().replace('.', "").to_lowercase(), summary(name.def().docs));
-            index += &format!(
-                "| [`{name}`]({file_name}#{anchor}) | {} | {} |\n",
-                runs(def),
-                cell(&summary)
-            );
-            text += &format!("\n{}", entry::write(name));
-        }
-        pages.push(Page { file_name, text });
-    }
-    pages.push(Page { file_name: "README.md".into(), text: index });
-    pages
+    Selection::default().pages()
 }
 
-fn group(name: OpName) -> &'static str {
-    name.as_str().trim_start_matches(PREFIX).split_once('.').map_or("core", |(group, _)| group)
+impl Selection {
+    fn declared(&self) -> impl Iterator<Item = Declared> {
+        Declared::all().into_iter().filter(|declared| {
+            self.is_everything()
+                || declared.mlir_name().is_some_and(|name| self.has_name(name))
+                || self.has_path(declared.rust_path())
+        })
+    }
+
+    /// Whether it has nothing that is linked in.
+    pub fn is_empty(&self) -> bool {
+        self.declared().next().is_none()
+    }
+
+    /// Like [`list`], for the transform ops that it has.
+    pub fn list(&self) -> String {
+        let defs: Vec<_> = self.declared().filter_map(Declared::as_transform_op).collect();
+        let width = defs.iter().map(|def| def.name().as_str().len()).max().unwrap_or(0);
+        let line = |def: &&TransformOpDef| {
+            let name = def.name();
+            format!("{:width$}  {:8}  {}\n", name.as_str(), runs(def), summary(name.def().docs))
+        };
+        defs.iter().map(line).collect()
+    }
+
+    /// The reference of what it has, with `README.md` as an index. There is a page for each group of
+    /// transform ops and for each dialect, and one each for interfaces, patterns and passes.
+    pub fn pages(&self) -> Vec<Page> {
+        let mut chapters: BTreeMap<Chapter, Vec<Declared>> = BTreeMap::new();
+        for declared in self.declared() {
+            chapters.entry(Chapter::of(declared)).or_default().push(declared);
+        }
+        let mut index = format!("{NOTICE}# Reference\n{}", self.introduction());
+        let mut pages = Vec::new();
+        for (chapter, members) in chapters {
+            let (title, file_name) = chapter.title_and_file();
+            let column = if matches!(chapter, Chapter::Group(_)) { "Runs" } else { "Is" };
+            index += &format!("\n## {title}\n\n| Name | {column} | Summary |\n|---|---|---|\n");
+            let mut text = format!("{NOTICE}# {title}\n");
+            let mut anchors = BTreeMap::new();
+            for declared in members {
+                let (name, noun) = (declared.title(), declared.noun());
+                let (anchor, summary) =
+                    (anchor(&name, &mut anchors), cell(&summary(declared.docs())));
+                index += &format!("| [`{name}`]({file_name}#{anchor}) | {noun} | {summary} |\n");
+                text += &format!("\n{}", write_entry(declared));
+            }
+            pages.push(Page { file_name, text });
+        }
+        pages.push(Page { file_name: "README.md".into(), text: index });
+        pages
+    }
+
+    fn introduction(&self) -> String {
+        let ops = self.declared().filter_map(Declared::as_transform_op);
+        let (delegated, native): (Vec<_>, Vec<_>) = ops.partition(|def| def.is_upstream_only());
+        if delegated.is_empty() {
+            return String::new();
+        }
+        format!(
+            "\n{} transform ops are **native**. {} are marked **fallback**: they are read, verified and \
+             printed natively, but running them takes `--fallback-opt`.\n",
+            native.len(),
+            delegated.len()
+        )
+    }
+}
+
+/// One page.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Chapter {
+    /// The transform ops whose names go on with this word.
+    Group(&'static str),
+    Dialect(&'static str),
+    Interfaces,
+    Patterns,
+    Passes,
+}
+
+impl Chapter {
+    fn of(declared: Declared) -> Self {
+        let name = declared.mlir_name().unwrap_or_default();
+        match declared {
+            Declared::Op(_) if declared.as_transform_op().is_some() => Chapter::Group(
+                name.trim_start_matches(PREFIX).split_once('.').map_or("core", |it| it.0),
+            ),
+            Declared::Op(_) | Declared::Definition(..) => {
+                Chapter::Dialect(name.split('.').next().unwrap_or(name))
+            }
+            Declared::Interface(_) => Chapter::Interfaces,
+            Declared::Pattern(_) | Declared::PatternSet(_) => Chapter::Patterns,
+            Declared::Pass(_) => Chapter::Passes,
+        }
+    }
+
+    /// No op's name has a dash, so the files of groups differ from the others.
+    fn title_and_file(self) -> (String, String) {
+        match self {
+            Chapter::Group(group) => (format!("Transform ops: {group}"), format!("{group}.md")),
+            Chapter::Dialect(name) => {
+                (format!("The `{name}` dialect"), format!("dialect-{name}.md"))
+            }
+            Chapter::Interfaces => ("Interfaces".into(), "all-interfaces.md".into()),
+            Chapter::Patterns => ("Patterns".into(), "all-patterns.md".into()),
+            Chapter::Passes => ("Passes".into(), "all-passes.md".into()),
+        }
+    }
+}
+
+/// The anchor that Markdown viewers give a heading. `earlier` counts those before it on its page.
+fn anchor(heading: &str, earlier: &mut BTreeMap<String, usize>) -> String {
+    let is_kept = |letter: &char| letter.is_alphanumeric() || "_-".contains(*letter);
+    let anchor: String = heading.to_lowercase().chars().filter(is_kept).collect();
+    let count = earlier.entry(anchor.clone()).or_default();
+    *count += 1;
+    if *count == 1 { anchor } else { format!("{anchor}-{}", *count - 1) }
+}
+
+fn write_entry(declared: Declared) -> String {
+    let mut sections = vec![format!("## `{}`\n", declared.title()), docs::body(declared.docs())];
+    sections.extend(declared.details());
+    sections.retain(|section| !section.is_empty());
+    sections.join("\n")
 }
 
 fn runs(def: &TransformOpDef) -> &'static str {

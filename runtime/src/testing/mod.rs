@@ -28,14 +28,17 @@
 //! assert_eq!(testing::check_doc_examples("transform.doc."), 1);
 //! ```
 
+mod cases;
 mod examples;
 mod round_trip;
 
+pub use cases::{Case, check_cases};
 pub use examples::check_doc_examples;
-pub use round_trip::check_round_trips;
+pub use round_trip::{check_round_trips, sample_files};
+use transform_ir::def::Sort;
 use transform_ir::{
-    Console, Diagnostic, Expectations, Op, OpName, PassContext, Pipeline, Rewriter, Severity,
-    SourceMap, parse_source, print_op,
+    Console, Diagnostic, DialectDef, Expectations, Op, OpName, PassContext, Pipeline, Rewriter,
+    Severity, SourceMap, parse_source, print_op,
 };
 
 use crate::library::Script;
@@ -180,15 +183,19 @@ impl Run {
     }
 }
 
-/// The registered ops whose names start with `prefix`. Panics if there are none, since a check of
-/// nothing would pass.
+/// The ops, and the types and attributes, whose names start with `prefix`. Panics if there are none,
+/// since a check of nothing would pass.
 #[track_caller]
-fn ops_starting_with(prefix: &str) -> Vec<OpName> {
-    let names: Vec<OpName> =
+fn starting_with(prefix: &str) -> (Vec<OpName>, Vec<(Sort, &'static DialectDef)>) {
+    let ops: Vec<_> =
         OpName::registered().filter(|name| name.as_str().starts_with(prefix)).collect();
+    let types = DialectDef::types().map(|def| (Sort::Type, def));
+    let mut defs: Vec<_> =
+        types.chain(DialectDef::attributes().map(|def| (Sort::Attr, def))).collect();
+    defs.retain(|(_, def)| def.name().starts_with(prefix));
     assert!(
-        !names.is_empty(),
+        !ops.is_empty() || !defs.is_empty(),
         "no op starts with '{prefix}'; does the test say `use my_ops as _;`?"
     );
-    names
+    (ops, defs)
 }

@@ -1,7 +1,8 @@
-//! Printing generated ops and reading them back.
+//! Printing generated ops, types and attributes, and reading them back.
 
+use transform_ir::def::Sort;
 use transform_ir::{
-    Attr, Ir, Op, OpName, ParseOptions, PrintOptions, Rewriter, parse_source, print_op,
+    Attr, DialectDef, Ir, Op, OpName, ParseOptions, PrintOptions, Rewriter, parse_source, print_op,
 };
 
 use crate::reference::samples::{self, Sample};
@@ -9,12 +10,18 @@ use crate::reference::samples::{self, Sample};
 /// Checks that each op whose name starts with `prefix` reads back as it was printed, in both custom
 /// and generic form, over generated combinations of its optional parts. Panics if one does not.
 ///
-/// Returns the ops that were not checked because their verifier accepted none of the combinations.
+/// The types and attributes with that prefix are checked likewise.
+///
+/// Returns the ops that were not checked because their verifier accepted none of the combinations. An
+/// `mlir` example in the doc comment shows the generator one that is valid; a type or attribute for which
+/// it finds none has to have one.
 #[track_caller]
 #[must_use = "these ops were not checked"]
 pub fn check_round_trips(prefix: &str) -> Vec<OpName> {
     let (mut unchecked, mut failures) = (Vec::new(), Vec::new());
-    for name in super::ops_starting_with(prefix) {
+    let (ops, defs) = super::starting_with(prefix);
+    failures.extend(defs.into_iter().filter_map(|(sort, def)| round_trip_values(sort, def).err()));
+    for name in ops {
         let mut rw = Rewriter::new();
         let samples = samples::generate(&mut rw, name);
         if samples.is_empty() {
@@ -27,10 +34,40 @@ pub fn check_round_trips(prefix: &str) -> Vec<OpName> {
     }
     assert!(
         failures.is_empty(),
-        "ops that do not read back as they were:\n\n{}",
+        "these do not read back as they were:\n\n{}",
         failures.join("\n\n")
     );
     unchecked
+}
+
+/// Files in generic form that each hold one op called `name`, to give to another tool. They are the
+/// instances that [`check_round_trips`] uses, and stand in an op of no dialect, whatever their `parent`.
+///
+/// ```
+/// use transform_runtime::prelude::*;
+///
+/// let files = transform_runtime::testing::sample_files(OpName::get("builtin.unrealized_conversion_cast"));
+/// assert!(files[0].contains("\"builtin.unrealized_conversion_cast\"("));
+/// ```
+pub fn sample_files(name: OpName) -> Vec<String> {
+    let mut rw = Rewriter::new();
+    let samples = samples::generate(&mut rw, name);
+    samples.iter().map(|sample| sample.in_holder(&rw, &print(&rw, sample.op, true))).collect()
+}
+
+fn round_trip_values(sort: Sort, def: &DialectDef) -> Result<(), String> {
+    let values = samples::values_of(sort, def);
+    if values.is_empty() && def.params().is_some() {
+        let name = format!("{}{}", sort.sigil(), def.name());
+        return Err(format!(
+            "found no valid '{name}'; show one in an `mlir` block of its doc comment"
+        ));
+    }
+    values.into_iter().try_for_each(|value| match value.to_string().parse::<Attr>() {
+        Ok(read) if read == value => Ok(()),
+        Ok(read) => Err(format!("{value}\nreads as another value, which is printed as\n{read}")),
+        Err(error) => Err(format!("{value}\nis printed, which gives: {}", error.message())),
+    })
 }
 
 fn round_trip(rw: &mut Rewriter, sample: &Sample, generic: bool) -> Result<(), String> {
@@ -53,6 +90,8 @@ fn round_trip(rw: &mut Rewriter, sample: &Sample, generic: bool) -> Result<(), S
 fn print(ir: &Ir, op: Op, generic: bool) -> String {
     let mut options = PrintOptions::default();
     options.generic = generic;
+    // The text goes inside another op, where no alias can be defined.
+    options.local_scope = true;
     print_op(ir, op, options)
 }
 

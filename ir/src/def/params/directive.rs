@@ -1,6 +1,9 @@
 //! `custom<Name>(..)` in the format of a type or attribute.
 
-use crate::{DYNAMIC, ParseResult, Parser, Printer};
+use crate::{
+    ArgumentKind, Attr, CustomDirective, DYNAMIC, OpParser, OpPrinter, ParseArguments, ParseResult,
+    Parser, PrintArguments, Printer, VerifyResult, ensure,
+};
 
 /// The parser and printer behind `custom<Name>($a, $b)` in the format of a type or attribute.
 ///
@@ -95,7 +98,7 @@ impl<T, Known> DirectiveOf<T, Known> {
 }
 
 /// `custom<DimensionList>($shape)` writes a `Vec<i64>` as `4x?x8`, or as `[]` if it is empty.
-/// `?` stands for [`DYNAMIC`].
+/// `?` stands for [`DYNAMIC`]. In an op's format, it does the same for a [`DenseI64`](crate::DenseI64).
 pub enum DimensionList {}
 
 impl ParamDirective<Vec<i64>> for DimensionList {
@@ -127,6 +130,31 @@ impl ParamDirective<Vec<i64>> for DimensionList {
             p.write(if dim == 0 { "" } else { "x" });
             p.print_size(size);
         }
+    }
+}
+
+impl CustomDirective for DimensionList {
+    const SIGNATURES: &[&[ArgumentKind]] = &[&[ArgumentKind::Attribute]];
+
+    fn is_next(p: &mut OpParser) -> bool {
+        <Self as ParamDirective<_>>::is_next(p)
+    }
+
+    fn parse(p: &mut OpParser, arguments: &mut ParseArguments) -> ParseResult {
+        arguments.set_attr(0, Attr::i64_array(&<Self as ParamDirective<_>>::parse(p)?));
+        Ok(())
+    }
+
+    fn print(p: &mut OpPrinter, arguments: &PrintArguments) {
+        let sizes = arguments.attr(0).and_then(Attr::as_i64_array).unwrap_or_default();
+        <Self as ParamDirective<_>>::print(p, sizes.to_vec());
+    }
+
+    fn verify(arguments: &PrintArguments) -> VerifyResult {
+        let sizes = arguments.attr(0).and_then(Attr::as_i64_array).unwrap_or_default();
+        let is_size = |&size: &i64| size >= 0 || size == DYNAMIC;
+        ensure!(sizes.iter().all(is_size), arguments.op(), arguments.ir(), "has a negative size");
+        Ok(())
     }
 }
 

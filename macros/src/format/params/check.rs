@@ -139,8 +139,11 @@ impl<'a> Checker<'a, '_> {
                 }
             }
         }
-        self.sequence(then, true);
+        // Either branch may close what was open before the group.
+        let open_before = self.open_brackets.clone();
         self.sequence(otherwise, true);
+        self.open_brackets = open_before;
+        self.sequence(then, true);
     }
 
     /// A constant expression: whether the text of a variable may be a word, or also a number.
