@@ -255,15 +255,14 @@ impl Verify for CallIndirect {
     }
 }
 
-impl Canonicalize for CallIndirect {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let Some(constant) = self.callee(rw).defined_by::<Constant>(rw) else { return false };
-        let (callee, arguments, types) =
-            (constant.value(rw), self.arguments(rw).to_vec(), self.result_types(rw));
-        let call = Call::create(rw, callee, &arguments, &types);
-        rw.replace_op_with(**self, *call);
-        true
-    }
+/// A call of a constant function is a direct one.
+#[pattern(canonicalizes)]
+fn call_constant_directly(call: CallIndirect, rw: &mut Rewriter) -> Matched {
+    let constant = call.callee(rw).defined_by::<Constant>(rw).ok_or("the callee is no constant")?;
+    let arguments = call.arguments(rw).to_vec();
+    let direct = Call::create(rw, constant.value(rw), &arguments, &call.result_types(rw));
+    rw.replace_op_with(call, direct);
+    Ok(())
 }
 
 /// A function as a value.

@@ -53,43 +53,30 @@ impl OverflowFlags {
     }
 }
 
-/// Declares an enum whose cases are numbered in order, from rows of `Case: "doc"`.
-macro_rules! documented_enum {
-    ($(#[$meta:meta])* $name:ident { $($case:ident: $doc:literal,)* }) => {
-        #[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-        $(#[$meta])*
-        pub enum $name {
-            $(#[doc = $doc] $case,)*
-        }
-    };
-}
-
-/// Declares an enum of the ten relations between integers.
-macro_rules! integer_predicates {
-    ($(#[$meta:meta])* $name:ident) => {
-        documented_enum! {
-            $(#[$meta])*
-            $name {
-                Eq: "`==`",
-                Ne: "`!=`",
-                Slt: "Signed `<`",
-                Sle: "Signed `<=`",
-                Sgt: "Signed `>`",
-                Sge: "Signed `>=`",
-                Ult: "Unsigned `<`",
-                Ule: "Unsigned `<=`",
-                Ugt: "Unsigned `>`",
-                Uge: "Unsigned `>=`",
-            }
-        }
-    };
-}
-pub(crate) use {documented_enum, integer_predicates};
-
-integer_predicates! {
-    /// The relation that `arith.cmpi` tests.
-    #[attr_enum(storage = "i64")]
-    CmpIPredicate
+/// The relation that `arith.cmpi` tests.
+#[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attr_enum(storage = "i64")]
+pub enum CmpIPredicate {
+    /// `==`
+    Eq,
+    /// `!=`
+    Ne,
+    /// Signed `<`
+    Slt,
+    /// Signed `<=`
+    Sle,
+    /// Signed `>`
+    Sgt,
+    /// Signed `>=`
+    Sge,
+    /// Unsigned `<`
+    Ult,
+    /// Unsigned `<=`
+    Ule,
+    /// Unsigned `>`
+    Ugt,
+    /// Unsigned `>=`
+    Uge,
 }
 
 impl CmpIPredicate {
@@ -110,6 +97,23 @@ impl CmpIPredicate {
         both_ways.find(|pair| pair.0 == self).map_or(self, |pair| pair.1)
     }
 
+    /// The predicate that gives these answers for less, equal and greater, unless they are all alike.
+    pub(crate) fn accepting(answers: [bool; 3], sign: Sign) -> Option<Self> {
+        use CmpIPredicate::*;
+        let candidates = match sign {
+            Sign::Signed => [Eq, Ne, Slt, Sle, Sgt, Sge],
+            Sign::Unsigned => [Eq, Ne, Ult, Ule, Ugt, Uge],
+        };
+        let orders = [Ordering::Less, Ordering::Equal, Ordering::Greater];
+        candidates.into_iter().find(|it| orders.map(|order| it.accepts(order)) == answers)
+    }
+
+    /// How the predicate reads its operands. Equality holds either way.
+    pub(crate) fn sign(self) -> Sign {
+        let is_signed = matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge);
+        if is_signed { Sign::Signed } else { Sign::Unsigned }
+    }
+
     pub(crate) fn accepts(self, order: Ordering) -> bool {
         match self {
             Self::Eq => order.is_eq(),
@@ -122,32 +126,46 @@ impl CmpIPredicate {
     }
 
     pub(crate) fn holds(self, lhs: &Int, rhs: &Int) -> bool {
-        let is_signed = matches!(self, Self::Slt | Self::Sle | Self::Sgt | Self::Sge);
-        self.accepts(lhs.compare(rhs, if is_signed { Sign::Signed } else { Sign::Unsigned }))
+        self.accepts(lhs.compare(rhs, self.sign()))
     }
 }
 
-documented_enum! {
-    /// The relation that `arith.cmpf` tests.
-    #[attr_enum(storage = "i64")]
-    CmpFPredicate {
-        False: "Never holds.",
-        Oeq: "`==`, and neither is NaN",
-        Ogt: "`>`, and neither is NaN",
-        Oge: "`>=`, and neither is NaN",
-        Olt: "`<`, and neither is NaN",
-        Ole: "`<=`, and neither is NaN",
-        One: "`!=`, and neither is NaN",
-        Ord: "Neither is NaN.",
-        Ueq: "`==`, or either is NaN",
-        Ugt: "`>`, or either is NaN",
-        Uge: "`>=`, or either is NaN",
-        Ult: "`<`, or either is NaN",
-        Ule: "`<=`, or either is NaN",
-        Une: "`!=`, or either is NaN",
-        Uno: "Either is NaN.",
-        True: "Always holds.",
-    }
+/// The relation that `arith.cmpf` tests.
+#[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attr_enum(storage = "i64")]
+pub enum CmpFPredicate {
+    /// Never holds.
+    False,
+    /// `==`, and neither is NaN
+    Oeq,
+    /// `>`, and neither is NaN
+    Ogt,
+    /// `>=`, and neither is NaN
+    Oge,
+    /// `<`, and neither is NaN
+    Olt,
+    /// `<=`, and neither is NaN
+    Ole,
+    /// `!=`, and neither is NaN
+    One,
+    /// Neither is NaN.
+    Ord,
+    /// `==`, or either is NaN
+    Ueq,
+    /// `>`, or either is NaN
+    Ugt,
+    /// `>=`, or either is NaN
+    Uge,
+    /// `<`, or either is NaN
+    Ult,
+    /// `<=`, or either is NaN
+    Ule,
+    /// `!=`, or either is NaN
+    Une,
+    /// Either is NaN.
+    Uno,
+    /// Always holds.
+    True,
 }
 
 impl CmpFPredicate {
@@ -165,41 +183,60 @@ impl CmpFPredicate {
     }
 }
 
-documented_enum! {
-    /// Where a float goes that its type cannot hold exactly.
-    #[attr_enum(storage = "i32")]
-    #[non_exhaustive]
-    RoundingMode {
-        ToNearestEven: "To the nearest; ties go to the even neighbour.",
-        Downward: "Toward negative infinity.",
-        Upward: "Toward positive infinity.",
-        TowardZero: "Toward zero.",
-        ToNearestAway: "To the nearest; ties go away from zero.",
-    }
+/// Where a float goes that its type cannot hold exactly.
+#[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attr_enum(storage = "i32")]
+#[non_exhaustive]
+pub enum RoundingMode {
+    /// To the nearest; ties go to the even neighbour.
+    ToNearestEven,
+    /// Toward negative infinity.
+    Downward,
+    /// Toward positive infinity.
+    Upward,
+    /// Toward zero.
+    TowardZero,
+    /// To the nearest; ties go away from zero.
+    ToNearestAway,
 }
 
-documented_enum! {
-    /// How an atomic update or a reduction combines two values.
-    #[attr_enum(storage = "i64")]
-    #[non_exhaustive]
-    AtomicRmwKind {
-        Addf: "As `arith.addf`.",
-        Addi: "As `arith.addi`.",
-        Andi: "As `arith.andi`.",
-        Assign: "Keeps the new value.",
-        Maximumf: "As `arith.maximumf`.",
-        Maxnumf: "As `arith.maxnumf`.",
-        Maxs: "As `arith.maxsi`.",
-        Maxu: "As `arith.maxui`.",
-        Minimumf: "As `arith.minimumf`.",
-        Minnumf: "As `arith.minnumf`.",
-        Mins: "As `arith.minsi`.",
-        Minu: "As `arith.minui`.",
-        Mulf: "As `arith.mulf`.",
-        Muli: "As `arith.muli`.",
-        Ori: "As `arith.ori`.",
-        Xori: "As `arith.xori`.",
-    }
+/// How an atomic update or a reduction combines two values.
+#[derive(AttrEnum, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[attr_enum(storage = "i64")]
+#[non_exhaustive]
+pub enum AtomicRmwKind {
+    /// As `arith.addf`.
+    Addf,
+    /// As `arith.addi`.
+    Addi,
+    /// As `arith.andi`.
+    Andi,
+    /// Keeps the new value.
+    Assign,
+    /// As `arith.maximumf`.
+    Maximumf,
+    /// As `arith.maxnumf`.
+    Maxnumf,
+    /// As `arith.maxsi`.
+    Maxs,
+    /// As `arith.maxui`.
+    Maxu,
+    /// As `arith.minimumf`.
+    Minimumf,
+    /// As `arith.minnumf`.
+    Minnumf,
+    /// As `arith.minsi`.
+    Mins,
+    /// As `arith.minui`.
+    Minu,
+    /// As `arith.mulf`.
+    Mulf,
+    /// As `arith.muli`.
+    Muli,
+    /// As `arith.ori`.
+    Ori,
+    /// As `arith.xori`.
+    Xori,
 }
 
 impl AtomicRmwKind {

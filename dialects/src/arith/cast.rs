@@ -2,110 +2,219 @@
 
 use transform_ir::prelude::*;
 
+use super::int::Sign::{Signed, Unsigned};
 use super::types::{Bitcastable, FixedIntegerLike, FloatLike, IndexCastable, element_width};
-use super::{FastMath, OverflowFlags, RoundingMode};
+use super::{FastMath, OverflowFlags, RoundingMode, cast_folds as folds};
 
-/// Declares casts from rows of `Op = "name", From => To, rule`, where the rule says which pairs of
-/// element types are allowed.
-macro_rules! casts {
-    (format = $format:tt, fields = $fields:tt,
-     $($(#[$doc:meta])* $op:ident = $name:tt, $from:ident => $to:ident, $rule:ident;)*) => {
-        $(casts!(@one $format $fields $(#[$doc])* $op $name $from $to $rule);)*
-    };
-    (@one $format:tt { $($fields:tt)* } $(#[$doc:meta])* $op:ident $name:tt $from:ident $to:ident $rule:ident) => {
-        $(#[$doc])*
-        #[op(name = $name, format = $format, traits(Pure, CastLike, Elementwise))]
-        pub struct $op {
-            #[operand] input: $from,
-            $($fields)*
-            #[result] result: $to,
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_cast(ir, **self, $rule)
-            }
-        }
-    };
-}
-
-casts! {
+/// Changes the width of an integer.
+#[op(
     format = "$input attr-dict `:` type($input) `to` type($result)",
-    fields = {},
+    traits(Pure, CastLike, Elementwise)
+)]
+#[members(
     /// Widens an integer by copying its sign bit.
-    ExtSI = "arith.extsi", FixedIntegerLike => FixedIntegerLike, widens;
+    ExtSI(name = "arith.extsi", rule = widens, folder = folds::extend_signed),
     /// Widens an integer with zeros.
-    ExtUI = "arith.extui", FixedIntegerLike => FixedIntegerLike, widens;
-    /// Converts a signed integer to the nearest float.
-    SIToFP = "arith.sitofp", FixedIntegerLike => FloatLike, any_widths;
-    /// Converts an unsigned integer to the nearest float.
-    UIToFP = "arith.uitofp", FixedIntegerLike => FloatLike, any_widths;
-    /// Converts a float to a signed integer, rounding toward zero.
-    FPToSI = "arith.fptosi", FloatLike => FixedIntegerLike, any_widths;
-    /// Converts a float to an unsigned integer, rounding toward zero.
-    FPToUI = "arith.fptoui", FloatLike => FixedIntegerLike, any_widths;
-    /// Converts between `index` and an integer type, copying the sign bit if it widens.
-    IndexCast = "arith.index_cast", IndexCastable => IndexCastable, has_one_index;
-    /// Converts between `index` and an integer type, filling with zeros if it widens.
-    IndexCastUI = "arith.index_castui", IndexCastable => IndexCastable, has_one_index;
-    /// Reads the same bits as another type.
-    Bitcast = "arith.bitcast", Bitcastable => Bitcastable, keeps_width;
-}
-
-casts! {
-    format = "$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)",
-    fields = {
-        /// The kinds of lost bits that give poison.
-        #[attr(name = "overflowFlags", default)] overflow_flags: OverflowFlags,
-    },
+    ExtUI(name = "arith.extui", rule = widens, folder = folds::extend_unsigned),
     /// Keeps the low bits of an integer.
-    TruncI = "arith.trunci", FixedIntegerLike => FixedIntegerLike, narrows;
-}
-
-casts! {
-    format = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
-    fields = {
-        /// The liberties that an optimizer may take.
-        #[attr] fastmath: Option<FastMath>,
+    TruncI(
+        name = "arith.trunci",
+        format = "$input (`overflow` `` $overflowFlags^)? attr-dict `:` type($input) `to` type($result)",
+        rule = narrows,
+        folder = folds::truncate,
+    ) {
+        /// The kinds of lost bits that give poison.
+        #[attr(name = "overflowFlags", default)]
+        overflow_flags: OverflowFlags,
     },
-    /// Widens a float.
-    ExtF = "arith.extf", FloatLike => FloatLike, widens;
+)]
+pub struct IntegerResize {
+    #[operand]
+    input: FixedIntegerLike,
+    #[result]
+    result: FixedIntegerLike,
+    #[constant]
+    rule: Rule,
+    #[constant]
+    folder: folds::Folder,
 }
 
-casts! {
-    format = "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
-    fields = {
-        /// How to round; to the nearest even by default.
-        #[attr(name = "roundingmode")] rounding_mode: Option<RoundingMode>,
+/// Converts an integer to the nearest float.
+#[op(
+    format = "$input attr-dict `:` type($input) `to` type($result)",
+    traits(Pure, CastLike, Elementwise)
+)]
+#[members(
+    /// Converts a signed integer to the nearest float.
+    SIToFP(name = "arith.sitofp", rule = any_widths, folder = |cast, _| cast.to_float(Signed)),
+    /// Converts an unsigned integer to the nearest float.
+    UIToFP(name = "arith.uitofp", rule = any_widths, folder = |cast, _| cast.to_float(Unsigned)),
+)]
+pub struct IntegerToFloat {
+    #[operand]
+    input: FixedIntegerLike,
+    #[result]
+    result: FloatLike,
+    #[constant]
+    rule: Rule,
+    #[constant]
+    folder: folds::Folder,
+}
+
+/// Converts a float to an integer, rounding toward zero.
+#[op(
+    format = "$input attr-dict `:` type($input) `to` type($result)",
+    traits(Pure, CastLike, Elementwise)
+)]
+#[members(
+    /// Converts a float to a signed integer, rounding toward zero.
+    FPToSI(name = "arith.fptosi", rule = any_widths, folder = |cast, _| cast.to_integer(Signed)),
+    /// Converts a float to an unsigned integer, rounding toward zero.
+    FPToUI(name = "arith.fptoui", rule = any_widths, folder = |cast, _| cast.to_integer(Unsigned)),
+)]
+pub struct FloatToInteger {
+    #[operand]
+    input: FloatLike,
+    #[result]
+    result: FixedIntegerLike,
+    #[constant]
+    rule: Rule,
+    #[constant]
+    folder: folds::Folder,
+}
+
+/// Converts between `index` and an integer type.
+#[op(
+    format = "$input attr-dict `:` type($input) `to` type($result)",
+    traits(Pure, CastLike, Elementwise)
+)]
+#[members(
+    /// Converts between `index` and an integer type, copying the sign bit if it widens.
+    IndexCast(name = "arith.index_cast", rule = has_one_index, folder = |cast, _| cast.resize(Signed)),
+    /// Converts between `index` and an integer type, filling with zeros if it widens.
+    IndexCastUI(name = "arith.index_castui", rule = has_one_index, folder = |cast, _| cast.resize(Unsigned)),
+)]
+pub struct IndexConversion {
+    #[operand]
+    input: IndexCastable,
+    #[result]
+    result: IndexCastable,
+    #[constant]
+    rule: Rule,
+    #[constant]
+    folder: folds::Folder,
+}
+
+/// Changes the width of a float.
+#[op(
+    format = "$input attr-dict `:` type($input) `to` type($result)",
+    traits(Pure, CastLike, Elementwise)
+)]
+#[members(
+    /// Widens a float.
+    ExtF(
+        name = "arith.extf",
+        format = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
+        rule = widens,
+        folder = folds::extend_float,
+    ) {
         /// The liberties that an optimizer may take.
-        #[attr] fastmath: Option<FastMath>,
+        #[attr]
+        fastmath: Option<FastMath>,
     },
     /// Narrows a float.
-    TruncF = "arith.truncf", FloatLike => FloatLike, narrows;
-}
-
-casts! {
-    format = "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)",
-    fields = {
-        #[operand] scale: FloatLike,
+    TruncF(
+        name = "arith.truncf",
+        format = "$input ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `to` type($result)",
+        rule = narrows,
+        folder = folds::truncate_float,
+    ) {
+        /// How to round; to the nearest even by default.
+        #[attr(name = "roundingmode")]
+        rounding_mode: Option<RoundingMode>,
         /// The liberties that an optimizer may take.
-        #[attr] fastmath: Option<FastMath>,
+        #[attr]
+        fastmath: Option<FastMath>,
     },
     /// Widens a float and multiplies it by a power-of-two scale.
-    ScalingExtF = "arith.scaling_extf", FloatLike => FloatLike, widens;
-}
-
-casts! {
-    format = "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)",
-    fields = {
-        #[operand] scale: FloatLike,
-        /// How to round; to the nearest even by default.
-        #[attr(name = "roundingmode")] rounding_mode: Option<RoundingMode>,
+    ScalingExtF(
+        name = "arith.scaling_extf",
+        format = "$input `,` $scale (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)",
+        rule = widens,
+    ) {
+        #[operand]
+        scale: FloatLike,
         /// The liberties that an optimizer may take.
-        #[attr] fastmath: Option<FastMath>,
+        #[attr]
+        fastmath: Option<FastMath>,
     },
     /// Divides a float by a power-of-two scale and narrows it.
-    ScalingTruncF = "arith.scaling_truncf", FloatLike => FloatLike, narrows;
+    ScalingTruncF(
+        name = "arith.scaling_truncf",
+        format = "$input `,` $scale ($roundingmode^)? (`fastmath` `` $fastmath^)? attr-dict `:` type($input) `,` type($scale) `to` type($result)",
+        rule = narrows,
+    ) {
+        #[operand]
+        scale: FloatLike,
+        /// How to round; to the nearest even by default.
+        #[attr(name = "roundingmode")]
+        rounding_mode: Option<RoundingMode>,
+        /// The liberties that an optimizer may take.
+        #[attr]
+        fastmath: Option<FastMath>,
+    },
+)]
+pub struct FloatResize {
+    #[operand]
+    input: FloatLike,
+    #[result]
+    result: FloatLike,
+    #[constant]
+    rule: Rule,
+    #[constant(default = |_, _| FoldResult::Unchanged)]
+    folder: folds::Folder,
+}
+
+/// Reads the same bits as another type.
+#[op(
+    name = "arith.bitcast",
+    format = "$input attr-dict `:` type($input) `to` type($result)",
+    traits(Pure, CastLike, Elementwise)
+)]
+pub struct Bitcast {
+    #[operand]
+    input: Bitcastable,
+    #[result]
+    result: Bitcastable,
+}
+
+impl Bitcast {
+    fn rule(self) -> Rule {
+        keeps_width
+    }
+
+    fn folder(self) -> folds::Folder {
+        folds::reinterpret
+    }
+}
+
+#[for_ops(IntegerResize, IntegerToFloat, FloatToInteger, IndexConversion, FloatResize, Bitcast)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let (from, to) = (self.input(ir).ty(ir), self.result(ir).ty(ir));
+        verify_cast(ir, **self, from, to, self.rule()(from.element_type(), to.element_type()))
+    }
+}
+
+#[for_ops(IntegerResize, IntegerToFloat, FloatToInteger, IndexConversion, FloatResize, Bitcast)]
+impl Fold for Self {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        let to = self.result(rw).ty(rw);
+        self.folder()(
+            &folds::Cast { slot: self.input_use(rw), input: self.input(rw), to, constants },
+            rw,
+        )
+    }
 }
 
 /// What two element types fail to satisfy, if anything.
@@ -131,8 +240,8 @@ fn any_widths(_: Type, _: Type) -> Option<&'static str> {
     None
 }
 
-fn verify_cast(ir: &Ir, op: Op, rule: Rule) -> VerifyResult {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
+/// `broken` is what the op's [`Rule`] says of the element types.
+fn verify_cast(ir: &Ir, op: Op, from: Type, to: Type, broken: Option<&str>) -> VerifyResult {
     let same_container = from.is_shaped() == to.is_shaped()
         && from.is_memref() == to.is_memref()
         && from.scalable_dims() == to.scalable_dims();
@@ -144,7 +253,7 @@ fn verify_cast(ir: &Ir, op: Op, rule: Rule) -> VerifyResult {
         "requires the same shape for all operands and results"
     );
     let reason = (from.encoding() != to.encoding()).then_some("the encodings must be equal");
-    match reason.or_else(|| rule(from.element_type(), to.element_type())) {
+    match reason.or(broken) {
         Some(reason) => Err(op.error(
             ir,
             format_args!(

@@ -1,23 +1,25 @@
-//! Folds and canonicalization of the casts.
+//! Folds of the casts.
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
 use transform_ir::prelude::*;
 
 use super::cast::*;
-use super::evaluate::{
-    Element, elementwise, forward_operand, input_of, operands_of, replace, uniform,
-};
+use super::evaluate::{Element, elementwise, input_of};
 use super::int::{Int, Sign};
 use super::types::element_width;
-use super::{FastMath, OverflowFlags, ShRSI, ShRUI};
+use super::{FastMath, OverflowFlags};
+
+/// The fold of one cast.
+pub(super) type Folder = fn(&Cast, &mut Rewriter) -> FoldResult;
 
 /// A cast, as its folder sees it.
-struct Cast<'a> {
-    op: Op,
-    input: Value,
-    to: Type,
-    constants: &'a [Option<Attr>],
+pub(super) struct Cast<'a> {
+    /// Where the op uses its input.
+    pub slot: Use,
+    pub input: Value,
+    pub to: Type,
+    pub constants: &'a [Option<Attr>],
 }
 
 impl Cast<'_> {
@@ -28,102 +30,130 @@ impl Cast<'_> {
         elementwise(self.constants, self.to, |[value]| convert(value)).into()
     }
 
-    fn resize(&self, sign: Sign) -> FoldResult {
+    /// Makes the op cast `original` instead.
+    fn skip_to(&self, rw: &mut Rewriter, original: Value) -> FoldResult {
+        rw.set_use(self.slot, original);
+        FoldResult::InPlace
+    }
+
+    pub fn resize(&self, sign: Sign) -> FoldResult {
         self.evaluate(|int: Int| Some(int.resize(element_width(self.to), sign)))
     }
 
-    /// Two casts of the kind `T` in a row are one.
-    fn extend<T: OpView>(&self, rw: &mut Rewriter, sign: Sign) -> FoldResult {
-        match input_of::<T>(rw, self.input) {
-            Some(original) => forward_operand(rw, self.op, 0, original),
-            None => self.resize(sign),
-        }
-    }
-
-    fn truncate(&self, rw: &mut Rewriter) -> FoldResult {
-        let original = input_of::<ExtUI>(rw, self.input)
-            .or_else(|| input_of::<ExtSI>(rw, self.input))
-            .or_else(|| input_of::<TruncI>(rw, self.input));
-        match original {
-            Some(original) if original.ty(rw) == self.to => original.into(),
-            Some(original) if element_width(original.ty(rw)) > element_width(self.to) => {
-                // The flags made promises about bits that are no longer the input's.
-                rw.set_attr(self.op, "overflowFlags", OverflowFlags::default().to_attr());
-                forward_operand(rw, self.op, 0, original)
-            }
-            _ => self.resize(Sign::Signed),
-        }
-    }
-
-    fn to_float(&self, sign: Sign) -> FoldResult {
+    pub fn to_float(&self, sign: Sign) -> FoldResult {
         self.evaluate(|int: Int| nearest_float(int.value(sign), element_width(self.to)))
     }
 
-    fn to_integer(&self, sign: Sign) -> FoldResult {
+    pub fn to_integer(&self, sign: Sign) -> FoldResult {
         self.evaluate(|float: f64| {
             Int::exact(BigInt::from_f64(float)?, element_width(self.to), sign)
         })
     }
 
-    /// Converts between float types, if that changes no value.
+    /// Converts between float types if that changes no value, so that the rounding mode cannot matter.
     fn convert_exactly(&self) -> FoldResult {
-        self.evaluate(|float: f64| {
-            float.write(self.to.element_type()).filter(|attr| attr.as_f64() == Some(float))
-        })
-    }
-
-    fn extend_float(&self, ir: &Ir) -> FoldResult {
-        let contracts =
-            |flags: Option<FastMath>| flags.is_some_and(|flags| flags.contains(FastMath::CONTRACT));
-        if let Some(truncation) = self.input.defined_by::<TruncF>(ir)
-            && truncation.input(ir).ty(ir) == self.to
-            && contracts(truncation.fastmath(ir))
-            && contracts(ExtF::from_op_unchecked(self.op).fastmath(ir))
-        {
-            return truncation.input(ir).into();
-        }
-        self.convert_exactly()
-    }
-
-    fn truncate_float(&self, rw: &mut Rewriter) -> FoldResult {
-        if let Some(original) = input_of::<ExtF>(rw, self.input)
-            && holds_every_value(self.input.ty(rw), original.ty(rw))
-        {
-            if original.ty(rw) == self.to {
-                return original.into();
-            }
-            if element_width(original.ty(rw)) > element_width(self.to) {
-                return forward_operand(rw, self.op, 0, original);
-            }
-        }
-        self.convert_exactly()
-    }
-
-    fn reinterpret(&self, rw: &mut Rewriter) -> FoldResult {
-        if self.input.ty(rw) == self.to {
-            return self.input.into();
-        }
-        if let Some(original) = input_of::<Bitcast>(rw, self.input) {
-            return forward_operand(rw, self.op, 0, original);
-        }
         let element = self.to.element_type();
-        self.evaluate(|attr: Attr| {
-            let bits = match attr.as_float_bits() {
-                Some(bits) => Int::wrapping(bits, element_width(element)),
-                None => Int::read(attr)?,
-            };
-            if element.is_float() {
-                Some(Attr::float_from_bits(element, bits.value(Sign::Unsigned).to_u128()?))
-            } else {
-                bits.write(element)
-            }
+        self.evaluate(|float: Attr| {
+            let (from, to) = (float.ty()?.float_kind()?, element.float_kind()?);
+            let bits = float.as_float_bits()?;
+            let converted = from.convert(bits, to);
+            (to.convert(converted, from) == bits).then(|| Attr::float_from_bits(element, converted))
         })
     }
 }
 
-/// Whether the float type `wide` is known to hold every value of the narrower `narrow`.
+pub(super) fn extend_signed(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    match input_of::<ExtSI>(rw, cast.input) {
+        Some(original) => cast.skip_to(rw, original),
+        None => cast.resize(Sign::Signed),
+    }
+}
+
+pub(super) fn extend_unsigned(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    match input_of::<ExtUI>(rw, cast.input) {
+        Some(original) => cast.skip_to(rw, original),
+        None => cast.resize(Sign::Unsigned),
+    }
+}
+
+/// No change of width touches the low bits, so a truncation can take them from the source of one.
+pub(super) fn truncate(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    match input_of::<IntegerResize>(rw, cast.input) {
+        Some(original) if original.ty(rw) == cast.to => original.into(),
+        Some(original) if element_width(original.ty(rw)) > element_width(cast.to) => {
+            // The flags made promises about bits that are no longer the input's.
+            let op = TruncI::from_op_unchecked(cast.slot.owner(rw));
+            op.set_overflow_flags(rw, OverflowFlags::default());
+            cast.skip_to(rw, original)
+        }
+        _ => cast.resize(Sign::Signed),
+    }
+}
+
+/// With `contract` on both, a float may keep the precision that a round trip would lose.
+pub(super) fn extend_float(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    let contracts =
+        |flags: Option<FastMath>| flags.is_some_and(|flags| flags.contains(FastMath::CONTRACT));
+    if let Some(truncation) = cast.input.defined_by::<TruncF>(rw)
+        && truncation.input(rw).ty(rw) == cast.to
+        && contracts(truncation.fastmath(rw))
+        && contracts(ExtF::from_op_unchecked(cast.slot.owner(rw)).fastmath(rw))
+    {
+        return truncation.input(rw).into();
+    }
+    cast.convert_exactly()
+}
+
+pub(super) fn truncate_float(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    if let Some(original) = input_of::<ExtF>(rw, cast.input)
+        && holds_every_value(cast.input.ty(rw), original.ty(rw))
+    {
+        if original.ty(rw) == cast.to {
+            return original.into();
+        }
+        if element_width(original.ty(rw)) > element_width(cast.to) {
+            return cast.skip_to(rw, original);
+        }
+    }
+    cast.convert_exactly()
+}
+
+pub(super) fn reinterpret(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
+    if cast.input.ty(rw) == cast.to {
+        return cast.input.into();
+    }
+    if let Some(original) = input_of::<Bitcast>(rw, cast.input) {
+        return cast.skip_to(rw, original);
+    }
+    cast.evaluate(|attr: Attr| reinterpret_bits(attr, cast.to.element_type()))
+}
+
+/// The integer or float of type `ty` that has the bits of `number`.
+pub(crate) fn reinterpret_bits(number: Attr, ty: Type) -> Option<Attr> {
+    let bits = match number.as_float_bits() {
+        Some(bits) => Int::wrapping(bits, element_width(ty)),
+        None => Int::read(number)?,
+    };
+    if ty.is_float() {
+        Some(Attr::float_from_bits(ty, bits.value(Sign::Unsigned).to_u128()?))
+    } else {
+        bits.write(ty)
+    }
+}
+
+/// Whether the float type `wide` holds every value of the narrower `narrow`.
 fn holds_every_value(wide: Type, narrow: Type) -> bool {
-    element_width(wide) >= 32 && element_width(narrow) < element_width(wide)
+    let kinds = wide.element_type().float_kind().zip(narrow.element_type().float_kind());
+    kinds.is_some_and(|(wide, narrow)| match (wide.bit_width(), narrow.bit_width()) {
+        (32.., _) => true,
+        // The small types are so many, and their values so few, that trying each is the plain way.
+        (_, width @ ..=8) => (0..1 << width).all(|bits| {
+            let before = narrow.bits_to_f64(bits);
+            let after = wide.bits_to_f64(narrow.convert(bits, wide));
+            before.total_cmp(&after).is_eq() || (before.is_nan() && after.is_nan())
+        }),
+        _ => false,
+    })
 }
 
 /// An `f64` that rounds to the same float of `width` bits as `value` does.
@@ -138,85 +168,4 @@ fn nearest_float(value: BigInt, width: u32) -> Option<f64> {
         magnitude.set_bit(0, true);
     }
     ((magnitude << excess) * value.signum()).to_f64()
-}
-
-macro_rules! cast_folds {
-    ($($op:ident => $fold:expr,)*) => {$(
-        impl Fold for $op {
-            fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-                let fold: fn(&Cast, &mut Rewriter) -> FoldResult = $fold;
-                let to = self.result(rw).ty(rw);
-                fold(&Cast { op: **self, input: self.input(rw), to, constants }, rw)
-            }
-        }
-    )*};
-}
-
-cast_folds! {
-    ExtSI => |cast, rw| cast.extend::<ExtSI>(rw, Sign::Signed),
-    ExtUI => |cast, rw| cast.extend::<ExtUI>(rw, Sign::Unsigned),
-    TruncI => |cast, rw| cast.truncate(rw),
-    IndexCast => |cast, _| cast.resize(Sign::Signed),
-    IndexCastUI => |cast, _| cast.resize(Sign::Unsigned),
-    SIToFP => |cast, _| cast.to_float(Sign::Signed),
-    UIToFP => |cast, _| cast.to_float(Sign::Unsigned),
-    FPToSI => |cast, _| cast.to_integer(Sign::Signed),
-    FPToUI => |cast, _| cast.to_integer(Sign::Unsigned),
-    ExtF => |cast, rw| cast.extend_float(rw),
-    TruncF => |cast, rw| cast.truncate_float(rw),
-    Bitcast => |cast, rw| cast.reinterpret(rw),
-}
-
-impl Canonicalize for ExtSI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let ty = self.result(rw).ty(rw);
-        input_of::<ExtUI>(rw, self.input(rw))
-            .is_some_and(|original| replace(rw, **self, |rw| ExtUI::create(rw, original, ty)))
-    }
-}
-
-impl Canonicalize for TruncI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (input, ty) = (self.input(rw), self.result(rw).ty(rw));
-        let is_narrower = |value: &Value| element_width(value.ty(rw)) < element_width(ty);
-        if let Some(original) = input_of::<ExtSI>(rw, input).filter(is_narrower) {
-            return replace(rw, **self, |rw| ExtSI::create(rw, original, ty));
-        }
-        if let Some(original) = input_of::<ExtUI>(rw, input).filter(is_narrower) {
-            return replace(rw, **self, |rw| ExtUI::create(rw, original, ty));
-        }
-        // The copies of the sign bit that this shift brings in are all cut off again.
-        let Some((shifted, amount)) = operands_of::<ShRSI>(rw, input) else { return false };
-        let lost_bits = BigInt::from(element_width(input.ty(rw)) - element_width(ty));
-        uniform::<Int>(amount.constant(rw)).is_some_and(|amount| *amount.signed() == lost_bits)
-            && replace(rw, **self, |rw| {
-                let high_bits = ShRUI::create(rw, shifted, amount).result(rw);
-                TruncI::create(rw, high_bits, ty)
-            })
-    }
-}
-
-/// Drops a round trip through `T` that loses no bits, or an `Extension` that `T` does anyway.
-fn simplify_index_cast<T: OpView, Extension: OpView>(rw: &mut Rewriter, op: Op) -> bool {
-    let (input, ty) = (op.operand(rw, 0), op.result(rw, 0).ty(rw));
-    if let Some(original) = input_of::<T>(rw, input)
-        && original.ty(rw) == ty
-        && element_width(input.ty(rw)) >= element_width(ty)
-    {
-        rw.replace_op(op, &[original]);
-        return true;
-    }
-    input_of::<Extension>(rw, input).map(|original| rw.set_operand(op, 0, original)).is_some()
-}
-
-impl Canonicalize for IndexCast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        simplify_index_cast::<Self, ExtSI>(rw, **self)
-    }
-}
-
-impl Canonicalize for IndexCastUI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        simplify_index_cast::<Self, ExtUI>(rw, **self)
-    }
 }

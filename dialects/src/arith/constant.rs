@@ -16,9 +16,11 @@ pub struct Constant {
 
 /// Creates an `arith.constant` that holds `value`.
 pub fn constant(rw: &mut Rewriter, value: Attr) -> Value {
+    // Not `Constant::create`, which infers the type more slowly, and panics if there is none.
     let ty = value.ty().unwrap_or_else(Type::none);
-    let state = OpState::new(Constant::op_name(), rw.location()).attr("value", value).results([ty]);
-    rw.create(state).result(rw, 0)
+    let mut state = OpState::new(Constant::op_name(), rw.location()).results([ty]);
+    state.set(Constant::VALUE_ATTR, value);
+    Constant::from_op_unchecked(rw.create(state)).result(rw)
 }
 
 /// Creates a constant of type `index`.
@@ -70,13 +72,13 @@ impl Syntax for Constant {
         let value = p.parse_attribute()?;
         let ty =
             value.ty().ok_or_else(|| p.error_at(start, "expected an attribute with a type"))?;
-        state.set_attr("value", value);
+        state.set(Self::VALUE_ATTR, value);
         state.result_types.push(ty);
         Ok(())
     }
 
     fn print(&self, p: &mut OpPrinter) {
-        p.print_attr_dict(**self, &["value"]);
+        p.print_attr_dict(**self, &[Self::VALUE_ATTR.name()]);
         p.write(" ");
         let value = self.value(p.ir());
         p.print_attribute(value);
@@ -85,7 +87,7 @@ impl Syntax for Constant {
 
 impl InferTypes for Constant {
     fn infer_types(_: &Ir, state: &OpState) -> Result<Vec<Type>, String> {
-        let ty = state.get_attr("value").and_then(|value| value.ty());
+        let ty = state.get(Self::VALUE_ATTR).and_then(|value| value.ty());
         Ok(vec![ty.ok_or("needs a 'value' attribute with a type")?])
     }
 }

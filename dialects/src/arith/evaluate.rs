@@ -135,9 +135,14 @@ pub(crate) struct Binary<'a> {
 }
 
 impl<'a> Binary<'a> {
-    pub(crate) fn new(ir: &'a Ir, op: Op, constants: &'a [Option<Attr>]) -> Self {
-        let result_type = op.result(ir, 0).ty(ir);
-        Self { ir, lhs: op.operand(ir, 0), rhs: op.operand(ir, 1), result_type, constants }
+    pub(crate) fn new(
+        ir: &'a Ir,
+        lhs: Value,
+        rhs: Value,
+        result: Value,
+        constants: &'a [Option<Attr>],
+    ) -> Self {
+        Self { ir, lhs, rhs, result_type: result.ty(ir), constants }
     }
 
     pub(crate) fn rhs_is(&self, test: fn(&Int) -> bool) -> bool {
@@ -170,39 +175,23 @@ impl<'a> Binary<'a> {
     }
 }
 
-/// Implements `Fold` for binary ops from rows of `Op => |binary| folded`.
-macro_rules! binary_folds {
-    ($($op:ident => $fold:expr,)*) => {$(
-        impl Fold for $op {
-            fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-                let fold: fn(&Binary) -> Option<OpFoldResult> = $fold;
-                fold(&Binary::new(rw, **self, constants)).into()
-            }
-        }
-    )*};
-}
-pub(crate) use binary_folds;
+/// What stands for the result of an op, if it folds.
+pub(crate) type Folded = Option<OpFoldResult>;
+
+/// The fold of one binary op.
+pub(crate) type Folder = fn(&Binary) -> Folded;
 
 /// The operands of the binary op `T` that defines `value`.
-pub(crate) fn operands_of<T: OpView>(ir: &Ir, value: Value) -> Option<(Value, Value)> {
-    let op = value.defining_op(ir).filter(|op| op.is::<T>(ir))?;
-    Some((op.operand(ir, 0), op.operand(ir, 1)))
+pub(crate) fn operands_of<T: OpClass>(ir: &Ir, value: Value) -> Option<(Value, Value)> {
+    match *value.defined_by::<T>(ir)?.unclassified().operands(ir) {
+        [lhs, rhs] => Some((lhs, rhs)),
+        _ => None,
+    }
 }
 
 /// The first operand of the op `T` that defines `value`.
-pub(crate) fn input_of<T: OpView>(ir: &Ir, value: Value) -> Option<Value> {
-    Some(value.defining_op(ir).filter(|op| op.is::<T>(ir))?.operand(ir, 0))
-}
-
-/// Replaces `op` with the op that `build` creates. Returns true, for a pattern to return.
-pub(crate) fn replace<T: Into<Op>>(
-    rw: &mut Rewriter,
-    op: Op,
-    build: impl FnOnce(&mut Rewriter) -> T,
-) -> bool {
-    let replacement = build(rw).into();
-    rw.replace_op_with(op, replacement);
-    true
+pub(crate) fn input_of<T: OpClass>(ir: &Ir, value: Value) -> Option<Value> {
+    value.defined_by::<T>(ir)?.unclassified().operands(ir).first().copied()
 }
 
 /// Folds `op` in place by giving it another operand at `index`.

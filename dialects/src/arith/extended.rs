@@ -5,7 +5,7 @@ use transform_ir::prelude::*;
 use super::evaluate::{elementwise, fill_int, is_int};
 use super::int::{Int, Sign};
 use super::types::{BoolLike, IntegerLike, bool_like};
-use super::{AddI, MulI};
+use super::{AddI, CmpI, CmpIPredicate, ExtSI, MulI, constant};
 
 /// Unsigned addition that also returns the carry.
 #[op(
@@ -35,22 +35,6 @@ fn pair(first: Option<OpFoldResult>, second: Option<Attr>) -> FoldResult {
     }
 }
 
-/// Replaces `op` with the one-result op that `build` creates, if nothing uses its second result.
-fn drop_second_result(
-    rw: &mut Rewriter,
-    op: Op,
-    build: fn(&mut Rewriter, Value, Value) -> Value,
-) -> bool {
-    if !op.result(rw, 1).is_unused(rw) {
-        return false;
-    }
-    let (lhs, rhs, first) = (op.operand(rw, 0), op.operand(rw, 1), op.result(rw, 0));
-    let replacement = build(rw, lhs, rhs);
-    rw.replace_all_uses(first, replacement);
-    rw.erase_op(op);
-    true
-}
-
 impl Fold for AddUIExtended {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
         let (sum_type, carry_type) = (self.sum(rw).ty(rw), self.overflow(rw).ty(rw));
@@ -58,9 +42,8 @@ impl Fold for AddUIExtended {
             return pair(Some(OpFoldResult::Value(self.lhs(rw))), fill_int(carry_type, 0));
         }
         let add = |[a, b]: &[Int; 2]| a.value(Sign::Unsigned) + b.value(Sign::Unsigned);
-        let sum = elementwise(constants, sum_type, |terms| {
-            Some(add(&terms)).map(|sum| terms[0].with(sum))
-        });
+        let sum =
+            elementwise(constants, sum_type, |terms: [Int; 2]| Some(terms[0].with(add(&terms))));
         let carry = elementwise(constants, carry_type, |terms| {
             Some(add(&terms).bit(terms[0].width().into()))
         });
@@ -68,75 +51,82 @@ impl Fold for AddUIExtended {
     }
 }
 
-impl Canonicalize for AddUIExtended {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        drop_second_result(rw, **self, |rw, lhs, rhs| AddI::create(rw, lhs, rhs).result(rw))
-    }
+/// A sum whose carry nothing uses is a plain one.
+#[pattern(canonicalizes)]
+fn drop_unused_carry(add: AddUIExtended, rw: &mut Rewriter) -> Matched {
+    require!(add.overflow(rw).is_unused(rw), "the carry is used");
+    let sum = AddI::create(rw, add.lhs(rw), add.rhs(rw)).result(rw);
+    rw.replace_all_uses(add.sum(rw), sum);
+    rw.erase_op(add);
+    Ok(())
 }
 
-impl AsmNames for AddUIExtended {
-    fn name_results(&self, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {
-        name(self.sum(ir), "sum");
-        name(self.overflow(ir), "overflow");
-    }
-}
-
-fn fold_wide_product(ir: &Ir, op: Op, constants: &[Option<Attr>], sign: Sign) -> FoldResult {
-    let (lhs, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
-    if is_int(constants[1], Int::is_zero) {
-        return pair(constants[1].map(OpFoldResult::Attr), constants[1]);
-    }
-    if sign == Sign::Unsigned && is_int(constants[1], Int::is_one) {
-        return pair(Some(OpFoldResult::Value(lhs)), fill_int(ty, 0));
-    }
-    let half = |index: u32| {
-        elementwise(constants, ty, |[a, b]: [Int; 2]| {
-            Some(a.with((a.value(sign) * b.value(sign)) >> (index * a.width())))
-        })
-    };
-    pair(half(0).map(OpFoldResult::Attr), half(1))
-}
-
-macro_rules! wide_products {
-    ($($(#[$doc:meta])* $op:ident = $name:tt, $sign:ident;)*) => {$(
-        $(#[$doc])*
-        #[op(
-            name = $name,
-            format = "$lhs `,` $rhs attr-dict `:` type($lhs)",
-            traits(Pure, Commutative, Elementwise),
-            same_type(lhs, rhs, low, high)
-        )]
-        pub struct $op {
-            #[operand] lhs: IntegerLike,
-            #[operand] rhs: IntegerLike,
-            #[result] low: IntegerLike,
-            #[result] high: IntegerLike,
-        }
-
-        impl Fold for $op {
-            fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-                fold_wide_product(rw, **self, constants, Sign::$sign)
-            }
-        }
-
-        impl Canonicalize for $op {
-            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-                drop_second_result(rw, **self, |rw, lhs, rhs| MulI::create(rw, lhs, rhs).result(rw))
-            }
-        }
-
-        impl AsmNames for $op {
-            fn name_results(&self, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {
-                name(self.low(ir), "low");
-                name(self.high(ir), "high");
-            }
-        }
-    )*};
-}
-
-wide_products! {
+/// A multiplication that returns both halves of the product.
+#[op(
+    format = "$lhs `,` $rhs attr-dict `:` type($lhs)",
+    traits(Pure, Commutative, Elementwise),
+    same_type(lhs, rhs, low, high)
+)]
+#[members(
     /// Signed multiplication that returns both halves of the product.
-    MulSIExtended = "arith.mulsi_extended", Signed;
+    MulSIExtended(name = "arith.mulsi_extended", sign = Sign::Signed),
     /// Unsigned multiplication that returns both halves of the product.
-    MulUIExtended = "arith.mului_extended", Unsigned;
+    MulUIExtended(name = "arith.mului_extended", sign = Sign::Unsigned),
+)]
+pub struct WideProduct {
+    #[operand]
+    lhs: IntegerLike,
+    #[operand]
+    rhs: IntegerLike,
+    #[result]
+    low: IntegerLike,
+    #[result]
+    high: IntegerLike,
+    #[constant]
+    sign: Sign,
+}
+
+impl Fold for WideProduct {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        let sign = *self.sign();
+        let ty = self.low(rw).ty(rw);
+        if is_int(constants[1], Int::is_zero) {
+            return pair(constants[1].map(OpFoldResult::Attr), constants[1]);
+        }
+        if sign == Sign::Unsigned && is_int(constants[1], Int::is_one) {
+            return pair(Some(self.lhs(rw).into()), fill_int(ty, 0));
+        }
+        let half = |index: u32| {
+            elementwise(constants, ty, |[a, b]: [Int; 2]| {
+                Some(a.with((a.value(sign) * b.value(sign)) >> (index * a.width())))
+            })
+        };
+        pair(half(0).map(OpFoldResult::Attr), half(1))
+    }
+}
+
+/// A product whose high half nothing uses is a plain one.
+#[pattern(canonicalizes)]
+fn drop_unused_high_half(mul: WideProduct, rw: &mut Rewriter) -> Matched {
+    require!(mul.high(rw).is_unused(rw), "the high half is used");
+    let product = MulI::create(rw, mul.lhs(rw), mul.rhs(rw)).result(rw);
+    rw.replace_all_uses(mul.low(rw), product);
+    rw.erase_op(mul);
+    Ok(())
+}
+
+/// The halves of `x * 1` are `x` and copies of its sign bit.
+#[pattern(canonicalizes)]
+fn signed_product_with_one(mul: MulSIExtended, rw: &mut Rewriter) -> Matched {
+    // An `i1` that is set is -1.
+    let is_one = is_int(mul.rhs(rw).constant(rw), |factor| factor.is_one() && factor.width() > 1);
+    require!(is_one, "the second factor is not 1");
+    let low = mul.lhs(rw);
+    let ty = low.ty(rw);
+    require!(!ty.element_type().is_index(), "a bit cannot be extended to an `index`");
+    let zero = constant(rw, fill_int(ty, 0).ok_or("a tensor of dynamic shape has no constant")?);
+    let is_negative = CmpI::create(rw, CmpIPredicate::Slt, low, zero).result(rw);
+    let high = ExtSI::create(rw, is_negative, ty).result(rw);
+    rw.replace_op(mul, &[low, high]);
+    Ok(())
 }

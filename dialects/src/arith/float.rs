@@ -1,91 +1,71 @@
 //! Floating-point arithmetic.
 
-use std::cmp::Ordering::{self, Greater, Less};
-
 use transform_ir::prelude::*;
 
-use super::FastMath;
-use super::evaluate::{Binary, binary_folds, elementwise, input_of, uniform};
+use super::evaluate::{Binary, Folder, elementwise, input_of, uniform};
 use super::types::FloatLike;
+use super::{FastMath, float_folds as folds};
 
-/// Declares float ops that share their operands, from rows of `Op = "name" [extra traits]`.
-macro_rules! float_ops {
-    (operands = $operands:tt, format = $format:tt, $($(#[$doc:meta])* $op:ident = $name:tt $([$extra:ident])?,)*) => {
-        $(float_ops!(@one $operands $format $(#[$doc])* $op $name $($extra)?);)*
-    };
-    (@one [$($operand:ident),*] $format:tt $(#[$doc:meta])* $op:ident $name:tt $($extra:ident)?) => {
-        $(#[$doc])*
-        #[op(name = $name, format = $format, traits($($extra,)? Pure, Elementwise, SameOperandsAndResultType))]
-        pub struct $op {
-            $(#[operand] $operand: FloatLike,)*
-            /// The liberties that an optimizer may take.
-            #[attr(default)] fastmath: FastMath,
-            #[result] result: FloatLike,
-        }
-    };
-}
-pub(crate) use float_ops;
-
-float_ops! {
-    operands = [input],
+/// Flips the sign.
+#[op(
+    name = "arith.negf",
     format = "$input (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
-    /// Flips the sign.
-    NegF = "arith.negf",
+    traits(Pure, Elementwise, SameOperandsAndResultType)
+)]
+pub struct NegF {
+    #[operand]
+    input: FloatLike,
+    /// The liberties that an optimizer may take.
+    #[attr(default)]
+    fastmath: FastMath,
+    #[result]
+    result: FloatLike,
 }
 
-float_ops! {
-    operands = [lhs, rhs],
+/// An op on two floats.
+#[op(
     format = "$lhs `,` $rhs (`fastmath` `` $fastmath^)? attr-dict `:` type($result)",
+    traits(Pure, Elementwise, SameOperandsAndResultType)
+)]
+#[members(
     /// Addition.
-    AddF = "arith.addf" [Commutative],
+    AddF(name = "arith.addf", traits(Commutative), folder = folds::add),
     /// Subtraction.
-    SubF = "arith.subf",
+    SubF(name = "arith.subf", folder = folds::subtract),
     /// Multiplication.
-    MulF = "arith.mulf" [Commutative],
+    MulF(name = "arith.mulf", traits(Commutative), folder = folds::multiply),
     /// Division.
-    DivF = "arith.divf",
+    DivF(name = "arith.divf", folder = folds::divide),
     /// The remainder of a division rounded toward zero.
-    RemF = "arith.remf",
+    RemF(name = "arith.remf", folder = folds::remainder),
     /// The greater operand, or NaN if either is.
-    MaximumF = "arith.maximumf" [Commutative],
+    MaximumF(name = "arith.maximumf", traits(Commutative), folder = folds::maximum),
     /// The lesser operand, or NaN if either is.
-    MinimumF = "arith.minimumf" [Commutative],
+    MinimumF(name = "arith.minimumf", traits(Commutative), folder = folds::minimum),
     /// The greater operand, ignoring one that is NaN.
-    MaxNumF = "arith.maxnumf" [Commutative],
+    MaxNumF(name = "arith.maxnumf", traits(Commutative), folder = folds::max_number),
     /// The lesser operand, ignoring one that is NaN.
-    MinNumF = "arith.minnumf" [Commutative],
+    MinNumF(name = "arith.minnumf", traits(Commutative), folder = folds::min_number),
+)]
+pub struct FloatOp {
+    #[operand]
+    lhs: FloatLike,
+    #[operand]
+    rhs: FloatLike,
+    /// The liberties that an optimizer may take.
+    #[attr(default)]
+    fastmath: FastMath,
+    #[result]
+    result: FloatLike,
+    #[constant]
+    folder: Folder,
 }
 
-binary_folds! {
-    AddF => |op| with_identity(op, -0.0, |a, b| a + b),
-    SubF => |op| with_identity(op, 0.0, |a, b| a - b),
-    MulF => |op| with_identity(op, 1.0, |a, b| a * b),
-    DivF => |op| with_identity(op, 1.0, |a, b| a / b),
-    RemF => |op| op.evaluate(|a: &f64, b| Some(a % b)),
-    MaximumF => |op| extremum(op, f64::NEG_INFINITY, |a, b| pick(a, b, Greater)),
-    MinimumF => |op| extremum(op, f64::INFINITY, |a, b| pick(a, b, Less)),
-    MaxNumF => |op| extremum(op, f64::NAN, |a, b| pick_number(a, b, Greater)),
-    MinNumF => |op| extremum(op, f64::NAN, |a, b| pick_number(a, b, Less)),
-}
-
-/// Folds an op that leaves its left operand unchanged when the right one is `identity`.
-fn with_identity(op: &Binary, identity: f64, compute: fn(f64, f64) -> f64) -> Option<OpFoldResult> {
-    let is_identity =
-        |rhs: f64| rhs.total_cmp(&identity).is_eq() || (rhs.is_nan() && identity.is_nan());
-    op.lhs_if(uniform(op.constants[1]).is_some_and(is_identity))
-        .or_else(|| op.evaluate(|&lhs, &rhs| Some(compute(lhs, rhs))))
-}
-
-fn extremum(op: &Binary, identity: f64, compute: fn(f64, f64) -> f64) -> Option<OpFoldResult> {
-    op.lhs_if(op.lhs == op.rhs).or_else(|| with_identity(op, identity, compute))
-}
-
-fn pick(lhs: f64, rhs: f64, end: Ordering) -> f64 {
-    if lhs.is_nan() || rhs.is_nan() { f64::NAN } else { pick_number(lhs, rhs, end) }
-}
-
-fn pick_number(lhs: f64, rhs: f64, end: Ordering) -> f64 {
-    if rhs.is_nan() || (!lhs.is_nan() && lhs.total_cmp(&rhs) == end) { lhs } else { rhs }
+impl Fold for FloatOp {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        self.folder()(&Binary::new(rw, self.lhs(rw), self.rhs(rw), self.result(rw), constants))
+            .into()
+    }
 }
 
 impl Fold for NegF {
@@ -99,26 +79,23 @@ impl Fold for NegF {
     }
 }
 
-/// Drops the negations from `-x * -y` and `-x / -y`.
-fn cancel_negations(rw: &mut Rewriter, op: Op) -> bool {
-    let [lhs, rhs] = [0, 1].map(|index| input_of::<NegF>(rw, op.operand(rw, index)));
-    lhs.zip(rhs).map(|(lhs, rhs)| rw.set_operands(op, &[lhs, rhs])).is_some()
+/// `x * 0` is 0 if neither NaN nor the sign of a zero matters.
+#[pattern(canonicalizes)]
+fn product_with_zero(mul: MulF, rw: &mut Rewriter) -> Matched {
+    let is_relaxed = mul.fastmath(rw).contains(FastMath::NNAN | FastMath::NSZ);
+    require!(is_relaxed, "it lacks `nnan` or `nsz`");
+    let zero = mul.rhs(rw);
+    require!(uniform(zero.constant(rw)) == Some(0.0), "the second factor is not zero");
+    rw.replace_op(mul, &[zero]);
+    Ok(())
 }
 
-impl Canonicalize for MulF {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let ignores_special_values = self.fastmath(rw).contains(FastMath::NNAN | FastMath::NSZ);
-        let rhs = self.rhs(rw);
-        if ignores_special_values && uniform(rhs.constant(rw)) == Some(0.0) {
-            rw.replace_op(**self, &[rhs]);
-            return true;
-        }
-        cancel_negations(rw, **self)
-    }
-}
-
-impl Canonicalize for DivF {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        cancel_negations(rw, **self)
-    }
+/// `-x * -y` is `x * y`, and `-x / -y` is `x / y`.
+#[pattern(canonicalizes, on(MulF, DivF))]
+fn cancel_negations(op: FloatOp, rw: &mut Rewriter) -> Matched {
+    let lhs = input_of::<NegF>(rw, op.lhs(rw)).ok_or("the left operand is not negated")?;
+    let rhs = input_of::<NegF>(rw, op.rhs(rw)).ok_or("the right operand is not negated")?;
+    op.set_lhs(rw, lhs);
+    op.set_rhs(rw, rhs);
+    Ok(())
 }

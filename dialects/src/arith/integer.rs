@@ -2,87 +2,118 @@
 
 use transform_ir::prelude::*;
 
-use super::OverflowFlags;
+use super::evaluate::{Binary, Folder};
 use super::evaluate::{is_int, uniform};
 use super::int::Int;
 use super::types::IntegerLike;
+use super::{OverflowFlags, integer_folds as folds};
 
-/// Declares ops that share a format and attributes, from rows of `Op = "name" [traits]`.
-macro_rules! integer_ops {
-    (format = $format:tt, attributes = $attributes:tt, $($(#[$doc:meta])* $op:ident = $name:tt $traits:tt,)*) => {
-        $(integer_ops!(@one $format $attributes $(#[$doc])* $op $name $traits);)*
-    };
-    (@one $format:tt { $($attributes:tt)* } $(#[$doc:meta])* $op:ident $name:tt [$($traits:ident),*]) => {
-        $(#[$doc])*
-        #[op(name = $name, format = $format, traits($($traits,)* Elementwise, SameOperandsAndResultType))]
-        pub struct $op {
-            #[operand] lhs: IntegerLike,
-            #[operand] rhs: IntegerLike,
-            $($attributes)*
-            #[result] result: IntegerLike,
-        }
-    };
-}
-
-integer_ops! {
+/// An integer op whose result may wrap.
+#[op(
     format = "$lhs `,` $rhs (`overflow` `` $overflowFlags^)? attr-dict `:` type($result)",
-    attributes = {
-        /// The kinds of wrapping that give poison.
-        #[attr(name = "overflowFlags", default)] overflow_flags: OverflowFlags,
-    },
+    traits(Elementwise, SameOperandsAndResultType)
+)]
+#[members(
     /// Wrapping addition.
-    AddI = "arith.addi" [Pure, Commutative],
+    AddI(name = "arith.addi", traits(Pure, Commutative), folder = folds::add),
     /// Wrapping subtraction.
-    SubI = "arith.subi" [Pure],
+    SubI(name = "arith.subi", traits(Pure), folder = folds::subtract),
     /// Wrapping multiplication.
-    MulI = "arith.muli" [Pure, Commutative],
+    MulI(name = "arith.muli", traits(Pure, Commutative), folder = folds::multiply),
     /// Shift to the left.
-    ShLI = "arith.shli" [Pure],
+    ShLI(name = "arith.shli", traits(Pure), folder = folds::shift_left),
+)]
+pub struct WrappingOp {
+    #[operand]
+    lhs: IntegerLike,
+    #[operand]
+    rhs: IntegerLike,
+    /// The kinds of wrapping that give poison.
+    #[attr(name = "overflowFlags", default)]
+    overflow_flags: OverflowFlags,
+    #[result]
+    result: IntegerLike,
+    #[constant]
+    folder: Folder,
 }
 
-integer_ops! {
+/// An integer op that may drop low bits.
+#[op(
     format = "$lhs `,` $rhs (`exact` $isExact^)? attr-dict `:` type($result)",
-    attributes = {
-        /// Whether losing a set bit gives poison.
-        #[attr(name = "isExact")] is_exact: bool,
-    },
+    traits(Elementwise, SameOperandsAndResultType)
+)]
+#[members(
     /// Signed division, rounded toward zero.
-    DivSI = "arith.divsi" [NoMemoryEffect],
+    DivSI(name = "arith.divsi", traits(NoMemoryEffect), folder = folds::divide_signed),
     /// Unsigned division, rounded down.
-    DivUI = "arith.divui" [NoMemoryEffect],
+    DivUI(name = "arith.divui", traits(NoMemoryEffect), folder = folds::divide_unsigned),
     /// Shift to the right that copies the sign bit.
-    ShRSI = "arith.shrsi" [Pure],
+    ShRSI(name = "arith.shrsi", traits(Pure), folder = folds::shift_right_signed),
     /// Shift to the right that fills with zeros.
-    ShRUI = "arith.shrui" [Pure],
+    ShRUI(name = "arith.shrui", traits(Pure), folder = folds::shift_right_unsigned),
+)]
+pub struct TruncatingOp {
+    #[operand]
+    lhs: IntegerLike,
+    #[operand]
+    rhs: IntegerLike,
+    /// Whether losing a set bit gives poison.
+    #[attr(name = "isExact")]
+    is_exact: bool,
+    #[result]
+    result: IntegerLike,
+    #[constant]
+    folder: Folder,
 }
 
-integer_ops! {
+/// An integer op that has no flags.
+#[op(
     format = "$lhs `,` $rhs attr-dict `:` type($result)",
-    attributes = {},
+    traits(Elementwise, SameOperandsAndResultType)
+)]
+#[members(
     /// Signed division, rounded up.
-    CeilDivSI = "arith.ceildivsi" [NoMemoryEffect],
+    CeilDivSI(name = "arith.ceildivsi", traits(NoMemoryEffect), folder = folds::divide_signed_up),
     /// Unsigned division, rounded up.
-    CeilDivUI = "arith.ceildivui" [NoMemoryEffect],
+    CeilDivUI(name = "arith.ceildivui", traits(NoMemoryEffect), folder = folds::divide_unsigned_up),
     /// Signed division, rounded down.
-    FloorDivSI = "arith.floordivsi" [NoMemoryEffect],
+    FloorDivSI(name = "arith.floordivsi", traits(NoMemoryEffect), folder = folds::divide_signed_down),
     /// The remainder of `arith.divsi`, which has the sign of the dividend.
-    RemSI = "arith.remsi" [NoMemoryEffect],
+    RemSI(name = "arith.remsi", traits(NoMemoryEffect), folder = folds::remainder_signed),
     /// The remainder of `arith.divui`.
-    RemUI = "arith.remui" [NoMemoryEffect],
+    RemUI(name = "arith.remui", traits(NoMemoryEffect), folder = folds::remainder_unsigned),
     /// Bitwise and.
-    AndI = "arith.andi" [Pure, Commutative],
+    AndI(name = "arith.andi", traits(Pure, Commutative), folder = folds::and),
     /// Bitwise or.
-    OrI = "arith.ori" [Pure, Commutative],
+    OrI(name = "arith.ori", traits(Pure, Commutative), folder = folds::or),
     /// Bitwise exclusive or.
-    XOrI = "arith.xori" [Pure, Commutative],
+    XOrI(name = "arith.xori", traits(Pure, Commutative), folder = folds::exclusive_or),
     /// The greater of two signed integers.
-    MaxSI = "arith.maxsi" [Pure, Commutative],
+    MaxSI(name = "arith.maxsi", traits(Pure, Commutative), folder = folds::max_signed),
     /// The greater of two unsigned integers.
-    MaxUI = "arith.maxui" [Pure, Commutative],
+    MaxUI(name = "arith.maxui", traits(Pure, Commutative), folder = folds::max_unsigned),
     /// The lesser of two signed integers.
-    MinSI = "arith.minsi" [Pure, Commutative],
+    MinSI(name = "arith.minsi", traits(Pure, Commutative), folder = folds::min_signed),
     /// The lesser of two unsigned integers.
-    MinUI = "arith.minui" [Pure, Commutative],
+    MinUI(name = "arith.minui", traits(Pure, Commutative), folder = folds::min_unsigned),
+)]
+pub struct PlainIntegerOp {
+    #[operand]
+    lhs: IntegerLike,
+    #[operand]
+    rhs: IntegerLike,
+    #[result]
+    result: IntegerLike,
+    #[constant]
+    folder: Folder,
+}
+
+#[for_ops(WrappingOp, TruncatingOp, PlainIntegerOp)]
+impl Fold for Self {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        self.folder()(&Binary::new(rw, self.lhs(rw), self.rhs(rw), self.result(rw), constants))
+            .into()
+    }
 }
 
 /// A division may run early only if its divisor is a constant that cannot trap.

@@ -3,33 +3,26 @@
 use num_bigint::BigInt;
 use transform_ir::prelude::*;
 
-use super::evaluate::{fill, fill_int, input_of, is_int, operands_of, replace, uniform};
+use super::evaluate::{fill, fill_int, input_of, is_int, operands_of, uniform};
 use super::int::{Int, Sign};
 use super::integer::*;
 use super::integer_folds::complemented;
 use super::{CmpI, ExtSI, ExtUI, OverflowFlags, constant};
 
-fn flags_of(ir: &Ir, op: Op) -> OverflowFlags {
-    (op.cast::<AddI>(ir).map(|add| add.overflow_flags(ir)))
-        .or_else(|| op.cast::<SubI>(ir).map(|sub| sub.overflow_flags(ir)))
-        .or_else(|| op.cast::<MulI>(ir).map(|mul| mul.overflow_flags(ir)))
-        .unwrap_or_default()
-}
-
 /// Combines the constants of `outer` and of `inner`, which feeds it. An overflow flag survives if
 /// both ops have it and the new constant does not itself wrap in that sense.
 fn merge_constants(
     rw: &mut Rewriter,
-    [outer, inner]: [Op; 2],
+    [outer, inner]: [WrappingOp; 2],
     width: u32,
     combine: impl Fn(Sign) -> BigInt,
 ) -> Option<(Value, OverflowFlags)> {
-    let shared = flags_of(rw, outer) & flags_of(rw, inner);
+    let shared = outer.overflow_flags(rw) & inner.overflow_flags(rw);
     let flags = [Sign::Signed, Sign::Unsigned]
         .into_iter()
         .filter(|&sign| Int::exact(combine(sign), width, sign).is_some())
         .fold(OverflowFlags::default(), |flags, sign| flags | OverflowFlags::forbidding(sign));
-    let merged = fill(outer.result(rw, 0).ty(rw), Int::wrapping(combine(Sign::Signed), width))?;
+    let merged = fill(outer.result(rw).ty(rw), Int::wrapping(combine(Sign::Signed), width))?;
     Some((constant(rw, merged), flags & shared))
 }
 
@@ -42,12 +35,12 @@ struct Offset {
 }
 
 impl Offset {
-    fn of(ir: &Ir, op: Op) -> Option<Self> {
+    fn of(ir: &Ir, op: WrappingOp) -> Option<Self> {
         let subtracts = op.is::<SubI>(ir);
         if !subtracts && !op.is::<AddI>(ir) {
             return None;
         }
-        let (lhs, rhs) = (op.operand(ir, 0), op.operand(ir, 1));
+        let (lhs, rhs) = (op.lhs(ir), op.rhs(ir));
         let rhs_sign = if subtracts { -1 } else { 1 };
         if let Some(constant) = uniform(rhs.constant(ir)) {
             return Some(Self {
@@ -66,127 +59,116 @@ impl Offset {
     }
 }
 
-/// Turns two chained additions or subtractions of constants into one.
-fn merge_offsets(rw: &mut Rewriter, op: Op) -> Option<bool> {
-    let outer = Offset::of(rw, op)?;
-    let inner_op = outer.variable.defining_op(rw)?;
-    let inner = Offset::of(rw, inner_op)?;
+const NO_CONSTANT_OF_TYPE: &str = "a tensor of dynamic shape has no constant";
+
+fn replace_with_flags(rw: &mut Rewriter, op: WrappingOp, new: WrappingOp, flags: OverflowFlags) {
+    new.set_overflow_flags(rw, flags);
+    rw.replace_op_with(op, new);
+}
+
+/// `(x ± a) ± b` is one addition or subtraction, for constants `a` and `b` on either side.
+#[pattern(canonicalizes, on(AddI, SubI))]
+fn merge_offsets(op: WrappingOp, rw: &mut Rewriter) -> Matched {
+    let outer = Offset::of(rw, op).ok_or("neither operand is a constant")?;
+    let inner_op = outer.variable.defined_by::<WrappingOp>(rw).ok_or("no sum feeds it")?;
+    let inner = Offset::of(rw, inner_op).ok_or("no sum with a constant feeds it")?;
     let subtracts_both = inner.constant_sign < 0 && outer.constant_sign < 0;
-    let (offset, flags) = merge_constants(rw, [op, inner_op], outer.constant.width(), |sign| {
+    let total = |sign| {
         let total = inner.offset(sign) * outer.variable_sign + outer.offset(sign);
         if subtracts_both { -total } else { total }
-    })?;
-    let merged = if inner.variable_sign != outer.variable_sign {
-        *SubI::create(rw, offset, inner.variable)
-    } else if subtracts_both {
-        *SubI::create(rw, inner.variable, offset)
-    } else {
-        *AddI::create(rw, inner.variable, offset)
     };
-    Some(replace_with_flags(rw, op, merged, flags))
+    let width = outer.constant.width();
+    let (offset, flags) =
+        merge_constants(rw, [op, inner_op], width, total).ok_or(NO_CONSTANT_OF_TYPE)?;
+    let merged = if inner.variable_sign != outer.variable_sign {
+        SubI::create(rw, offset, inner.variable).into()
+    } else if subtracts_both {
+        SubI::create(rw, inner.variable, offset).into()
+    } else {
+        AddI::create(rw, inner.variable, offset).into()
+    };
+    replace_with_flags(rw, op, merged, flags);
+    Ok(())
 }
 
-fn replace_with_flags(rw: &mut Rewriter, op: Op, replacement: Op, flags: OverflowFlags) -> bool {
-    rw.set_attr(replacement, "overflowFlags", flags.to_attr());
-    replace(rw, op, |_| replacement)
-}
-
-/// `x + y * -1` becomes `x - y`.
-fn subtract_negated(rw: &mut Rewriter, add: AddI) -> Option<bool> {
+/// `x + y * -1` is `x - y`.
+#[pattern(canonicalizes)]
+fn subtract_negated(add: AddI, rw: &mut Rewriter) -> Matched {
     let (lhs, rhs) = (add.lhs(rw), add.rhs(rw));
-    let (kept, negated) = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(|(kept, product)| {
+    let found = [(lhs, rhs), (rhs, lhs)].into_iter().find_map(|(kept, product)| {
         let (negated, factor) = operands_of::<MulI>(rw, product)?;
         is_int(factor.constant(rw), Int::is_all_ones).then_some((kept, negated))
-    })?;
-    Some(replace(rw, *add, |rw| SubI::create(rw, kept, negated)))
+    });
+    let (kept, negated) = found.ok_or("neither term is a product with -1")?;
+    let difference = SubI::create(rw, kept, negated);
+    rw.replace_op_with(add, difference);
+    Ok(())
 }
 
-/// `(a - b) - a` becomes `0 - b`.
-fn cancel_minuend(rw: &mut Rewriter, sub: SubI) -> Option<bool> {
-    let inner = sub.lhs(rw).defined_by::<SubI>(rw).filter(|inner| inner.lhs(rw) == sub.rhs(rw))?;
-    let (subtrahend, flags) = (inner.rhs(rw), sub.overflow_flags(rw) & inner.overflow_flags(rw));
-    let zero = fill_int(subtrahend.ty(rw), 0)?;
+/// `(a - b) - a` is `0 - b`.
+#[pattern(canonicalizes)]
+fn cancel_minuend(sub: SubI, rw: &mut Rewriter) -> Matched {
+    let inner = sub.lhs(rw).defined_by::<SubI>(rw).ok_or("the minuend is no difference")?;
+    require!(inner.lhs(rw) == sub.rhs(rw), "the two have no term in common");
+    let subtrahend = inner.rhs(rw);
+    let flags = sub.overflow_flags(rw) & inner.overflow_flags(rw);
+    let zero = fill_int(subtrahend.ty(rw), 0).ok_or(NO_CONSTANT_OF_TYPE)?;
     let zero = constant(rw, zero);
     let negation = SubI::create(rw, zero, subtrahend);
-    Some(replace_with_flags(rw, *sub, *negation, flags))
+    replace_with_flags(rw, sub.into(), negation.into(), flags);
+    Ok(())
 }
 
-/// `(x * a) * b` becomes `x * (a * b)` for constants `a` and `b`.
-fn merge_factors(rw: &mut Rewriter, mul: MulI) -> Option<bool> {
-    let inner = mul.lhs(rw).defined_by::<MulI>(rw)?;
-    let first: Int = uniform(inner.rhs(rw).constant(rw))?;
-    let second: Int = uniform(mul.rhs(rw).constant(rw))?;
-    let (factor, flags) = merge_constants(rw, [*mul, *inner], first.width(), |sign| {
-        first.value(sign) * second.value(sign)
-    })?;
-    let variable = inner.lhs(rw);
-    let product = MulI::create(rw, variable, factor);
-    Some(replace_with_flags(rw, *mul, *product, flags))
-}
-
-/// The inputs of the two operands of `op`, if both come through `Extension` from one type.
-pub(super) fn narrow_operands<Extension: OpView>(ir: &Ir, op: Op) -> Option<[Value; 2]> {
-    let lhs = input_of::<Extension>(ir, op.operand(ir, 0))?;
-    let rhs = input_of::<Extension>(ir, op.operand(ir, 1))?;
-    (lhs.ty(ir) == rhs.ty(ir)).then_some([lhs, rhs])
-}
-
-/// Runs a bitwise op before the extension of its operands, not after.
-fn narrow<Extension: OpView>(rw: &mut Rewriter, op: Op) -> bool {
-    let Some(inputs) = narrow_operands::<Extension>(rw, op) else { return false };
-    let state =
-        OpState::new(op.name(rw), rw.location()).operands(inputs).results([inputs[0].ty(rw)]);
-    let narrow = rw.create(state).result(rw, 0);
-    let state = OpState::new(Extension::op_name(), rw.location())
-        .operands([narrow])
-        .results(op.result_types(rw));
-    replace(rw, op, |rw| rw.create(state))
-}
-
-fn narrow_bitwise(rw: &mut Rewriter, op: Op) -> bool {
-    narrow::<ExtUI>(rw, op) || narrow::<ExtSI>(rw, op)
+/// `(x * a) * b` is `x * (a * b)`, for constants `a` and `b`.
+#[pattern(canonicalizes)]
+fn merge_factors(mul: MulI, rw: &mut Rewriter) -> Matched {
+    let inner = mul.lhs(rw).defined_by::<MulI>(rw).ok_or("no product feeds it")?;
+    let first: Int =
+        uniform(inner.rhs(rw).constant(rw)).ok_or("its first factor is no constant")?;
+    let second: Int =
+        uniform(mul.rhs(rw).constant(rw)).ok_or("its second factor is no constant")?;
+    let product = |sign| first.value(sign) * second.value(sign);
+    let (factor, flags) = merge_constants(rw, [mul.into(), inner.into()], first.width(), product)
+        .ok_or(NO_CONSTANT_OF_TYPE)?;
+    let merged = MulI::create(rw, inner.lhs(rw), factor);
+    replace_with_flags(rw, mul.into(), merged.into(), flags);
+    Ok(())
 }
 
 /// The complement of a comparison is the opposite comparison.
-fn invert_comparison(rw: &mut Rewriter, xor: XOrI) -> Option<bool> {
-    let compare = complemented(rw, xor.result(rw))?.defined_by::<CmpI>(rw)?;
-    let (predicate, lhs, rhs) =
-        (compare.predicate(rw).inverted(), compare.lhs(rw), compare.rhs(rw));
-    Some(replace(rw, *xor, |rw| CmpI::create(rw, predicate, lhs, rhs)))
+#[pattern(canonicalizes)]
+fn invert_comparison(xor: XOrI, rw: &mut Rewriter) -> Matched {
+    let input = complemented(rw, xor.result(rw)).ok_or("it is no complement")?;
+    let compare = input.defined_by::<CmpI>(rw).ok_or("its input is no comparison")?;
+    let opposite = compare.predicate(rw).inverted();
+    let inverted = CmpI::create(rw, opposite, compare.lhs(rw), compare.rhs(rw));
+    rw.replace_op_with(xor, inverted);
+    Ok(())
 }
 
-impl Canonicalize for AddI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        merge_offsets(rw, **self).or_else(|| subtract_negated(rw, *self)).is_some()
+/// The inputs of `lhs` and `rhs`, if both are extended in the same way from one type.
+pub(super) fn before_extension(ir: &Ir, lhs: Value, rhs: Value) -> Option<(Sign, [Value; 2])> {
+    let inputs = |input: fn(&Ir, Value) -> Option<Value>| {
+        let narrow = [input(ir, lhs)?, input(ir, rhs)?];
+        (narrow[0].ty(ir) == narrow[1].ty(ir)).then_some(narrow)
+    };
+    match inputs(input_of::<ExtUI>) {
+        Some(narrow) => Some((Sign::Unsigned, narrow)),
+        None => Some((Sign::Signed, inputs(input_of::<ExtSI>)?)),
     }
 }
 
-impl Canonicalize for SubI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        merge_offsets(rw, **self).or_else(|| cancel_minuend(rw, *self)).is_some()
-    }
-}
-
-impl Canonicalize for MulI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        merge_factors(rw, *self).is_some()
-    }
-}
-
-impl Canonicalize for AndI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        narrow_bitwise(rw, **self)
-    }
-}
-
-impl Canonicalize for OrI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        narrow_bitwise(rw, **self)
-    }
-}
-
-impl Canonicalize for XOrI {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        invert_comparison(rw, *self).is_some() || narrow_bitwise(rw, **self)
-    }
+/// A bitwise op of two extended integers can run before the extension.
+#[pattern(canonicalizes, on(AndI, OrI, XOrI))]
+fn narrow_bitwise_op(op: PlainIntegerOp, rw: &mut Rewriter) -> Matched {
+    let (sign, inputs) = before_extension(rw, op.lhs(rw), op.rhs(rw))
+        .ok_or("the operands are not extended alike from one type")?;
+    let wide = op.result(rw).ty(rw);
+    let narrow = rw.create_like(op, &inputs, &[inputs[0].ty(rw)]).result(rw, 0);
+    let extended = match sign {
+        Sign::Signed => *ExtSI::create(rw, narrow, wide),
+        Sign::Unsigned => *ExtUI::create(rw, narrow, wide),
+    };
+    rw.replace_op_with(op, extended);
+    Ok(())
 }

@@ -17,12 +17,14 @@
 
 pub(crate) mod attributes;
 mod cast;
-mod cast_folds;
+pub(crate) mod cast_folds;
+mod cast_patterns;
 mod compare;
 mod constant;
 pub(crate) mod evaluate;
 mod extended;
-pub(crate) mod float;
+mod float;
+mod float_folds;
 pub(crate) mod int;
 mod integer;
 mod integer_folds;

@@ -2,7 +2,7 @@
 
 use transform_ir::prelude::*;
 
-use super::evaluate::{elementwise, fill_int, is_int, replace, uniform};
+use super::evaluate::{elementwise, is_int, uniform};
 use super::int::Int;
 use super::integer_folds::complemented;
 use super::types::{BoolLike, bool_like};
@@ -80,41 +80,6 @@ impl Select {
             _ => None,
         }
     }
-
-    /// Looks through an arm that selects on the same condition.
-    fn skip_nested(self, rw: &mut Rewriter, arm: usize) -> bool {
-        let nested = self.operand(rw, arm).defined_by::<Select>(rw);
-        let same =
-            nested.filter(|nested| *nested != self && nested.condition(rw) == self.condition(rw));
-        let chosen = same.map(|nested| nested.operand(rw, arm));
-        chosen.map(|chosen| rw.set_operand(*self, arm, chosen)).is_some()
-    }
-
-    fn drop_complement(self, rw: &mut Rewriter) -> bool {
-        let Some(condition) = complemented(rw, self.condition(rw)) else { return false };
-        let swapped = [condition, self.false_value(rw), self.true_value(rw)];
-        rw.set_operands(*self, &swapped);
-        true
-    }
-
-    /// A choice between the integers 0 and 1 is the condition or its complement, extended.
-    fn extend_condition(self, rw: &mut Rewriter) -> Option<bool> {
-        let ty = Some(self.result(rw).ty(rw)).filter(|ty| ty.is_signless_integer())?;
-        let on_true: Int = uniform(self.true_value(rw).constant(rw))?;
-        let on_false: Int = uniform(self.false_value(rw).constant(rw))?;
-        let mut bit = self.condition(rw);
-        if on_true.is_zero() && on_false.is_one() {
-            let one = constant(rw, fill_int(Type::i1(), 1)?);
-            bit = XOrI::create(rw, bit, one).result(rw);
-        } else if !on_true.is_one() || !on_false.is_zero() {
-            return None;
-        }
-        if ty == Type::i1() {
-            rw.replace_op(*self, &[bit]);
-            return Some(true);
-        }
-        Some(replace(rw, *self, |rw| ExtUI::create(rw, bit, ty)))
-    }
 }
 
 impl Fold for Select {
@@ -144,11 +109,53 @@ impl Fold for Select {
     }
 }
 
-impl Canonicalize for Select {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.skip_nested(rw, 1)
-            || self.skip_nested(rw, 2)
-            || self.drop_complement(rw)
-            || self.extend_condition(rw).is_some()
+/// An arm that selects on the same condition always takes the same side.
+#[pattern(canonicalizes)]
+fn skip_nested_select(select: Select, rw: &mut Rewriter) -> Matched {
+    let nested = |arm: Value| {
+        // In a graph region, a select can be its own arm.
+        let inner = arm.defined_by::<Select>(rw).filter(|&inner| inner != select)?;
+        (inner.condition(rw) == select.condition(rw)).then_some(inner)
+    };
+    if let Some(inner) = nested(select.true_value(rw)) {
+        select.set_true_value(rw, inner.true_value(rw));
+        return Ok(());
     }
+    let inner =
+        nested(select.false_value(rw)).ok_or("neither arm selects on the same condition")?;
+    select.set_false_value(rw, inner.false_value(rw));
+    Ok(())
+}
+
+/// `select(!c, a, b)` is `select(c, b, a)`.
+#[pattern(canonicalizes)]
+fn swap_arms_of_complement(select: Select, rw: &mut Rewriter) -> Matched {
+    let condition =
+        complemented(rw, select.condition(rw)).ok_or("the condition is no complement")?;
+    let (on_true, on_false) = (select.true_value(rw), select.false_value(rw));
+    select.set_condition(rw, condition);
+    select.set_true_value(rw, on_false);
+    select.set_false_value(rw, on_true);
+    Ok(())
+}
+
+/// A choice between the integers 0 and 1 is the condition or its complement, extended.
+#[pattern(canonicalizes)]
+fn extend_condition(select: Select, rw: &mut Rewriter) -> Matched {
+    let ty = select.result(rw).ty(rw);
+    require!(ty.is_signless_integer(), "the result is no scalar integer");
+    let on_true: Int =
+        uniform(select.true_value(rw).constant(rw)).ok_or("an arm is no constant")?;
+    let on_false: Int =
+        uniform(select.false_value(rw).constant(rw)).ok_or("an arm is no constant")?;
+    let is_inverted = on_true.is_zero() && on_false.is_one();
+    require!(is_inverted || (on_true.is_one() && on_false.is_zero()), "the arms are not 0 and 1");
+    let mut bit = select.condition(rw);
+    if is_inverted {
+        let one = constant(rw, Attr::bool(true));
+        bit = XOrI::create(rw, bit, one).result(rw);
+    }
+    let extended = if ty == Type::i1() { bit } else { ExtUI::create(rw, bit, ty).result(rw) };
+    rw.replace_op(select, &[extended]);
+    Ok(())
 }

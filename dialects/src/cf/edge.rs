@@ -48,10 +48,9 @@ impl Edge {
     }
 
     /// Replaces the terminator `op` with a branch along this edge.
-    pub(super) fn replace(&self, rw: &mut Rewriter, op: Op) -> bool {
+    pub(super) fn replace(&self, rw: &mut Rewriter, op: impl Into<Op>) {
         Branch::create(rw, self.target, &self.operands);
         rw.erase_op(op);
-        true
     }
 }
 
@@ -78,46 +77,44 @@ pub(super) fn verify_edges(ir: &Ir, op: Op, edges: &[Edge]) -> VerifyResult {
     Ok(())
 }
 
-/// Implements `BranchLike` from the number of operands before those of the edges, each edge's
-/// number of operands, and the attributes that record these numbers.
-macro_rules! branch_like {
-    ($($op:ident: $leading:literal, $count:expr, |$counts:pat_param| $attributes:expr;)*) => {$(
-        #[attach]
-        impl BranchLike for $op {
-            fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
-                let count: fn(Self, &Ir) -> Vec<i32> = $count;
-                let mut end = $leading;
-                let next_range = |count: i32| {
-                    end += count as usize;
-                    end - count as usize..end
-                };
-                count(*self, ir).into_iter().map(next_range).collect()
-            }
+#[attach]
+impl BranchLike for Branch {
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+        Vec::from([self.dest_operands_range(ir)])
+    }
 
-            fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
-                let operands = [&self.operands(rw)[..$leading], &values.concat()].concat();
-                rw.set_operands(**self, &operands);
-                let $counts = values.iter().map(|values| values.len() as i32).collect::<Vec<_>>();
-                let attributes: &[(&str, &[i32])] = &$attributes;
-                for &(name, sizes) in attributes {
-                    rw.set_attr(**self, name, Attr::i32_array(sizes));
-                }
-            }
-        }
-    )*};
+    fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
+        self.set_dest_operands(rw, &values[0]);
+    }
 }
 
-branch_like! {
-    Branch: 0,
-        |op, ir| vec![op.dest_operands(ir).len() as i32],
-        |_| [];
-    CondBranch: 1,
-        |op, ir| vec![op.true_dest_operands(ir).len() as i32, op.false_dest_operands(ir).len() as i32],
-        |counts| [("operandSegmentSizes", &[1, counts[0], counts[1]])];
-    Switch: 1,
-        |op, ir| [&[op.default_operands(ir).len() as i32], op.case_operand_segments(ir)].concat(),
-        |counts| [
-            ("operandSegmentSizes", &[1, counts[0], counts[1..].iter().sum()]),
-            ("case_operand_segments", &counts[1..]),
-        ];
+#[attach]
+impl BranchLike for CondBranch {
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+        vec![self.true_dest_operands_range(ir), self.false_dest_operands_range(ir)]
+    }
+
+    fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
+        self.set_true_dest_operands(rw, &values[0]);
+        self.set_false_dest_operands(rw, &values[1]);
+    }
+}
+
+#[attach]
+impl BranchLike for Switch {
+    fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>> {
+        let mut ranges = Vec::from([self.default_operands_range(ir)]);
+        for &count in self.case_operand_segments(ir) {
+            let start = ranges[ranges.len() - 1].end;
+            ranges.push(start..start + count as usize);
+        }
+        ranges
+    }
+
+    fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
+        let counts: Vec<i32> = values[1..].iter().map(|case| case.len() as i32).collect();
+        self.set_default_operands(rw, &values[0]);
+        self.set_case_operands(rw, &values[1..].concat());
+        self.set_case_operand_segments(rw, counts);
+    }
 }

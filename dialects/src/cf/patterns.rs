@@ -19,139 +19,170 @@ fn only_way_to<T: OpView>(ir: &Ir, op: Op) -> Option<T> {
     single_predecessor(ir, op.block(ir)?)?.last_op(ir)?.cast(ir)
 }
 
-impl Canonicalize for Assert {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let always_holds = self.condition(rw).constant(rw) == Some(Attr::bool(true));
-        always_holds.then(|| rw.erase_op(**self)).is_some()
-    }
+/// An assertion of `true` does nothing.
+#[pattern(canonicalizes)]
+fn erase_true_assertion(assert: Assert, rw: &mut Rewriter) -> Matched {
+    require!(assert.condition(rw).constant(rw) == Some(Attr::bool(true)), "it may fail");
+    rw.erase_op(assert);
+    Ok(())
 }
 
-impl Canonicalize for Branch {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let [mut edge] = self.edges(rw);
-        // In unreachable code, an operand can be defined by the very block that it is passed to.
-        let is_cyclic = edge.operands.iter().any(|operand| operand.block(rw) == Some(edge.target));
-        if let Some(block) = single_predecessor(rw, edge.target).filter(|_| !is_cyclic) {
-            rw.erase_op(**self);
-            rw.inline_block(edge.target, InsertPoint::End(block), &edge.operands);
-            return true;
-        }
-        edge.shorten(rw) && edge.replace(rw, **self)
-    }
+/// A block that is entered only by one `cf.br` continues the block of that branch.
+#[pattern(canonicalizes)]
+fn merge_with_only_successor(branch: Branch, rw: &mut Rewriter) -> Matched {
+    let [edge] = branch.edges(rw);
+    let block = single_predecessor(rw, edge.target).ok_or("the target has other predecessors")?;
+    // That happens in unreachable code.
+    let is_cyclic = edge.operands.iter().any(|operand| operand.block(rw) == Some(edge.target));
+    require!(!is_cyclic, "the target defines a value that is passed to it");
+    rw.erase_op(branch);
+    rw.inline_block(edge.target, InsertPoint::End(block), &edge.operands);
+    Ok(())
 }
 
-impl CondBranch {
-    /// Which way the branch goes, if a constant, the branch before it or a dead end decides that.
-    fn known_outcome(self, ir: &Ir) -> Option<bool> {
-        let condition = self.condition(ir);
-        let is_dead_end =
-            |block: Block| block.first_op(ir).is_some_and(|op| op.is::<ub::Unreachable>(ir));
-        (condition.constant(ir).and_then(Attr::as_bool))
-            .or_else(|| {
-                let earlier = only_way_to::<Self>(ir, *self)
-                    .filter(|earlier| earlier.condition(ir) == condition)?;
-                Some(self.block(ir) == Some(earlier.true_dest(ir)))
-            })
-            .or_else(|| is_dead_end(self.true_dest(ir)).then_some(false))
-            .or_else(|| is_dead_end(self.false_dest(ir)).then_some(true))
-    }
+const NOTHING_TO_SKIP: &str = "no target merely branches on";
 
-    /// With one target for both outcomes, selects among the operands instead.
-    fn merge_edges(self, rw: &mut Rewriter, [on_true, on_false]: &[Edge; 2]) -> bool {
-        let target = on_true.target;
-        let is_only_source =
-            || target.predecessors(rw).all(|source| Some(source) == self.block(rw));
-        if target != on_false.target || (on_true != on_false && !is_only_source()) {
-            return false;
-        }
-        let condition = self.condition(rw);
-        let choose = |(&a, &b)| {
-            if a == b { a } else { arith::Select::create(rw, condition, a, b).result(rw) }
-        };
-        let operands = on_true.operands.iter().zip(&on_false.operands).map(choose).collect();
-        Edge { target, operands }.replace(rw, *self)
-    }
+/// A branch to a block that only branches on goes straight there.
+#[pattern(canonicalizes)]
+fn skip_forwarding_block(branch: Branch, rw: &mut Rewriter) -> Matched {
+    let [mut edge] = branch.edges(rw);
+    require!(edge.shorten(rw), "{NOTHING_TO_SKIP}");
+    edge.replace(rw, branch);
+    Ok(())
+}
 
-    /// In a block that only one outcome leads to, the condition is a constant.
-    fn propagate_outcome(self, rw: &mut Rewriter, target: Block, outcome: bool) -> bool {
-        let condition = self.condition(rw);
+/// Which way `branch` goes, if a constant, the branch before it or a dead end decides that.
+fn known_outcome(ir: &Ir, branch: CondBranch) -> Option<bool> {
+    let condition = branch.condition(ir);
+    if let Some(outcome) = condition.constant(ir).and_then(Attr::as_bool) {
+        return Some(outcome);
+    }
+    if let Some(earlier) = only_way_to::<CondBranch>(ir, *branch)
+        && earlier.condition(ir) == condition
+    {
+        return Some(branch.block(ir) == Some(earlier.true_dest(ir)));
+    }
+    let is_dead_end =
+        |block: Block| block.first_op(ir).is_some_and(|op| op.is::<ub::Unreachable>(ir));
+    if is_dead_end(branch.true_dest(ir)) {
+        return Some(false);
+    }
+    is_dead_end(branch.false_dest(ir)).then_some(true)
+}
+
+/// A conditional branch whose outcome is known is a plain one.
+#[pattern(canonicalizes)]
+fn take_known_way(branch: CondBranch, rw: &mut Rewriter) -> Matched {
+    let outcome = known_outcome(rw, branch).ok_or("it may go either way")?;
+    let [on_true, on_false] = branch.edges(rw);
+    let taken = if outcome { on_true } else { on_false };
+    taken.replace(rw, branch);
+    Ok(())
+}
+
+/// Either way of a conditional branch skips the blocks that only branch on.
+#[pattern(canonicalizes)]
+fn skip_forwarding_blocks(branch: CondBranch, rw: &mut Rewriter) -> Matched {
+    let [mut on_true, mut on_false] = branch.edges(rw);
+    require!(on_true.shorten(rw) | on_false.shorten(rw), "{NOTHING_TO_SKIP}");
+    branch.set_true_dest(rw, on_true.target);
+    branch.set_true_dest_operands(rw, &on_true.operands);
+    branch.set_false_dest(rw, on_false.target);
+    branch.set_false_dest_operands(rw, &on_false.operands);
+    Ok(())
+}
+
+/// With one target for both outcomes, the condition selects among the operands instead.
+#[pattern(canonicalizes)]
+fn merge_ways_to_one_target(branch: CondBranch, rw: &mut Rewriter) -> Matched {
+    let [on_true, on_false] = branch.edges(rw);
+    let target = on_true.target;
+    require!(target == on_false.target, "the targets differ");
+    // The selects pay only if the target can then be merged into this block.
+    let is_only_source = || target.predecessors(rw).all(|source| Some(source) == branch.block(rw));
+    require!(on_true == on_false || is_only_source(), "the target has other predecessors");
+    let condition = branch.condition(rw);
+    let choose = |(&a, &b)| {
+        if a == b { a } else { arith::Select::create(rw, condition, a, b).result(rw) }
+    };
+    let operands = on_true.operands.iter().zip(&on_false.operands).map(choose).collect();
+    Edge { target, operands }.replace(rw, branch);
+    Ok(())
+}
+
+/// In a block that only one outcome leads to, the condition is a constant.
+#[pattern(canonicalizes)]
+fn propagate_outcome(branch: CondBranch, rw: &mut Rewriter) -> Matched {
+    let condition = branch.condition(rw);
+    let mut changed = false;
+    for (target, outcome) in [(branch.true_dest(rw), true), (branch.false_dest(rw), false)] {
         let is_in_target = |ir: &Ir, user: Use| user.owner(ir).block(ir) == Some(target);
-        if single_predecessor(rw, target).is_none()
-            || !condition.uses(rw).any(|user| is_in_target(rw, user))
+        if single_predecessor(rw, target).is_some()
+            && condition.uses(rw).any(|user| is_in_target(rw, user))
         {
-            return false;
+            let known = arith::constant(rw, Attr::bool(outcome));
+            rw.replace_uses_if(condition, known, is_in_target);
+            changed = true;
         }
-        let known = arith::constant(rw, Attr::bool(outcome));
-        rw.replace_uses_if(condition, known, is_in_target);
-        true
     }
+    require!(changed, "no block that only one outcome leads to uses the condition");
+    Ok(())
 }
 
-impl Canonicalize for CondBranch {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let mut edges = self.edges(rw);
-        if let Some(outcome) = self.known_outcome(rw) {
-            return edges[usize::from(!outcome)].replace(rw, **self);
-        }
-        let [on_true, on_false] = &mut edges;
-        if on_true.shorten(rw) | on_false.shorten(rw) {
-            let (condition, weights) = (self.condition(rw), self.branch_weights(rw));
-            Self::create(
-                rw,
-                condition,
-                on_true.target,
-                &on_true.operands,
-                on_false.target,
-                &on_false.operands,
-            )
-            .set_branch_weights(rw, weights);
-            rw.erase_op(**self);
-            return true;
-        }
-        self.merge_edges(rw, &edges)
-            || self.propagate_outcome(rw, edges[0].target, true)
-                | self.propagate_outcome(rw, edges[1].target, false)
-    }
+const MALFORMED: &str = "its cases do not fit its successors";
+
+/// The cases of the switch on the same flag that is the only way to `switch`.
+fn earlier_cases(ir: &Ir, switch: Switch) -> Vec<(Attr, Edge)> {
+    let earlier = only_way_to::<Switch>(ir, *switch).filter(|it| it.flag(ir) == switch.flag(ir));
+    earlier.and_then(|earlier| earlier.table(ir)).map_or(Vec::new(), |table| table.cases)
 }
 
-impl Switch {
-    /// The table of the switch on the same flag that is the only way to this one.
-    fn earlier_table(self, ir: &Ir) -> Option<Table> {
-        only_way_to::<Self>(ir, *self)
-            .filter(|earlier| earlier.flag(ir) == self.flag(ir))?
-            .table(ir)
+/// Replaces `switch` with one that has `table`, or with a branch if that has no cases.
+fn replace_table(rw: &mut Rewriter, switch: Switch, table: &Table) {
+    if table.cases.is_empty() {
+        return table.default.replace(rw, switch);
     }
+    Switch::from_table(rw, switch.flag(rw), table);
+    rw.erase_op(switch);
 }
 
-impl Canonicalize for Switch {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let Some(mut table) = self.table(rw) else { return false };
-        let (flag, block) = (self.flag(rw), self.block(rw));
-        let earlier_cases = self.earlier_table(rw).map_or(Vec::new(), |earlier| earlier.cases);
-        let entered_by =
-            earlier_cases.iter().find(|case| Some(case.1.target) == block).map(|case| case.0);
-        if let Some(value) = flag.constant(rw).filter(|value| value.is_integer()).or(entered_by) {
-            return table.edge_for(value).replace(rw, **self);
-        }
+/// A switch on a constant, or on the value whose case led to it, is a branch.
+#[pattern(canonicalizes)]
+fn take_known_case(switch: Switch, rw: &mut Rewriter) -> Matched {
+    let entered_by = || {
+        let mut cases = earlier_cases(rw, switch).into_iter();
+        cases.find(|(_, edge)| Some(edge.target) == switch.block(rw)).map(|(value, _)| value)
+    };
+    let constant = switch.flag(rw).constant(rw).filter(|value| value.is_integer());
+    let value = constant.or_else(entered_by).ok_or("the flag is not known")?;
+    switch.table(rw).ok_or(MALFORMED)?.edge_for(value).replace(rw, switch);
+    Ok(())
+}
 
-        // A value that an earlier case takes never reaches a later one.
-        let mut taken: FxHashSet<_> =
-            earlier_cases.iter().map(|case| case.0.as_big_integer()).collect();
-        let count = table.cases.len();
-        table
-            .cases
-            .retain(|(value, edge)| taken.insert(value.as_big_integer()) && *edge != table.default);
-        if table.cases.is_empty() {
-            return table.default.replace(rw, **self);
-        }
-        let mut changed = table.cases.len() < count;
-        for edge in table.cases.iter_mut().map(|case| &mut case.1).chain([&mut table.default]) {
-            changed |= edge.shorten(rw);
-        }
-        if changed {
-            Self::from_table(rw, flag, &table);
-            rw.erase_op(**self);
-        }
-        changed
+/// Drops the cases that do what the default does, or whose value an earlier case or switch has taken.
+#[pattern(canonicalizes)]
+fn drop_needless_cases(switch: Switch, rw: &mut Rewriter) -> Matched {
+    let mut table = switch.table(rw).ok_or(MALFORMED)?;
+    let count = table.cases.len();
+    let mut taken: FxHashSet<_> =
+        earlier_cases(rw, switch).iter().map(|(value, _)| value.as_big_integer()).collect();
+    table
+        .cases
+        .retain(|(value, edge)| taken.insert(value.as_big_integer()) && *edge != table.default);
+    require!(table.cases.len() < count || count == 0, "every case is needed");
+    replace_table(rw, switch, &table);
+    Ok(())
+}
+
+/// Each way out of a switch skips the blocks that only branch on.
+#[pattern(canonicalizes)]
+fn skip_forwarding_cases(switch: Switch, rw: &mut Rewriter) -> Matched {
+    let mut table = switch.table(rw).ok_or(MALFORMED)?;
+    let mut changed = table.default.shorten(rw);
+    for (_, edge) in &mut table.cases {
+        changed |= edge.shorten(rw);
     }
+    require!(changed, "{NOTHING_TO_SKIP}");
+    replace_table(rw, switch, &table);
+    Ok(())
 }

@@ -41,20 +41,17 @@ impl Table {
 
     /// Fills in all of a switch on `flag`.
     pub(super) fn write_to(&self, state: &mut OpState, flag: Value, ty: Type) {
-        state.operands.push(flag);
         let edges = || self.cases.iter().map(|case| &case.1);
-        for edge in [&self.default].into_iter().chain(edges()) {
-            state.successors.push(edge.target);
-            state.operands.extend_from_slice(&edge.operands);
-        }
+        state.successors.push(self.default.target);
+        state.successors.extend(edges().map(|edge| edge.target));
+        let case_operands: Vec<Value> = edges().flat_map(|edge| &edge.operands).copied().collect();
+        state.set_operand_fields(&[&[flag], &self.default.operands, &case_operands]);
         let counts: Vec<i32> = edges().map(|edge| edge.operands.len() as i32).collect();
-        let segments = [1, self.default.operands.len() as i32, counts.iter().sum()];
-        state.set_attr("case_operand_segments", Attr::i32_array(&counts));
-        state.set_attr("operandSegmentSizes", Attr::i32_array(&segments));
+        state.set(Switch::CASE_OPERAND_SEGMENTS_ATTR, counts);
         let values: Vec<Attr> = self.cases.iter().map(|case| case.0).collect();
         if !values.is_empty() {
-            state.set_attr(
-                "case_values",
+            state.set(
+                Switch::CASE_VALUES_ATTR,
                 Attr::dense(Type::vector(&[values.len() as i64], ty), &values),
             );
         }
@@ -193,7 +190,8 @@ impl Syntax for Switch {
             p.newline();
         }
         p.write("]");
-        p.print_attr_dict(**self, &["case_operand_segments", "case_values", "operandSegmentSizes"]);
+        let (segments, values) = (Self::CASE_OPERAND_SEGMENTS_ATTR, Self::CASE_VALUES_ATTR);
+        p.print_attr_dict(**self, &[segments.name(), values.name(), OpState::OPERAND_SEGMENTS]);
     }
 }
 

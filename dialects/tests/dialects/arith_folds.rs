@@ -198,7 +198,16 @@ fn folds_only_what_has_one_right_answer() {
         ("arith.bitcast", &["-1 : i16"], "f16", Some("0xFFFF : f16")),
         ("arith.addi", &["true", "true"], "i1", Some("false")),
         ("arith.addf", &["65504.0 : f16", "16.0 : f16"], "f16", Some("0x7C00 : f16")),
-        ("arith.addf", &["0.1 : f128", "0.2 : f128"], "f128", None),
+        ("arith.addf", &["0.5 : f128", "0.25 : f128"], "f128", Some("0.75 : f128")),
+        ("arith.divf", &["1.0 : f80", "3.0 : f80"], "f80", Some("0x3FFDAAAAAAAAAAAAAAAB : f80")),
+        ("arith.extf", &["1.5 : f80"], "f128", Some("1.5 : f128")),
+        ("math.exp", &["1.0 : f32"], "f32", Some("2.71828175 : f32")),
+        ("math.log", &["-1.0 : f32"], "f32", None),
+        ("math.ipowi", &["-3 : i8", "5 : i8"], "i8", Some("13 : i8")),
+        ("math.ipowi", &["-1 : i8", "-3 : i8"], "i8", Some("-1 : i8")),
+        ("math.ipowi", &["0 : i8", "-3 : i8"], "i8", None),
+        ("math.isnormal", &["1.0e-40 : f32"], "i1", Some("false")),
+        ("math.isnormal", &["1.0e-30 : f32"], "i1", Some("true")),
         (
             "arith.addi",
             &["dense<[1, 127]> : tensor<2xi8>", "dense<1> : tensor<2xi8>"],
@@ -232,5 +241,53 @@ fn folds_only_what_has_one_right_answer() {
             expected.map(attr),
             "{name} {inputs:?}"
         );
+    }
+}
+
+#[test]
+fn comparing_a_converted_integer_directly_gives_the_same_answers() {
+    let bounds =
+        [f64::NEG_INFINITY, -9.0, -8.5, -8.0, -2.5, -0.5, -0.0, 0.5, 3.0, 7.0, 7.5, 15.5, 16.0];
+    type Relation = fn(&f64, &f64) -> bool;
+    let relations: [(&str, Relation); 6] = [
+        ("oeq", f64::eq),
+        ("une", f64::ne),
+        ("olt", f64::lt),
+        ("ule", f64::le),
+        ("ugt", f64::gt),
+        ("oge", f64::ge),
+    ];
+    for (conversion, values) in [("sitofp", -8..8), ("uitofp", 0..16)] {
+        for (bound, (predicate, holds)) in
+            bounds.into_iter().flat_map(|b| relations.map(|r| (b, r)))
+        {
+            let text = format!(
+                "func.func @f(%x: i4) -> i1 {{
+                   %float = arith.{conversion} %x : i4 to f32
+                   %bound = arith.constant {}
+                   %answer = arith.cmpf {predicate}, %float, %bound : f32
+                   return %answer : i1
+                 }}",
+                Attr::float(Type::f32(), bound)
+            );
+            let rw = &mut Rewriter::new();
+            let module = parse_source(rw, &text, "compare.mlir", Default::default()).unwrap();
+            let _ = canonicalize(rw, module);
+            let answer = module.walk(rw).last().unwrap().operand(rw, 0);
+            for x in values.clone() {
+                let found = match answer.defined_by::<transform_dialects::arith::CmpI>(rw) {
+                    Some(compare) => {
+                        let inputs = [
+                            Attr::integer(Type::integer(4), x),
+                            compare.rhs(rw).constant(rw).unwrap(),
+                        ];
+                        let predicate = Some(compare.predicate(rw).to_attr());
+                        fold_all("arith.cmpi", &inputs, &[Type::i1()], predicate).map(|all| all[0])
+                    }
+                    None => answer.constant(rw),
+                };
+                assert_eq!(found, Some(Attr::bool(holds(&(x as f64), &bound))), "{x} in {text}");
+            }
+        }
     }
 }

@@ -97,3 +97,59 @@ func.func @index_constants_merge(%i: index) -> (index, index, i1) {
   %e = index.cmp eq(%s, %c0)
   return %b, %d, %e : index, index, i1
 }
+
+func.func @signed_product_with_one(%x: i16, %bit: i1) -> (i16, i16, i1, i1) {
+  %one = arith.constant 1 : i16
+  %true = arith.constant true
+  %low, %high = arith.mulsi_extended %x, %one : i16
+  %bit_low, %bit_high = arith.mulsi_extended %bit, %true : i1
+  return %low, %high, %bit_low, %bit_high : i16, i16, i1, i1
+}
+
+// An i64 may round on its way to f64, so its two conversions stay.
+func.func @integer_converted_once(%short: i32, %long: i64) -> (f16, f32) {
+  %0 = arith.uitofp %short : i32 to f64
+  %1 = arith.truncf %0 : f64 to f16
+  %2 = arith.sitofp %long : i64 to f64
+  %3 = arith.truncf %2 : f64 to f32
+  return %1, %3 : f16, f32
+}
+
+// Near 2^25 several integers round to one f32, so the last comparison stays.
+func.func @converted_integer_compared(%x: i32) -> (i1, i1, i1, i1, i1) {
+  %float = arith.sitofp %x : i32 to f32
+  %fraction = arith.constant -6.5 : f32
+  %huge = arith.constant 1.0e12 : f32
+  %coarse = arith.constant 33554432.0 : f32
+  %0 = arith.cmpf ogt, %float, %fraction : f32
+  %1 = arith.cmpf ult, %float, %fraction : f32
+  %2 = arith.cmpf oeq, %float, %fraction : f32
+  %3 = arith.cmpf ole, %float, %huge : f32
+  %4 = arith.cmpf oeq, %float, %coarse : f32
+  return %0, %1, %2, %3, %4 : i1, i1, i1, i1, i1
+}
+
+// A difference may wrap, so only its equality with zero tells about its terms.
+func.func @index_comparisons(%a: index, %b: index) -> (i1, i1, i1, i1, index) {
+  %zero = index.constant 0
+  %five = index.constant 5
+  %difference = index.sub %a, %b
+  %0 = index.cmp ne(%zero, %difference)
+  %1 = index.cmp slt(%difference, %zero)
+  %clamped = index.maxs %a, %five
+  %2 = index.cmp sge(%clamped, %five)
+  %3 = index.cmp sgt(%clamped, %five)
+  %4 = index.mul %a, %zero
+  return %0, %1, %2, %3, %4 : i1, i1, i1, i1, index
+}
+
+func.func @math_constants() -> (f32, f64, f32, f16) {
+  %half = arith.constant 0.5 : f32
+  %two = arith.constant 2.0 : f64
+  %small = arith.constant 0.5 : f16
+  %0 = math.tanh %half : f32
+  %1 = math.powf %two, %two : f64
+  %2 = math.erf %half : f32
+  %3 = math.sin %small : f16
+  return %0, %1, %2, %3 : f32, f64, f32, f16
+}
