@@ -22,6 +22,7 @@ pub mod conversion;
 pub mod def;
 pub mod diagnostic;
 mod dominance;
+pub mod evaluation;
 pub mod limits;
 pub mod panics;
 mod parallel;

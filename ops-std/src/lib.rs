@@ -34,3 +34,4 @@ mod vector;
 pub use script::{build_body, build_script};
 pub use transform::rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
 pub use transform_dialects as dialects;
+pub use transform_evaluator as evaluator;

@@ -39,6 +39,7 @@ mod effects;
 mod failure;
 mod interpreter;
 pub mod library;
+pub mod meaning;
 mod payload;
 pub mod reference;
 mod state;

@@ -20,6 +20,15 @@ impl Resources {
         self.dialects.is_empty() && self.external.is_empty()
     }
 
+    /// The bytes that `dense_resource<key>` stands for, if the file has them.
+    pub fn blob(&self, key: Name) -> Option<Vec<u8>> {
+        let text = self.dialects.get(&Name::new("builtin"))?.get(&key)?;
+        // The first four bytes give the alignment.
+        let digits = text.trim_matches('"').strip_prefix("0x")?.get(8..)?;
+        let byte = |pair| u8::from_str_radix(std::str::from_utf8(pair).ok()?, 16).ok();
+        digits.as_bytes().chunks(2).map(byte).collect()
+    }
+
     /// Adds the resources of another file. Where both have a key, `other` wins.
     pub fn extend(&mut self, other: Resources) {
         for (ours, theirs) in

@@ -167,6 +167,8 @@ pub(super) struct Flags {
     pub mlir_disable_diagnostic_notes: bool,
 
     #[command(flatten)]
+    pub evaluation: super::evaluate::EvaluationFlags,
+    #[command(flatten)]
     pub dumps: DumpFlags,
 }
 

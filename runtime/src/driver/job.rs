@@ -13,7 +13,7 @@ use super::dumps::Dumps;
 use super::flags::{CommandLine, DumpFlags, Flags, STANDARD_STREAM, Strictness, Verbosity};
 use super::monitor::{Monitor, Progress};
 use super::split::{self, Part};
-use super::{Status, Stop, output, passes, round_trip};
+use super::{Status, Stop, evaluate, output, passes, round_trip};
 use crate::bridge::MlirOpt;
 use crate::library::{self, Script};
 use crate::{Fallback, Interpreter};
@@ -144,6 +144,7 @@ impl<'a> Job<'a> {
         let mut diagnostics = rw.take_diagnostics();
         let printed = result.map_err(|error| diagnostics.push(error)).ok();
         let status = self.report(diagnostics, input, part, &cx.sources);
+        self.flags.evaluation.print_count(&cx);
         if let Some(printed) = printed {
             self.write(printed)?;
         }
@@ -176,8 +177,11 @@ impl<'a> Job<'a> {
             cx.insert(Script(script));
         }
         library::preload(rw, &self.flags.transform_library, cx)?;
-        for pipeline in &self.pipelines {
-            pipeline.run(module, rw, cx)?;
+        let evaluated = evaluate::around(&self.flags, module, rw, cx, |rw, cx| {
+            self.pipelines.iter().try_for_each(|pipeline| pipeline.run(module, rw, cx))
+        })?;
+        if let Some(output) = evaluated {
+            return Ok(output);
         }
 
         let mut options = self.flags.print_options();

@@ -10,6 +10,7 @@
 //! otherwise use needs a line such as `use transform_ops_std as _;`.
 
 mod dumps;
+mod evaluate;
 mod flags;
 mod import;
 mod job;

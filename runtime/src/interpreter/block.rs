@@ -160,7 +160,9 @@ impl TransformState<'_> {
         while let Some(step) = rest.first() {
             let upstream = rest.iter().take_while(|step| step.runs_upstream(self.interpreter));
             let stops = matches!(mode, OnFailure::Mode(FailureMode::Propagate));
-            let length = if stops { upstream.count().max(1) } else { 1 };
+            let mut observers = self.interpreter.observers.iter();
+            let is_watched = observers.any(|observer| observer.reads_payload_after_each_step());
+            let length = if stops && !is_watched { upstream.count().max(1) } else { 1 };
             let steps = &rest[..length];
             rest = &rest[length..];
             self.table_mut().set_step(step.op);

@@ -67,6 +67,11 @@ pub trait Observer {
     fn reads_failures(&self) -> bool {
         true
     }
+
+    /// Whether the fallback has to take steps one at a time, so that each one's effect can be seen.
+    fn reads_payload_after_each_step(&self) -> bool {
+        false
+    }
 }
 
 /// What to run, and on what.

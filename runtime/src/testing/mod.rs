@@ -30,6 +30,7 @@
 
 mod cases;
 mod examples;
+mod meaning;
 mod round_trip;
 
 pub use cases::{Case, check_cases};
@@ -57,6 +58,16 @@ use crate::library::Script;
 /// assert!(run.error().contains("no_such_op"));
 /// ```
 pub fn apply(script: &str, payload: &str) -> Run {
+    apply_watched(script, payload, &mut |_, _, _| Ok(()))
+}
+
+/// Like [`apply`], but calls `prepare` with the payload before the script runs.
+fn apply_watched(
+    script: &str,
+    payload: &str,
+    prepare: &mut dyn FnMut(&Rewriter, Op, &mut PassContext) -> Result<(), Diagnostic>,
+) -> Run {
+    let texts = [script.to_owned(), payload.to_owned()];
     let (console, capture) = Console::captured();
     let mut cx = PassContext::default();
     cx.console = console;
@@ -73,6 +84,7 @@ pub fn apply(script: &str, payload: &str) -> Run {
         });
         cx.insert(Script(script?));
         let module = module?;
+        prepare(&rewriter, module, &mut cx)?;
         let pipeline =
             Pipeline::parse("any(transform-interpreter)").expect("this crate registers it");
         pipeline.run(module, &mut rewriter, &mut cx).map(|()| module)
@@ -82,7 +94,7 @@ pub fn apply(script: &str, payload: &str) -> Run {
     let module = result.map_err(|error| diagnostics.push(error)).ok();
     diagnostics.iter().for_each(|diagnostic| expectations.check(diagnostic, &cx.sources));
     let (mismatches, printed) = (expectations.into_mismatches(), capture.take_stdout());
-    Run { rewriter, module, diagnostics, mismatches, printed, sources: cx.sources }
+    Run { rewriter, module, diagnostics, mismatches, printed, sources: cx.sources, texts }
 }
 
 /// Puts bare steps into an entry point, without moving them to other lines.
@@ -107,6 +119,8 @@ pub struct Run {
     mismatches: Vec<Diagnostic>,
     printed: String,
     sources: SourceMap,
+    /// The script and the payload, as they were given.
+    texts: [String; 2],
 }
 
 impl Run {

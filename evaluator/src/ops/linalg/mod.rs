@@ -1,0 +1,9 @@
+//! The `linalg` dialect.
+
+mod independence;
+mod pack;
+mod softmax;
+mod structured;
+mod winograd;
+
+pub(crate) use structured::compile_structured;
