@@ -14,7 +14,8 @@ const RACING: Sizes = Sizes { run_time_percent: 0, races: true };
 const STEPS: &[Step] = &[
     TILE,
     TILE,
-    Step::new("tile_using_forall", |t| tile_forall(t, RACING, &["tile_sizes", "num_threads"])),
+    Step::new("tile_using_forall", |t| tile_forall(t, RACING, &["tile_sizes", "num_threads"]))
+        .inviting_fusion(),
     Step::new("fuse", |t| fuse(t, RACING)),
     FUSE_INTO,
     INTERCHANGE,
@@ -64,16 +65,16 @@ fn write(mut w: Writer) -> Kernel {
     w.on_buffers = w.random.percent(30);
     w.any_combiner = true;
     w.spread = Some(3);
-    let shape = w.any_shape(2, 3);
+    let sizes = Vec::from_iter((0..w.random.between(2, 3)).map(|_| w.random.between(2, 7)));
+    let shape = Vec::from_iter(sizes.into_iter().map(|size| w.extent(size)));
     let input = w.argument(&shape);
     let rank = shape.len();
     let surely_reduced = w.random.below(rank);
     let reduces =
-        Vec::from_iter((0..rank).map(|dim| dim == surely_reduced || w.random.percent(70)));
+        Vec::from_iter((0..rank).map(|dim| dim == surely_reduced || w.random.percent(80)));
     let kept = Vec::from_iter((0..rank).filter(|&dim| !reduces[dim]));
     let kept_shape = Vec::from_iter(kept.iter().map(|&dim| shape[dim]));
-    let inits =
-        Vec::from_iter((0..outputs).map(|_| Access::along(&w.argument(&kept_shape), &kept)));
+    let inits = Vec::from_iter((0..outputs).map(|_| Access::along(&w.init(&kept_shape), &kept)));
     let results = w.generic(&reduces, &[Access::whole(&input)], &inits, |w, ins, outs| {
         let counters = Vec::from_iter((0..rank).map(|dim| w.position(dim)));
         let position = w.digest(&counters);
