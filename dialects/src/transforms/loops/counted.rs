@@ -203,3 +203,12 @@ pub(super) fn length_fits(ir: &Ir, lower: impl Into<Quantity>, upper: impl Into<
     bounds.assume_at_most(&lower, &upper);
     upper.minus(&lower).is_some_and(|length| bounds.proves_fits(&length))
 }
+
+/// As [`length_fits`], for the lower and the upper bound that are the two results of `range`.
+pub(super) fn range_length_fits(ir: &Ir, range: &affine::ValueMap) -> bool {
+    let mut bounds = Bounds::new(ir);
+    let results = bounds.results(&range.clone().into());
+    let Some([lower, upper]) = results.as_deref() else { return false };
+    bounds.assume_at_most(lower, upper);
+    upper.minus(lower).is_some_and(|length| bounds.proves_fits(&length))
+}

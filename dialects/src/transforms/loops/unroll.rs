@@ -14,7 +14,6 @@ use transform_ir::prelude::*;
 use super::counted::{self, CountedLoop, counter_constant};
 use crate::affine::{self, ValueMap};
 use crate::analysis::bounds;
-use crate::interfaces::Formula;
 use crate::interfaces::flow;
 use crate::transforms::check_growth;
 use crate::{arith, scf};
@@ -238,41 +237,83 @@ fn widen_affine_step(rw: &mut Rewriter, op: affine::For, factor: i64) -> Result<
             has_one_start && upper.map.num_results() == 1,
             "the loop has several bounds, and its trip count may not be a multiple of {factor}"
         );
-        let raised = raise_to_start(rw, &lower, &upper, stride);
-        let both = ValueMap::concat([&lower, raised.as_ref().unwrap_or(&upper)]);
-        let [start, end] = [0, 1].map(|side| both.map.results()[side]);
-        let trips = (end - start).ceil_div(step);
-        let split = start + (trips - trips.modulo(factor)) * step;
-        // In an empty range the split lies below both bounds.
-        let is_ordered = raised.is_some()
-            || bounds::are_at_least(rw, &both.with_results(&[end - start]).into(), 0);
-        let rest_start =
-            both.with_results(&[split, start][..if is_ordered { 1 } else { 2 }]).simplify(rw);
+        let AffineSplit { main_end, rest_start } =
+            split_affine_range(rw, &ValueMap::concat([&lower, &upper]), step, factor)?;
         let rest = affine::For::from_op_unchecked(CountedLoop::Affine(op).append_copy(rw));
         rest.set_range(rw, &rest_start, &upper, step);
         CountedLoop::Affine(rest).promote(rw);
-        upper = both.with_results(&[split]).simplify(rw);
+        upper = main_end;
     }
     op.set_range(rw, &lower, &upper, stride);
     Ok(())
 }
 
-/// The upper bound raised to the lower one, as a new symbol, if one far below it could make the split
-/// point overflow. Bounds that vary with an enclosing affine loop have no such symbol; they lie
-/// within that loop's range, whose arithmetic the affine dialect takes not to overflow.
-fn raise_to_start(
+/// Where the whole groups of an `affine.for` end, and where its other iterations start.
+struct AffineSplit {
+    main_end: ValueMap,
+    rest_start: ValueMap,
+}
+
+/// With at most this step, a range too long for an `index` takes 2^53 iterations, which no run finishes.
+const SMALL_STEP: i64 = 1 << 10;
+
+/// Splits the `range` whose two results are the bounds of an `affine.for`, so that nothing overflows.
+fn split_affine_range(
     rw: &mut Rewriter,
-    lower: &ValueMap,
-    upper: &ValueMap,
-    stride: i64,
-) -> Option<ValueMap> {
-    let both = ValueMap::concat([lower, upper]);
-    let [start, end] = [0, 1].map(|side| both.map.results()[side]);
-    let extremes = Formula::from(both.with_results(&[end - start - stride, end - stride]));
-    let are_symbols = both.operands.iter().all(|&operand| affine::is_valid_symbol(operand, rw));
-    if !are_symbols || bounds::fits(rw, &extremes) {
-        return None;
+    range: &ValueMap,
+    step: i64,
+    factor: i64,
+) -> Result<AffineSplit, Refusal> {
+    let stride = step * factor;
+    let [start, end] = [0, 1].map(|side| range.map.results()[side]);
+    // A new value can be a bound only if it does not vary with an enclosing affine loop.
+    let are_symbols = range.operands.iter().all(|&operand| affine::is_valid_symbol(operand, rw));
+    let length_fits = step == 1 || counted::range_length_fits(rw, range);
+    if are_symbols && !length_fits {
+        let split = end_of_groups_unsigned(rw, range, step, factor);
+        return Ok(AffineSplit { main_end: split.clone(), rest_start: split });
     }
-    let raised = affine::max_folded(rw, both.map, &counted::mixed(&both.operands));
-    Some(ValueMap::from_mixed(AffineMap::new(0, 1, &[AffineExpr::symbol(0)]), &[raised]))
+    require!(length_fits || step <= SMALL_STEP, "the length of the range may not fit in 'index'");
+
+    // An upper bound far below the lower one could make the split point wrap around.
+    let may_wrap =
+        !bounds::fits(rw, &range.with_results(&[end - start - stride, end - stride]).into());
+    let is_raised = may_wrap && are_symbols;
+    let mut range = range.clone();
+    if is_raised {
+        let raised = affine::max_folded(rw, range.map, &counted::mixed(&range.operands));
+        range = ValueMap::concat([&range.with_results(&[start]), &as_symbol(raised)]);
+    }
+    let [start, end] = [0, 1].map(|side| range.map.results()[side]);
+    let trips = (end - start).ceil_div(step);
+    let split = start + (trips - trips.modulo(factor)) * step;
+    // In an empty range the split lies below both bounds, unless it has wrapped.
+    let is_ordered =
+        is_raised || bounds::are_at_least(rw, &range.with_results(&[end - start]).into(), 0);
+    let main_end = if may_wrap && !is_ordered { &[split, end][..] } else { &[split] };
+    let rest_start = if is_ordered { &[split][..] } else { &[split, start] };
+    Ok(AffineSplit {
+        main_end: range.with_results(main_end).simplify(rw),
+        rest_start: range.with_results(rest_start).simplify(rw),
+    })
+}
+
+/// Computes where the last whole group of `range` ends. Its length always fits as an unsigned number.
+fn end_of_groups_unsigned(rw: &mut Rewriter, range: &ValueMap, step: i64, factor: i64) -> ValueMap {
+    let operands = counted::mixed(&range.operands);
+    let lower = range.with_results(&range.map.results()[..1]);
+    let start = affine::apply_folded(rw, lower.map, &operands);
+    let end = affine::max_folded(rw, range.map, &operands);
+    let [start, end] = [start, end].map(|bound| arith::index_value(rw, bound));
+    let [step, factor, stride] =
+        [step, factor, step * factor].map(|number| arith::constant_int(rw, Type::index(), number));
+    let length = arith::SubI::create(rw, end, start).result(rw);
+    let trips = arith::CeilDivUI::create(rw, length, step).result(rw);
+    let groups = arith::DivUI::create(rw, trips, factor).result(rw);
+    let covered = arith::MulI::create(rw, groups, stride).result(rw);
+    as_symbol(arith::AddI::create(rw, start, covered).result(rw).into())
+}
+
+fn as_symbol(value: OpFoldResult) -> ValueMap {
+    ValueMap::from_mixed(AffineMap::new(0, 1, &[AffineExpr::symbol(0)]), &[value])
 }

@@ -146,3 +146,41 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+// The range may be longer than 2^63, so its length is taken as an unsigned number.
+func.func @f(%lower: index, %upper: index) {
+  affine.for %i = %lower to %upper step 2305843009213693952 {
+    "my.use"(%i) : (index) -> ()
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %loop = transform.structured.match ops{["affine.for"]} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.unroll %loop {factor = 2} : !transform.any_op
+    transform.yield
+  }
+}
+
+// -----
+
+// These bounds vary, so the upper one cannot be raised. It ends the main loop if the split point wraps.
+func.func @f(%lower: index, %upper: index, %end: index) {
+  affine.for %i = %lower to %upper {
+    affine.for %j = affine_map<(d0) -> (d0)>(%i) to %end {
+      "my.use"(%j) : (index) -> ()
+    } {inner}
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %loop = transform.structured.match attributes {inner} in %root : (!transform.any_op) -> !transform.any_op
+    transform.loop.unroll %loop {factor = 2} : !transform.any_op
+    transform.yield
+  }
+}
