@@ -34,7 +34,6 @@ pub struct Kernel {
 impl Kernel {
     /// Lets steps see the caller, as they must if they change the kernel's signature. They still choose
     /// no targets in it.
-    #[allow(dead_code, reason = "for families that bufferize")]
     pub fn including_caller(mut self) -> Self {
         self.payload += &std::mem::take(&mut self.caller);
         self

@@ -8,6 +8,7 @@ mod case;
 mod families;
 mod family;
 mod judge;
+mod planted;
 mod random;
 mod steps;
 mod tally;
@@ -86,8 +87,9 @@ fn test(family: &Family, judge: Judge) -> Result<(), Failed> {
 }
 
 fn main() -> std::process::ExitCode {
-    let mut trials = Vec::new();
+    let mut trials = vec![Trial::test("planted_faults", planted::test)];
     for family in families::ALL {
+        trials.push(Trial::test(family.name, || test(family, Judge::Evaluator)));
         let name = format!("mlir_runner::{}", family.name);
         trials.push(Trial::test(name, || test(family, Judge::MlirRunner)).with_ignored_flag(true));
     }

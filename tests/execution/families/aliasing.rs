@@ -6,7 +6,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::write::{Access, Array, Extent, Header, Writer, define, emit};
 
-pub const FAMILY: Family = Family { name: "aliasing", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "aliasing", write, least_transformed: 45 };
 
 /// Loops run over a square of this side.
 const SIDE: i64 = 4;

@@ -6,7 +6,7 @@ use crate::steps::cleanups::*;
 use crate::steps::structured::*;
 use crate::write::{Element, Writer};
 
-pub const FAMILY: Family = Family { name: "element_types", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "element_types", write, least_transformed: 80 };
 
 const KINDS: &[(&str, Element)] = &[
     ("i8", Element::Int(8)),

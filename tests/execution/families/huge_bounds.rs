@@ -9,7 +9,7 @@ use crate::steps::cleanups::*;
 use crate::steps::loops::*;
 use crate::write::{Extent, Header, Writer, define, emit};
 
-pub const FAMILY: Family = Family { name: "huge_bounds", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "huge_bounds", write, least_transformed: 45 };
 
 const STEPS: &[Step] = &[
     UNROLL,
@@ -20,11 +20,11 @@ const STEPS: &[Step] = &[
     COALESCE,
     COALESCE,
     PROMOTE,
-    FORALL_TO_FOR,
-    PARALLEL_TO_FOR,
     CANONICALIZE_LOOPS,
     CANONICALIZE,
 ];
+
+const CONCURRENT_STEPS: &[Step] = &[FORALL_TO_FOR, FORALL_TO_PARALLEL, PARALLEL_TO_FOR];
 
 const MIN: i128 = i64::MIN as i128;
 const MAX: i128 = i64::MAX as i128;
@@ -109,14 +109,61 @@ fn concurrent_loop(w: &mut Writer) {
     w.line("}");
 }
 
-fn write(mut w: Writer) -> Kernel {
-    let kind = w.random.pick(&["index", "index", "i64", "unsigned", "affine", "concurrent"]);
-    if kind == "concurrent" {
-        concurrent_loop(&mut w);
+/// An `affine.for` that starts at the counter of another, which runs once.
+fn varying_start(w: &mut Writer) -> String {
+    let Range { names: [lower, upper, _], step } = bounds(w, "index", false);
+    w.carry(&Header::affine("0", "1", 1), "%prime", "i64", |w, counter, so_far| {
+        let start = format!("affine_map<(d0)[s0] -> (d0 + s0)>({counter})[{lower}]");
+        nest(w, &[Header::affine(&start, &upper, step)], so_far, &[])
+    })
+}
+
+/// A nest with no results, which can be jammed, and adds up digests of its counters.
+fn nest_on_buffer(w: &mut Writer) {
+    w.on_buffers = true;
+    let sums = w.argument(&[Extent::fixed(2)]);
+    let kind = w.random.pick(&["index", "affine"]);
+    let outer = header(w, kind);
+    let two = w.constant(2, "index");
+    let inner = if kind == "affine" {
+        Header::affine("0", "2", 1)
     } else {
-        let headers = Vec::from_iter((0..w.random.between(1, 2)).map(|_| header(&mut w, kind)));
-        let digest = nest(&mut w, &headers, "%prime", &[]);
-        w.returns_value(&digest, "i64");
+        Header::scf("%zero", &two, "%one")
+    };
+    w.repeat(&outer, |w, counter| {
+        w.repeat(&inner, |w, at| {
+            let number = w.widen(counter, "index");
+            let old = w.load(&sums, at);
+            let new = w.mix(&old, &number);
+            w.store(&new, &sums, at);
+        });
+    });
+}
+
+fn write(mut w: Writer) -> Kernel {
+    let kinds = [
+        "index",
+        "index",
+        "i64",
+        "unsigned",
+        "affine",
+        "varying start",
+        "on a buffer",
+        "concurrent",
+    ];
+    let kind = w.random.pick(&kinds);
+    match kind {
+        "concurrent" => concurrent_loop(&mut w),
+        "on a buffer" => nest_on_buffer(&mut w),
+        "varying start" => {
+            let digest = varying_start(&mut w);
+            w.returns_value(&digest, "i64");
+        }
+        _ => {
+            let headers = Vec::from_iter((0..w.random.between(1, 2)).map(|_| header(&mut w, kind)));
+            let digest = nest(&mut w, &headers, "%prime", &[]);
+            w.returns_value(&digest, "i64");
+        }
     }
-    w.finish(kind, Schedule::of(STEPS, 2..=5))
+    w.finish(kind, Schedule::of(CONCURRENT_STEPS, 2..=2).then(STEPS, 2..=5))
 }

@@ -9,7 +9,7 @@ use crate::steps::cleanups::*;
 use crate::steps::loops::*;
 use crate::write::{Array, Extent, Header, Writer, define, emit};
 
-pub const FAMILY: Family = Family { name: "idle_loops", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "idle_loops", write, least_transformed: 40 };
 
 const RESHAPING: &[Step] =
     &[UNROLL, PEEL, PEEL_FRONT, COALESCE, PROMOTE, OUTLINE, CSE, CANONICALIZE, CANONICALIZE_LOOPS];

@@ -7,7 +7,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::FUSE_INTO;
 use crate::write::{Dialect, Writer};
 
-pub const FAMILY: Family = Family { name: "loops", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "loops", write, least_transformed: 75 };
 
 const NEST_STEPS: &[Step] = &[
     UNROLL,

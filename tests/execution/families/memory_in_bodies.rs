@@ -7,7 +7,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::write::{Access, Array, Extent, Header, Writer, define, emit};
 
-pub const FAMILY: Family = Family { name: "memory_in_bodies", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "memory_in_bodies", write, least_transformed: 25 };
 
 const TENSOR: &str = "tensor<4xi64>";
 

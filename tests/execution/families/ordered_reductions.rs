@@ -7,7 +7,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::write::{Access, Writer, define};
 
-pub const FAMILY: Family = Family { name: "ordered_reductions", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "ordered_reductions", write, least_transformed: 55 };
 
 const RACING: Sizes = Sizes { run_time_percent: 0, races: true };
 

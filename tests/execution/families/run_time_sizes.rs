@@ -7,7 +7,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::write::Writer;
 
-pub const FAMILY: Family = Family { name: "run_time_sizes", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "run_time_sizes", write, least_transformed: 80 };
 
 const SIZES: Sizes = Sizes { run_time_percent: 60, races: false };
 

@@ -7,7 +7,7 @@ use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::write::Writer;
 
-pub const FAMILY: Family = Family { name: "structured", write, least_transformed: 0 };
+pub const FAMILY: Family = Family { name: "structured", write, least_transformed: 70 };
 
 const STEPS: &[Step] = &[
     TILE,

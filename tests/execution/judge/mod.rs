@@ -1,5 +1,6 @@
 //! Running kernels before and after their schedules, and finding the step that is to blame.
 
+mod evaluator;
 mod mlir_runner;
 
 use crate::case::{AtOnce, Case, Effect};
@@ -10,6 +11,8 @@ pub const QUICK_SAMPLE: u64 = 60;
 /// What runs the programs.
 #[derive(Clone, Copy)]
 pub enum Judge {
+    Evaluator,
+    /// LLVM's tools, with which the evaluator then has to agree.
     MlirRunner,
 }
 
@@ -17,7 +20,6 @@ pub enum Judge {
 struct Program<'a> {
     text: String,
     entry: &'a str,
-    #[allow(dead_code, reason = "mlir-runner does not see leaks")]
     forbids_leaks: bool,
 }
 
@@ -73,18 +75,31 @@ fn difference(expected: &str, outcome: &Outcome) -> Option<String> {
     Some(format!("line {} of the output is {printed}, not {expected}", line + 1))
 }
 
+/// The outcome of a compiled program, unless it ran and the evaluator says something else.
+fn confirm((program, compiled): (&Program, Outcome)) -> Outcome {
+    let printed = compiled?;
+    match difference(&printed, &evaluator::run(program)) {
+        Some(problem) => Err(format!("it runs when compiled, but in the evaluator {problem}")),
+        None => Ok(printed),
+    }
+}
+
 impl Judge {
     /// How many kernels of a family it takes by default.
     pub fn sample_size(self) -> u64 {
         match self {
-            Self::MlirRunner => 30,
+            Self::Evaluator => QUICK_SAMPLE,
+            Self::MlirRunner => 20,
         }
     }
 
     /// No two of the `programs` are of the same kernel.
     fn run(self, programs: &[Program]) -> Vec<Outcome> {
         match self {
-            Self::MlirRunner => mlir_runner::run(programs),
+            Self::Evaluator => programs.iter().map(evaluator::run).collect(),
+            Self::MlirRunner => {
+                programs.iter().zip(mlir_runner::run(programs)).map(confirm).collect()
+            }
         }
     }
 

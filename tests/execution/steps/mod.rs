@@ -39,7 +39,6 @@ impl Step {
         Self { invites_fusion: true, ..self }
     }
 
-    #[allow(dead_code, reason = "for families that bufferize")]
     pub const fn forbidding_leaks(self) -> Self {
         Self { forbids_leaks: true, ..self }
     }

@@ -167,14 +167,17 @@ impl Writer {
         emit!(self, "memref.store {value}, {buffer}[{subscripts}] : {}", buffer.ty);
     }
 
-    /// Prints the bits of each element, in row-major order.
+    /// Prints the sizes, and the bits of each element, in row-major order.
     pub(super) fn print(&mut self, array: &Array) {
-        let mut counters = Vec::new();
+        let mut sizes = Vec::new();
         for dim in 0..array.shape.len() {
             let dim = self.constant(dim as i64, "index");
             let size = define!(self, "{}.dim {array}, {dim} : {}", array.dialect(), array.ty);
-            counters.push(self.open(&Header::scf("%zero", &size, "%one"), &[], "").0);
+            emit!(self, "vector.print {size} : index");
+            sizes.push(size);
         }
+        let open = |size: &String| self.open(&Header::scf("%zero", size, "%one"), &[], "").0;
+        let counters = Vec::from_iter(sizes.iter().map(open));
         let value = self.load(array, &list(&counters));
         let bits = self.bits_of(&value, array.element);
         emit!(self, "vector.print {bits} : i64\n{}", "}".repeat(counters.len()));
