@@ -118,4 +118,5 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use inventory;
+    pub use transform_macros::{pdl_constraint, pdl_rewrite};
 }

@@ -14,6 +14,7 @@ mod pass;
 mod pattern;
 mod pattern_set;
 mod payload_op;
+mod pdl;
 mod table;
 mod transform_op;
 
@@ -96,6 +97,8 @@ pub fn for_ops(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// | `set = MySet` | Joining a `#[pattern_set]`, which holds its options. It may be repeated |
 /// | `on(A, B, "c.d")` | The ops that a function on `Op`, an interface or a type parameter applies to |
 /// | `benefit = 2` | Being tried before patterns of lower benefit. The default is 1 |
+/// | `converts` | A step of a conversion, which takes `&mut ConversionRewriter` |
+/// | `#[converted] lhs: [Value; 2]` | As a last parameter of such a step, what the operand `lhs` has become |
 ///
 /// The project's `docs/rewriting.md` has the rest.
 #[proc_macro_attribute]
@@ -108,6 +111,9 @@ pub fn pattern(arguments: TokenStream, item: TokenStream) -> TokenStream {
 ///
 /// `includes(..)` adds other patterns after its own. Each entry is an expression that may use `self`: another
 /// set, `&MY_PATTERN`, `MY_PATTERN.with(options)` or `canonicalizations_of::<SomeOp>()`.
+///
+/// With `converts` it implements `ConversionPatterns` instead. Then `target = f` names a function that adds its rules
+/// of legality, and `converter = ..` is an expression for its own `TypeConverter`.
 #[proc_macro_attribute]
 pub fn pattern_set(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pattern_set::expand(arguments.into(), item.into()).into()
@@ -126,6 +132,25 @@ pub fn pattern_set(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn pass(arguments: TokenStream, item: TokenStream) -> TokenStream {
     pass::expand(arguments.into(), item.into()).into()
+}
+
+/// Declares a function that `pdl.apply_native_constraint` may name. Use it as `#[pdl::constraint]`.
+///
+/// It takes `&Ir` and the constraint's arguments, and returns `bool`, or an `Option` of its results. `name = ".."`
+/// gives it another name than its own.
+#[proc_macro_attribute]
+pub fn pdl_constraint(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pdl::expand(pdl::Role::Constraint, arguments.into(), item.into()).into()
+}
+
+/// Declares a function that `pdl.apply_native_rewrite` and `pdl.rewrite .. with` may name. Use it as
+/// `#[pdl::rewrite]`.
+///
+/// It takes `&mut Rewriter` and the arguments, and returns a `Result` of its results and a `Refusal`. `name = ".."`
+/// gives it another name than its own.
+#[proc_macro_attribute]
+pub fn pdl_rewrite(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    pdl::expand(pdl::Role::Rewrite, arguments.into(), item.into()).into()
 }
 
 /// Makes a trait an op interface, which `op.interface::<dyn Trait>(ir)` can ask any op for.

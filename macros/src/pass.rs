@@ -90,7 +90,7 @@ impl PassOption {
         };
         let has_default = self.marker.default.is_some();
         let bounds = self.bounds();
-        quote!(__ir::OptionDef::new::<#ty>(#name, #docs, #has_default, #default, #bounds))
+        quote!(__ir::OptionDef::new(<#ty as __ir::OptionValue>::KIND, #name, #docs, #has_default, #default, #bounds))
     }
 
     fn initializer(&self, index: usize) -> TokenStream {
@@ -106,7 +106,7 @@ impl PassOption {
             }
             Some(Override::Explicit(Written(value))) => quote!(#some(#value)),
         };
-        quote!(#ident: __options.read::<#ty>(&__OPTIONS[#index], #default)?)
+        quote!(#ident: <#ty as __ir::OptionValue>::read(__options, &__OPTIONS[#index], #default)?)
     }
 }
 
@@ -134,6 +134,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let fields = options.iter().enumerate().map(|(index, option)| option.initializer(index));
     let run = patterns.as_ref().map(|Written(patterns)| {
         quote! {
+            #[diagnostic::do_not_recommend]
             impl __ir::Pass<#class> for #ident {
                 fn run(&self, __op: #class, __rw: &mut __ir::Rewriter, _: &mut __ir::PassContext) -> __ir::VerifyResult {
                     __ir::apply_patterns(__op, __rw, #patterns)
@@ -179,14 +180,27 @@ fn check(
         if options[..index].iter().any(|earlier| earlier.name.value() == name.value()) {
             mistakes.on(name, format!("two options are called `{}`", name.value()));
         }
-        if let Some(Range(range)) = &marker.range {
+        if let Some(bounds @ Range(range)) = &marker.range {
             let is_unbounded = quote!(!<#ty as __ir::OptionValue>::IS_INTEGER);
             mistakes.when(
                 is_unbounded,
                 range.span(),
                 "`range` bounds integers, and this option has none",
             );
+            if let Some(Override::Explicit(Written(default))) = &marker.default
+                && is_integer(default)
+            {
+                let is_outside = quote!(!(#bounds).contains(#default));
+                mistakes.when(is_outside, default.span(), "the default is outside the `range`");
+            }
         }
+    }
+}
+
+fn is_integer(expr: &Expr) -> bool {
+    match expr {
+        Expr::Unary(negated) => is_integer(&negated.expr),
+        other => matches!(other, Expr::Lit(ExprLit { lit: Lit::Int(_), .. })),
     }
 }
 

@@ -1,25 +1,35 @@
 //! `#[pattern_set]`: a struct that patterns join, and whose fields are their options.
 
 use darling::FromMeta;
+use darling::util::Flag;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Expr, ItemStruct, Path, Token, parse_quote};
+use syn::{Attribute, Expr, Ident, ItemStruct, Path, Token, parse_quote};
 
 use crate::mistakes::Mistakes;
-use crate::model::{self, ArgumentList, List};
+use crate::model::{self, ArgumentList, List, Written};
 
 #[derive(Default, FromMeta)]
 #[darling(default)]
 struct Arguments {
     includes: List<Expr>,
+    converts: Flag,
+    target: Option<Written>,
+    converter: Option<Written>,
     #[darling(rename = "crate")]
     crate_path: Option<Path>,
 }
 
 impl ArgumentList for Arguments {
     fn examples() -> Vec<&'static str> {
-        vec!["includes(OtherSet, &ONE_PATTERN)", "crate = path"]
+        vec![
+            "includes(OtherSet, &ONE_PATTERN)",
+            "converts",
+            "target = my_rules",
+            "converter = my_converter()",
+            "crate = path",
+        ]
     }
 }
 
@@ -46,6 +56,7 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let suffix = format!("::{ident}");
     let docs = model::docs(&set.attrs);
     let included = &arguments.includes.0;
+    let implementation = implementation(ident, &arguments, &mut mistakes);
     let texts = included.iter().map(|it| quote!(::core::stringify!(#it)));
     quote! {
         #set
@@ -59,12 +70,28 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
             };
             __ir::inventory::submit! { __ir::SetRegistration(&__DEF) }
 
+            #[diagnostic::do_not_recommend]
             impl __ir::NamedSet for #ident {
                 fn def() -> &'static __ir::PatternSetDef {
                     &__DEF
                 }
             }
 
+            #implementation
+        };
+        #mistakes
+    }
+}
+
+fn implementation(ident: &Ident, arguments: &Arguments, mistakes: &mut Mistakes) -> TokenStream {
+    let Arguments { includes: List(included), converts, target, converter, .. } = arguments;
+    let of_conversion = target.iter().chain(converter).next();
+    if let Some(Written(value)) = of_conversion.filter(|_| !converts.is_present()) {
+        mistakes.on(value, "only a conversion has this; add `converts` to the macro's arguments");
+    }
+    if !converts.is_present() && of_conversion.is_none() {
+        return quote! {
+            #[diagnostic::do_not_recommend]
             impl __ir::Patterns for #ident {
                 fn populate(&self, __patterns: &mut __ir::PatternSet) {
                     __ir::PatternSetDef::add_members(self, __patterns);
@@ -72,7 +99,29 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
                 }
             }
         };
-        #mistakes
+    }
+    let target = target.iter().map(|Written(rules)| rules);
+    let converter = converter.iter().map(|Written(converter)| converter);
+    quote! {
+        #[diagnostic::do_not_recommend]
+        impl __ir::ConversionSet for #ident {}
+
+        #[diagnostic::do_not_recommend]
+        impl __ir::ConversionPatterns for #ident {
+            fn populate(&self, __types: &__ir::Rc<__ir::TypeConverter>, __patterns: &mut __ir::ConversionPatternSet) {
+                __patterns.add_members(self, __types);
+                #(__patterns.include(#included, __types);)*
+            }
+
+            fn populate_target(&self, __types: &__ir::Rc<__ir::TypeConverter>, __target: &mut __ir::ConversionTarget) {
+                #(__target.include(#included, __types);)*
+                #(__ir::add_rules(__target, __types, #target);)*
+            }
+
+            #(fn type_converter(&self) -> ::core::option::Option<__ir::TypeConverter> {
+                ::core::option::Option::Some(#converter)
+            })*
+        }
     }
 }
 

@@ -32,6 +32,8 @@ mod transform;
 mod vector;
 
 pub use script::{build_body, build_script};
-pub use transform::rewriting::{ConversionPatterns, Patterns, TypeConverterBuilder};
+pub use transform::rewriting::{
+    ConversionPatterns, Patterns, ScriptPatterns, TypeConverterBuilder,
+};
 pub use transform_dialects as dialects;
 pub use transform_evaluator as evaluator;

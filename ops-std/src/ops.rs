@@ -20,6 +20,7 @@ pub use crate::transform::pdl::*;
 pub use crate::transform::rewriting::cleanups::*;
 pub use crate::transform::rewriting::conversion::ApplyConversionPatterns;
 pub use crate::transform::rewriting::patterns::{ApplyPatterns, Canonicalization};
+pub use crate::transform::rewriting::structural::*;
 pub use crate::transform::select::*;
 
 /// The ops on loops.

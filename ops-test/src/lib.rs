@@ -8,3 +8,7 @@ mod tiling;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/macro-reference.md")]
 struct MacroReference;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rewriting.md")]
+struct Rewriting;

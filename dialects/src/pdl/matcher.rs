@@ -31,7 +31,7 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    /// Fails if the pattern is too large, or names a constraint that is not registered.
+    /// Fails if the pattern is too large, or names a constraint that is not registered or has other types.
     pub fn new(ir: &Ir, pattern: Pattern) -> Result<Self, Diagnostic> {
         let body = || pattern.body_region(ir).ops(ir);
         let operations: Vec<Operation> = body().filter_map(|op| op.cast(ir)).collect();
@@ -47,12 +47,9 @@ impl Matcher {
             |op: &Operation| !op.users(ir).flat_map(|it| it.users(ir)).any(is_matched_op);
         let root = named_root.or_else(|| operations.iter().copied().find(feeds_nothing));
         let root = root.ok_or_else(|| pattern.error(ir, "has no root operation"))?;
-        let constraints = body().filter_map(|op| op.cast::<ApplyNativeConstraint>(ir)).map(|op| {
-            let name = op.function(ir);
-            let unknown =
-                || op.error(ir, format!("names the constraint '{name}', which is not registered"));
-            Ok((*op, NativeConstraint::lookup(&name).ok_or_else(unknown)?))
-        });
+        let constraints = body()
+            .filter_map(|op| op.cast::<ApplyNativeConstraint>(ir))
+            .map(|op| Ok((*op, NativeConstraint::lookup(ir, *op, "constraint", op.function(ir))?)));
         Ok(Matcher {
             pattern,
             root,
@@ -66,7 +63,23 @@ impl Matcher {
         if self.root.wanted_name(ir).is_some_and(|name| name != op.name(ir).as_str()) {
             return Ok(false);
         }
-        let mut search = Search { matcher: self, ir, bindings: IndexMap::default(), tries: 0 };
+        Ok(self.find(ir, op)?.is_ok())
+    }
+
+    /// The name of the ops at which the pattern can match, if it has one.
+    pub(super) fn root_name(&self, ir: &Ir) -> Option<OpName> {
+        self.root.wanted_name(ir).map(OpName::from)
+    }
+
+    /// The first match with `op` as its root, or why there is none.
+    pub(super) fn find(&self, ir: &Ir, op: Op) -> Result<Result<Found, Refusal>, Diagnostic> {
+        let mut search = Search {
+            matcher: self,
+            ir,
+            bindings: Bindings::default(),
+            tries: 0,
+            obstacle: *self.root,
+        };
         let found = search.try_at(self.root, op);
         ensure!(
             search.tries <= MAX_TRIES,
@@ -74,8 +87,35 @@ impl Matcher {
             ir,
             "gave up on a match after trying {MAX_TRIES} ops"
         );
-        Ok(found)
+        if !found {
+            let obstacle = search.obstacle;
+            let refusal = match obstacle.cast::<ApplyNativeConstraint>(ir) {
+                Some(constraint) => {
+                    refusal!("the constraint '{}' is not met", constraint.function(ir))
+                }
+                None => refusal!("a '{}' does not match", obstacle.name(ir)),
+            };
+            return Ok(Err(refusal.at(obstacle.location(ir))));
+        }
+        // Constants and selected results that the match had no need of.
+        for value in self.pattern.body_region(ir).ops(ir).flat_map(|op| op.results(ir)) {
+            if let Some(entity) = search.entity(value) {
+                search.bindings.insert(value, entity);
+            }
+        }
+        Ok(Ok(Found { root: op, bindings: search.bindings, holds_users: search.tries > 1 }))
     }
+}
+
+/// What each value of a pattern stands for.
+pub(super) type Bindings = IndexMap<Value, Entity, FxBuildHasher>;
+
+/// A match.
+pub(super) struct Found {
+    pub root: Op,
+    pub bindings: Bindings,
+    /// Whether it holds ops that were found among users, and so need not come before the root.
+    pub holds_users: bool,
 }
 
 type Obligations = Vec<(Value, Entity)>;
@@ -84,8 +124,10 @@ struct Search<'a> {
     matcher: &'a Matcher,
     ir: &'a Ir,
     /// In the order of binding, so that a failed branch is dropped from the end.
-    bindings: IndexMap<Value, Entity, FxBuildHasher>,
+    bindings: Bindings,
     tries: usize,
+    /// The op of the pattern that was checked last, and so is to blame if the search fails.
+    obstacle: Op,
 }
 
 impl Search<'_> {
@@ -101,7 +143,9 @@ impl Search<'_> {
                 }
                 None => self.finish().is_some(),
             };
-        self.bindings.truncate(bound);
+        if !found {
+            self.bindings.truncate(bound);
+        }
         found
     }
 
@@ -126,6 +170,7 @@ impl Search<'_> {
     fn finish(&mut self) -> Option<()> {
         let ir = self.ir;
         for op in self.matcher.pattern.body_region(ir).ops(ir) {
+            self.obstacle = op;
             if op.is::<Operation>(ir) || selects_results(ir, op) {
                 self.entity(op.result(ir, 0))?;
             }
@@ -162,10 +207,11 @@ impl Search<'_> {
     fn bind(&mut self, value: Value, entity: Entity) -> Option<()> {
         let mut pending = vec![(value, entity)];
         while let Some((value, entity)) = pending.pop() {
+            self.obstacle = value.defining_op(self.ir)?;
             if let Some(earlier) = self.bindings.get(&value) {
                 (*earlier == entity).then_some(())?;
             } else {
-                add_obligations(self.ir, value.defining_op(self.ir)?, &entity, &mut pending)?;
+                add_obligations(self.ir, self.obstacle, &entity, &mut pending)?;
                 self.bindings.insert(value, entity);
             }
         }
@@ -173,7 +219,7 @@ impl Search<'_> {
     }
 }
 
-fn constant(ir: &Ir, definition: Op) -> Option<Entity> {
+pub(super) fn constant(ir: &Ir, definition: Op) -> Option<Entity> {
     let attribute = || definition.cast::<Attribute>(ir)?.value(ir).map(Entity::Attr);
     let one_type = || definition.cast::<TypeOf>(ir)?.constant_type(ir).map(Entity::Type);
     let types = || definition.cast::<TypesOf>(ir)?.constant_types(ir).map(Entity::Types);
@@ -250,8 +296,8 @@ fn add_op_obligations(
     Some(())
 }
 
-const OPERAND_SIZES: &str = "operandSegmentSizes";
-const RESULT_SIZES: &str = "resultSegmentSizes";
+pub(super) const OPERAND_SIZES: &str = "operandSegmentSizes";
+pub(super) const RESULT_SIZES: &str = "resultSegmentSizes";
 
 /// Shares `values` out among `slots`. One range takes what the single slots leave; several ranges need the
 /// op's own segment sizes.
@@ -278,7 +324,7 @@ fn distribute(
         .collect()
 }
 
-fn segment_ranges(sizes: Option<Attr>) -> Option<Vec<Range<usize>>> {
+pub(super) fn segment_ranges(sizes: Option<Attr>) -> Option<Vec<Range<usize>>> {
     Some(consecutive(sizes?.as_i32_array()?.iter().map(|&size| usize::try_from(size).unwrap_or(0))))
 }
 
@@ -296,7 +342,7 @@ fn fit(ir: &Ir, slot: Value, values: &[Value]) -> Option<Entity> {
 }
 
 /// What a `pdl.result` or `pdl.results` picks from `owner`.
-fn select_results(ir: &Ir, selector: Op, owner: Op) -> Option<Entity> {
+pub(super) fn select_results(ir: &Ir, selector: Op, owner: Op) -> Option<Entity> {
     if let Some(single) = selector.cast::<ResultOf>(ir) {
         return owner.results(ir).get(single.position(ir) as usize).map(Entity::Value);
     }

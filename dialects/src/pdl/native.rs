@@ -1,56 +1,97 @@
-//! Constraints written in Rust, and the entities that they are given.
+//! The registries of the constraints and rewrites that are written in Rust.
 
+use transform_ir::__private::inventory;
 use transform_ir::prelude::*;
 
-/// What a value of a pattern is bound to in a match.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Entity {
-    /// For `!pdl.attribute`.
-    Attr(Attr),
-    /// For `!pdl.operation`.
-    Op(Op),
-    /// For `!pdl.type`.
-    Type(Type),
-    /// For `!pdl.range<type>`.
-    Types(Vec<Type>),
-    /// For `!pdl.value`.
-    Value(Value),
-    /// For `!pdl.range<value>`.
-    Values(Vec<Value>),
-}
+use super::Entity;
 
 pub(super) type Check = fn(&Ir, &[Entity]) -> Option<Vec<Entity>>;
+pub(super) type Change = fn(&mut Rewriter, &[Entity]) -> Result<Vec<Entity>, Refusal>;
 
-/// A function for `pdl.apply_native_constraint`. See [`register_pdl_constraint!`](crate::register_pdl_constraint).
-pub struct NativeConstraint {
+/// The types that a function takes and returns.
+type Signature = (&'static [fn() -> Type], fn() -> Vec<Type>);
+
+/// A function that patterns call by name.
+pub struct Native<F> {
     name: &'static str,
-    check: Check,
+    function: F,
+    signature: Option<Signature>,
 }
 
-transform_ir::__private::inventory::collect!(NativeConstraint);
+/// A function for `pdl.apply_native_constraint`. [`#[pdl::constraint]`](super::constraint) makes one.
+pub type NativeConstraint = Native<Check>;
+
+/// A function for `pdl.apply_native_rewrite` and `pdl.rewrite`. [`#[pdl::rewrite]`](super::rewrite)
+/// makes one.
+pub type NativeRewrite = Native<Change>;
+
+inventory::collect!(NativeConstraint);
+inventory::collect!(NativeRewrite);
 
 impl NativeConstraint {
     /// `check` gets the arguments, and returns the results, or `None` to refuse the match.
     pub const fn new(name: &'static str, check: Check) -> Self {
-        Self { name, check }
-    }
-
-    pub(super) fn lookup(name: &str) -> Option<Check> {
-        transform_ir::__private::inventory::iter::<Self>()
-            .find(|entry| entry.name == name)
-            .map(|entry| entry.check)
+        Self { name, function: check, signature: None }
     }
 }
 
-/// Registers a [`NativeConstraint`](crate::pdl::NativeConstraint) at link time.
+impl NativeRewrite {
+    /// `change` gets the arguments, and returns the results, or why the rewrite is to be undone.
+    pub const fn new(name: &'static str, change: Change) -> Self {
+        Self { name, function: change, signature: None }
+    }
+}
+
+impl<F: Copy> Native<F> {
+    /// Has a pattern rejected unless it calls the function with these types.
+    #[doc(hidden)]
+    pub const fn typed(
+        mut self,
+        parameters: &'static [fn() -> Type],
+        results: fn() -> Vec<Type>,
+    ) -> Self {
+        self.signature = Some((parameters, results));
+        self
+    }
+
+    /// The `role` called `name`, for the operands and results of `caller`.
+    pub(super) fn lookup(ir: &Ir, caller: Op, role: &str, name: Name) -> Result<F, Diagnostic>
+    where
+        Self: inventory::Collect,
+    {
+        let mut named = inventory::iter::<Self>().filter(|entry| name == entry.name);
+        let Some(entry) = named.next() else {
+            return Err(
+                caller.error(ir, format!("names the {role} '{name}', which is not registered"))
+            );
+        };
+        ensure!(
+            named.next().is_none(),
+            caller,
+            ir,
+            "names the {role} '{name}', which is registered twice"
+        );
+        if let Some((parameters, results)) = entry.signature {
+            let parameters: Vec<Type> = parameters.iter().map(|ty| ty()).collect();
+            let declared = Type::function(&parameters, &results());
+            let used = Type::function(&caller.operand_types(ir), &caller.result_types(ir));
+            ensure!(
+                used == declared,
+                caller,
+                ir,
+                "calls the {role} '{name}' as '{used}', but it is '{declared}'"
+            );
+        }
+        Ok(entry.function)
+    }
+}
+
+/// Registers a [`NativeConstraint`](crate::pdl::NativeConstraint) that takes entities of any number and
+/// kind. `#[pdl::constraint]` expands to the same, for a function with typed parameters.
 ///
 /// ```
-/// use transform_dialects::pdl::Entity;
-///
-/// transform_dialects::register_pdl_constraint!("has_one_use", |ir, arguments| match arguments {
-///     [Entity::Value(value)] if value.has_one_use(ir) => Some(Vec::new()),
-///     _ => None,
+/// transform_dialects::register_pdl_constraint!("all_same", |_, arguments| {
+///     arguments.windows(2).all(|pair| pair[0] == pair[1]).then(Vec::new)
 /// });
 /// ```
 #[macro_export]

@@ -4,6 +4,7 @@ mod growth;
 pub mod loops;
 pub mod scf_conversion;
 pub mod shapes;
+pub mod structural_conversion;
 pub mod tiling;
 
 pub(crate) use growth::check_growth;

@@ -6,8 +6,13 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::casts::Casts;
-use super::{ConversionPattern, ConversionPatternSet, ConversionRewriter, ConversionTarget};
-use crate::{Diagnostic, Folded, Ir, Listener, Op, Region, Rewriter, Value};
+use super::pattern::Entry;
+use super::{ConversionPatternSet, ConversionRewriter, ConversionTarget};
+use crate::panics::Site;
+use crate::refusal::with_reasons;
+use crate::{
+    Diagnostic, Folded, Ir, Listener, Matched, Op, PatternAttempt, Region, Rewriter, require,
+};
 
 /// The longest chain of patterns and folds that may lead from an op to legal ones.
 const MAX_DEPTH: usize = 128;
@@ -41,7 +46,7 @@ pub fn analyze_conversion(
     patterns: &ConversionPatternSet,
 ) -> Vec<Op> {
     let checkpoint = rw.checkpoint();
-    let legalizable = Legalizer::run(rw, target, patterns, false, |legalizer, rw| {
+    let (legalizable, _) = Legalizer::run(rw, target, patterns, false, |legalizer, rw| {
         let mut ops: Vec<Op> = legalizer.ops_under(rw, root.into()).collect();
         ops.retain(|&op| legalizer.legalize(rw, op));
         ops
@@ -58,14 +63,14 @@ fn convert(
     is_full: bool,
 ) -> Result<Vec<Op>, Diagnostic> {
     rw.try_or_rollback(|rw| {
-        Legalizer::run(rw, target, patterns, is_full, |legalizer, rw| {
+        let (left, casts) = Legalizer::run(rw, target, patterns, is_full, |legalizer, rw| {
             let ops = legalizer.ops_under(rw, root).collect();
-            let mut left =
-                legalizer.legalize_each(rw, ops).map_err(|op| legalizer.failure(rw, op))?;
-            legalizer.casts.resolve(rw)?;
-            left.retain(|op| !op.is_erased(rw));
-            Ok(left)
-        })
+            legalizer.legalize_each(rw, ops).map_err(|op| legalizer.failure(rw, op))
+        });
+        let mut left = left?;
+        casts.resolve(rw)?;
+        left.retain(|op| !op.is_erased(rw));
+        Ok(left)
     })
 }
 
@@ -88,9 +93,8 @@ pub(super) struct Legalizer<'a> {
     patterns: &'a ConversionPatternSet,
     is_full: bool,
     /// The patterns under way. One that met its own output again would never end.
-    active: Vec<&'a dyn ConversionPattern>,
+    active: Vec<&'a Entry>,
     depth: usize,
-    pub casts: Casts,
     changes: Rc<Changes>,
     /// The ops that were found legal, and so will not be looked at again unless they change.
     accepted: FxHashSet<Op>,
@@ -103,18 +107,19 @@ impl<'a> Legalizer<'a> {
         patterns: &'a ConversionPatternSet,
         is_full: bool,
         body: impl FnOnce(&mut Self, &mut Rewriter) -> T,
-    ) -> T {
+    ) -> (T, Casts) {
         let mut legalizer = Legalizer {
             target,
             patterns,
             is_full,
             active: Vec::new(),
             depth: 0,
-            casts: Casts::default(),
             changes: Rc::default(),
             accepted: FxHashSet::default(),
         };
-        rw.with_listener(legalizer.changes.clone(), |rw| body(&mut legalizer, rw))
+        rw.with_listener(legalizer.changes.clone(), |rw| {
+            with_reasons(rw.reads_refusals(), || rw.gathering_casts(|rw| body(&mut legalizer, rw)))
+        })
     }
 
     fn ops_under(&self, ir: &Ir, root: Op) -> impl Iterator<Item = Op> {
@@ -150,7 +155,7 @@ impl<'a> Legalizer<'a> {
     }
 
     fn legalize(&mut self, rw: &mut Rewriter, op: Op) -> bool {
-        if op.is_erased(rw) || self.casts.contains(op) {
+        if op.is_erased(rw) || rw.casts().contains(op) {
             return true;
         }
         if self.target.is_legal(rw, op) == Some(true) {
@@ -163,38 +168,43 @@ impl<'a> Legalizer<'a> {
         let patterns = self.patterns;
         self.depth += 1;
         let is_legal = self.try_fold(rw, op)
-            || patterns
-                .0
-                .candidates(op.name(rw))
-                .any(|pattern| self.try_pattern(rw, op, pattern.as_ref()));
+            || patterns.0.candidates(op.name(rw)).any(|pattern| self.try_pattern(rw, op, pattern));
         self.depth -= 1;
         is_legal
     }
 
     fn try_fold(&mut self, rw: &mut Rewriter, op: Op) -> bool {
-        self.attempt(rw, op, |_, rw| rw.try_fold(op) != Folded::Unchanged)
+        let fold = |_: &mut Self, rw: &mut Rewriter| {
+            require!(rw.try_fold(op) != Folded::Unchanged, "it does not fold");
+            Ok(())
+        };
+        self.attempt(rw, op, fold).is_ok()
     }
 
-    fn try_pattern(
-        &mut self,
-        rw: &mut Rewriter,
-        op: Op,
-        pattern: &'a dyn ConversionPattern,
-    ) -> bool {
-        if self.active.iter().any(|&active| std::ptr::addr_eq(active, pattern)) {
+    fn try_pattern(&mut self, rw: &mut Rewriter, op: Op, pattern: &'a Entry) -> bool {
+        if self.active.iter().any(|&active| std::ptr::eq(active, pattern)) {
             return false;
         }
+        let op_name = op.name(rw);
+        let location = op.location(rw);
         self.active.push(pattern);
-        let is_legal = self.attempt(rw, op, |legalizer, rw| {
+        let outcome = self.attempt(rw, op, |legalizer, rw| {
             rw.position_before(op);
-            let operands = op.operands(rw).to_vec();
-            let mut rw = ConversionRewriter { rw, legalizer, converter: pattern.type_converter() };
-            let operands: Option<Vec<Value>> =
-                operands.into_iter().map(|operand| rw.convert_value(operand)).collect();
-            operands.is_some_and(|operands| pattern.rewrite(op, &operands, &mut rw))
+            let outer = std::mem::replace(&mut rw.casts_mut().converter, pattern.type_converter());
+            let outcome = Site::of("a pattern on", rw, op)
+                .run(|| pattern.rewrite(op, &mut ConversionRewriter { rw, legalizer }));
+            rw.casts_mut().converter = outer;
+            outcome
         });
         self.active.pop();
-        is_legal
+        let refusal = outcome.as_ref().err();
+        rw.report_attempt(|| PatternAttempt {
+            pattern: pattern.name(),
+            op_name,
+            location,
+            refusal,
+        });
+        outcome.is_ok()
     }
 
     /// Keeps what `step` does only if `op` and the ops that it made end up legal, and those that were legal stay so.
@@ -203,19 +213,25 @@ impl<'a> Legalizer<'a> {
         &mut self,
         rw: &mut Rewriter,
         op: Op,
-        step: impl FnOnce(&mut Self, &mut Rewriter) -> bool,
-    ) -> bool {
-        let outcome = rw.try_or_rollback(|rw| {
+        step: impl FnOnce(&mut Self, &mut Rewriter) -> Matched,
+    ) -> Matched {
+        rw.try_or_rollback(|rw| {
             let start = self.changes.0.borrow().len();
             // Ids are handed out in order, which tells a created op from a moved one.
             let first_new = rw.op_capacity();
-            let applied = step(self, rw);
+            let outcome = step(self, rw);
             let mut changed = self.changes.0.borrow_mut().split_off(start);
+            outcome?;
             changed.retain(|op| op.index() >= first_new || self.accepted.contains(op));
             let mut seen = FxHashSet::default();
-            let mut due = std::iter::once(op).chain(changed).filter(|&op| seen.insert(op));
-            (applied && due.all(|op| self.legalize(rw, op))).then_some(()).ok_or(())
-        });
-        outcome.is_ok()
+            for due in std::iter::once(op).chain(changed).filter(|&op| seen.insert(op)) {
+                require!(
+                    self.legalize(rw, due),
+                    "it leaves a '{}' that cannot be made legal",
+                    due.name(rw)
+                );
+            }
+            Ok(())
+        })
     }
 }

@@ -4,9 +4,13 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Ir, Name, Op, OpName};
+use super::{ConversionPatterns, TypeConverter};
+use crate::rewrite::Reach;
+use crate::{Ir, Name, Op, OpClass, OpName};
 
 type Predicate = Rc<dyn Fn(&Ir, Op) -> bool>;
+/// Whether an op meets it, or `None` if it does not concern the op.
+type Requirement = Rc<dyn Fn(&Ir, Op) -> Option<bool>>;
 
 /// Whether ops of some kind may remain.
 #[derive(Clone)]
@@ -34,6 +38,7 @@ pub struct ConversionTarget {
     dialects: FxHashMap<&'static str, Legality>,
     others: Option<Legality>,
     recursive: FxHashSet<OpName>,
+    requirements: Vec<(Reach, Requirement)>,
 }
 
 impl ConversionTarget {
@@ -60,6 +65,25 @@ impl ConversionTarget {
         self
     }
 
+    /// Makes the ops of the class `T` illegal until `holds`. From then on the other rules decide, and
+    /// where there is none the op is legal.
+    pub fn require<T: OpClass>(&mut self, holds: impl Fn(&Ir, T) -> bool + 'static) -> &mut Self {
+        let requirement = move |ir: &Ir, op| Some(holds(ir, T::classify(ir, op)?));
+        self.requirements.push((T::NAMES.into(), Rc::new(requirement)));
+        self
+    }
+
+    /// Adds the rules that go with `patterns`. They use `converter` unless they have their own.
+    pub fn include(
+        &mut self,
+        patterns: impl ConversionPatterns,
+        converter: &Rc<TypeConverter>,
+    ) -> &mut Self {
+        let own = patterns.type_converter().map(Rc::new);
+        patterns.populate_target(own.as_ref().unwrap_or(converter), self);
+        self
+    }
+
     /// Makes all that is nested in a legal op called `name` legal too.
     pub fn set_recursive(&mut self, name: impl Into<OpName>) -> &mut Self {
         self.recursive.insert(name.into());
@@ -68,6 +92,16 @@ impl ConversionTarget {
 
     /// Whether `op` is legal; `None` if no rule covers it.
     pub fn is_legal(&self, ir: &Ir, op: Op) -> Option<bool> {
+        let name = op.name(ir);
+        let relevant = self.requirements.iter().filter(|(reach, _)| reach.includes(name));
+        match relevant.filter_map(|(_, holds)| holds(ir, op)).min() {
+            Some(false) => Some(false),
+            Some(true) => self.by_rule(ir, op).or(Some(true)),
+            None => self.by_rule(ir, op),
+        }
+    }
+
+    fn by_rule(&self, ir: &Ir, op: Op) -> Option<bool> {
         let name = op.name(ir);
         let rule = self
             .ops

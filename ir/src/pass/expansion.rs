@@ -6,7 +6,7 @@ pub use super::{OptionDef, OptionValue, Pass, PassContext, PassDef};
 pub use crate::def::Bounds;
 pub use crate::{Op, Rewriter, VerifyResult, register_pass};
 
-use crate::{Diagnostic, GreedyConfig, Ir, OpClass, PatternSet, Patterns, apply_patterns_greedily};
+use crate::{Diagnostic, Ir, OpClass, PatternSet, Patterns};
 
 /// Lets a pass on one class of ops take its place in a pipeline.
 struct Anchored<P, On>(P, PhantomData<On>);
@@ -37,10 +37,5 @@ pub fn apply_patterns(
     rw: &mut Rewriter,
     patterns: impl Patterns,
 ) -> VerifyResult {
-    let op = op.unclassified();
-    // A lowering has to finish, however many sweeps that takes.
-    let config = GreedyConfig { max_iterations: None, ..GreedyConfig::default() };
-    let outcome = apply_patterns_greedily(rw, op, &PatternSet::of(patterns), config);
-    crate::ensure!(outcome.converged, op, rw, "was still changing at the limit of rewrites");
-    Ok(())
+    super::apply_patterns(rw, op.unclassified(), &PatternSet::of(patterns))
 }

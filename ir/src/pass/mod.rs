@@ -46,7 +46,10 @@ pub use options::{OptionDef, PassOptions};
 pub use pipeline::{Pipeline, PipelineError};
 
 use crate::def::OpNames;
-use crate::{Diagnostic, Op, OpClass, OpName, Rewriter};
+use crate::{
+    Diagnostic, GreedyConfig, Op, OpClass, OpName, PatternSet, Rewriter, VerifyResult,
+    apply_patterns_greedily, ensure,
+};
 
 /// A transformation or analysis of one op and all that it holds. `On` is the `on` of its `#[pass]`.
 #[diagnostic::on_unimplemented(
@@ -70,6 +73,16 @@ impl<F: Fn(Op, &mut Rewriter, &mut PassContext) -> Result<(), Diagnostic>> Pass 
     fn run(&self, op: Op, rw: &mut Rewriter, cx: &mut PassContext) -> Result<(), Diagnostic> {
         self(op, rw, cx)
     }
+}
+
+/// What a pass that only names patterns does: applies them in the regions of `op` until nothing changes,
+/// and fails at the limit of rewrites.
+pub fn apply_patterns(rw: &mut Rewriter, op: Op, patterns: &PatternSet) -> VerifyResult {
+    // A lowering has to finish, however many sweeps that takes.
+    let config = GreedyConfig { max_iterations: None, ..GreedyConfig::default() };
+    let outcome = apply_patterns_greedily(rw, op, patterns, config);
+    ensure!(outcome.converged, op, rw, "was still changing at the limit of rewrites");
+    Ok(())
 }
 
 type Constructor = fn(&mut PassOptions) -> Result<Box<dyn Pass>, String>;
@@ -200,10 +213,26 @@ impl PassDef {
     pub fn registered() -> &'static [&'static PassDef] {
         static SORTED: LazyLock<Vec<&'static PassDef>> = LazyLock::new(|| {
             let mut passes: Vec<_> = inventory::iter::<PassDef>().collect();
-            passes.sort_by_key(|pass| pass.name);
+            passes.sort_by_key(|pass| (pass.name, pass.module, pass.title));
             passes
         });
         &SORTED
+    }
+
+    /// Fails, naming both modules, if two passes linked into this program have the same name.
+    pub fn check_registry() -> Result<(), String> {
+        let clash = Self::registered().windows(2).find(|pair| pair[0].name == pair[1].name);
+        let Some([first, second]) = clash else { return Ok(()) };
+        let place = |pass: &PassDef| match pass.module {
+            "" => "`register_pass!`".to_owned(),
+            module => format!("`{}` in `{module}`", pass.title),
+        };
+        Err(format!(
+            "pass '{}' is declared twice: by {} and by {}",
+            first.name,
+            place(first),
+            place(second)
+        ))
     }
 
     /// The pass registered as `name`.

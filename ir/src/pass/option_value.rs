@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use super::scan;
+use super::options::OptionKind;
+use super::{OptionDef, PassOptions, scan};
 use crate::def::Bounds;
 use crate::{AttrEnum, Name};
 
@@ -18,6 +19,11 @@ pub trait OptionValue: Sized {
     #[doc(hidden)]
     const IS_INTEGER: bool = false;
 
+    /// What `--help` and the reference say of it.
+    #[doc(hidden)]
+    const KIND: OptionKind =
+        OptionKind { describe: Self::describe, may_be_absent: || Self::absent().is_some() };
+
     /// What the text has to be, as in "an integer".
     fn describe() -> String;
 
@@ -27,6 +33,16 @@ pub trait OptionValue: Sized {
     /// The value of an option that is not given and has no default. Without one, it has to be given.
     fn absent() -> Option<Self> {
         None
+    }
+
+    /// The value of a field of a `#[pass]`.
+    #[doc(hidden)]
+    fn read(
+        given: &mut PassOptions,
+        option: &OptionDef,
+        default: Option<Self>,
+    ) -> Result<Self, String> {
+        given.read(option, default)
     }
 
     /// Reads all the repetitions of an option, of which there is at least one. The error is the

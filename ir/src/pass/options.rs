@@ -11,21 +11,27 @@ pub struct OptionDef {
     has_default: bool,
     default: &'static str,
     bounds: Bounds,
-    describe: fn() -> String,
-    may_be_absent: fn() -> bool,
+    kind: OptionKind,
+}
+
+/// What the type of an option says of it.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionKind {
+    pub(super) describe: fn() -> String,
+    pub(super) may_be_absent: fn() -> bool,
 }
 
 impl OptionDef {
     #[doc(hidden)]
-    pub const fn new<T: OptionValue>(
+    pub const fn new(
+        kind: OptionKind,
         name: &'static str,
         docs: &'static str,
         has_default: bool,
         default: &'static str,
         bounds: Bounds,
     ) -> Self {
-        let may_be_absent = || T::absent().is_some();
-        Self { name, docs, has_default, default, bounds, describe: T::describe, may_be_absent }
+        Self { name, docs, has_default, default, bounds, kind }
     }
 
     /// Its name in a pipeline.
@@ -45,7 +51,7 @@ impl OptionDef {
 
     /// What it takes, as in "an integer, at least 1".
     pub fn takes(&self) -> String {
-        let kind = (self.describe)();
+        let kind = (self.kind.describe)();
         match (self.bounds.min, self.bounds.max) {
             (i64::MIN, i64::MAX) => kind,
             (min, i64::MAX) => format!("{kind}, at least {min}"),
@@ -61,7 +67,7 @@ impl OptionDef {
 
     /// Whether it has to be given.
     pub fn is_required(&self) -> bool {
-        !self.has_default && !(self.may_be_absent)()
+        !self.has_default && !(self.kind.may_be_absent)()
     }
 }
 
@@ -111,12 +117,10 @@ impl PassOptions {
     }
 
     fn undeclared<T: OptionValue>(&mut self, name: &'static str) -> Result<T, String> {
-        self.read(&OptionDef::new::<T>(name, "", false, "", Bounds::ANY), None)
+        self.read(&OptionDef::new(T::KIND, name, "", false, "", Bounds::ANY), None)
     }
 
-    /// The value of a field of a `#[pass]`.
-    #[doc(hidden)]
-    pub fn read<T: OptionValue>(
+    pub(super) fn read<T: OptionValue>(
         &mut self,
         option: &OptionDef,
         default: Option<T>,

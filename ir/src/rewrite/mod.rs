@@ -55,6 +55,6 @@ pub use patterns::{
     AllCanonicalizations, DeclaredPattern, Matched, NamedSet, Pattern, PatternAttempt, PatternDef,
     PatternReports, PatternSet, PatternSetDef, Patterns, canonicalizations_of,
 };
-pub(crate) use patterns::{PatternIndex, PatternWatch, Reach, Rooted};
+pub(crate) use patterns::{Body, Options, PatternIndex, PatternWatch, Reach, Rooted};
 pub use regions::RegionSimplification;
 pub use symbols::{privatize_symbols, symbol_dce};

@@ -65,6 +65,9 @@ impl Rewriter {
     pub fn erase_argument(&mut self, block: Block, index: usize) {
         self.check_block_mutable(block);
         let argument = block.argument(self, index);
+        if self.converting.is_some() {
+            self.leave_placeholder(argument);
+        }
         self.notify(|listener, ir| listener.value_erased(ir, argument));
         self.ir.remove_argument(block, index);
         self.ir.set_value_alive(argument, false);

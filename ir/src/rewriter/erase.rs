@@ -9,6 +9,9 @@ impl Rewriter {
     /// Ops that still use its results have to be changed or erased too: the verifier rejects them.
     pub fn erase_op(&mut self, op: impl Into<Op>) {
         let op = op.into();
+        if self.converting.is_some() {
+            op.results(self).for_each(|result| self.leave_placeholder(result));
+        }
         if op.region_slice(self).is_empty() {
             self.check_mutable(op);
             return self.erase_emptied_op(op);

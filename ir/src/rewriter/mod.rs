@@ -44,6 +44,7 @@ pub struct Rewriter {
     checkpoints_made: u64,
     /// The number of ops ever made when the current step began.
     step_start: Option<usize>,
+    pub(crate) converting: crate::conversion::Converting,
     pub(crate) patterns: crate::rewrite::PatternWatch,
 }
 
@@ -230,7 +231,11 @@ impl Rewriter {
             ValueOwner::Argument(block, _) => block.parent_op(self),
         };
         owner.inspect(|&op| self.check_mutable(op));
+        let old = value.ty(self);
         self.ir.store_type(value, ty);
+        if self.converting.is_some() && old != ty {
+            self.redirect_through_cast(&value.uses(self).collect::<Vec<_>>(), old, value);
+        }
         owner.inspect(|&op| self.modified(op));
     }
 
@@ -243,7 +248,9 @@ impl Rewriter {
 
     /// Makes every use of `from` a use of `to`.
     pub fn replace_all_uses(&mut self, from: Value, to: Value) {
-        if from != to {
+        if self.needs_cast(from, to) {
+            self.replace_uses_if(from, to, |_, _| true);
+        } else if from != to {
             while let Some(slot) = self.ir.value(from).first_use {
                 self.set_use(slot, to);
             }
@@ -264,6 +271,10 @@ impl Rewriter {
         to: Value,
         mut wanted: impl FnMut(&Ir, Use) -> bool,
     ) {
+        if self.needs_cast(from, to) {
+            let uses: Vec<Use> = from.uses(self).filter(|&slot| wanted(self, slot)).collect();
+            return self.redirect_through_cast(&uses, from.ty(self), to);
+        }
         let mut next = self.ir.value(from).first_use;
         while let Some(slot) = next {
             next = self.ir.use_links[slot.index()].next;

@@ -200,3 +200,72 @@ fn the_rule_for_other_ops_yields_to_specific_ones() {
     apply_full_conversion(&mut rw, module, &target, &widening_patterns(true)).unwrap();
     assert_eq!(find(&rw, module, "new.step").result_types(&rw), [Type::i64()]);
 }
+
+/// Converts `CHAIN` with a pattern that knows nothing of conversions.
+fn convert_plainly(change: fn(&mut Rewriter, Op, Op)) -> Result<String, Diagnostic> {
+    let (mut rw, module) = parse(CHAIN);
+    let mut converter = TypeConverter::new();
+    converter.add_conversion(Some).add_unrealized_casts();
+    let mut patterns = ConversionPatternSet::new();
+    patterns.add_converting(
+        Some("old.step".into()),
+        &Rc::new(converter),
+        move |op, operands, rw| {
+            let state = OpState::new("new.step", rw.location()).operands(operands);
+            let new = rw.create(state.results([Type::i64()]));
+            change(rw, op, new);
+            true
+        },
+    );
+    apply_partial_conversion(&mut rw, module, &target(), &patterns)?;
+    Ok(print_op(&rw, module, PrintOptions::default()))
+}
+
+#[test]
+fn a_plain_rewriter_cannot_go_round_the_conversion() {
+    let replaced = convert_plainly(|rw, op, new| rw.replace_op_with(op, new)).unwrap();
+    expect![[r#"
+        module {
+          %0 = "other.make"() : () -> i32
+          %1 = "new.step"(%0) : (i32) -> i64
+          %2 = unrealized_conversion_cast %1 : i64 to i32
+          %3 = "new.step"(%2) : (i32) -> i64
+          %4 = unrealized_conversion_cast %3 : i64 to i32
+          "other.use"(%4) : (i32) -> ()
+        }
+    "#]]
+    .assert_eq(&replaced);
+    let redirected = convert_plainly(|rw, op, new| {
+        rw.replace_result_uses(op, new);
+        rw.erase_op(op);
+    });
+    assert_eq!(redirected.unwrap(), replaced);
+    let retyped = convert_plainly(|rw, op, new| {
+        let result = new.result(rw, 0);
+        rw.set_type(result, Type::i32());
+        rw.replace_op_with(op, new);
+        rw.set_type(result, Type::i64());
+    });
+    assert_eq!(retyped.unwrap(), replaced);
+    let erased = convert_plainly(|rw, op, _| rw.erase_op(op)).unwrap_err();
+    assert!(erased.message().contains("materialization from () to ('i32')"), "{erased}");
+}
+
+#[test]
+fn a_materialization_of_the_wrong_type_is_an_error() {
+    let (mut rw, module) = parse(CHAIN);
+    let before = generic_text(&rw, module);
+    let mut converter = TypeConverter::new();
+    converter
+        .add_conversion(|_| Some(Type::i64()))
+        .add_target_materialization(|_, value, _| Some(value));
+    let mut patterns = ConversionPatternSet::new();
+    patterns.add_converting(Some("old.step".into()), &Rc::new(converter), |op, operands, rw| {
+        rw.set_operands(op, operands);
+        rw.set_attr(op, "done", Attr::unit());
+        true
+    });
+    let error = apply_partial_conversion(&mut rw, module, &target(), &patterns).unwrap_err();
+    assert_eq!(error.message(), "the materialization from ('i32') to ('i64') made ('i32')");
+    assert_eq!(generic_text(&rw, module), before);
+}

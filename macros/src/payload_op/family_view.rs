@@ -84,6 +84,7 @@ pub(super) fn expand(family: Family) -> TokenStream {
                 }
             }
 
+            #[diagnostic::do_not_recommend]
             impl __ir::OpClass for #ident {
                 const DESCRIPTION: &'static ::core::primitive::str = #description;
                 const NAMES: __ir::OpNames = __ir::OpNames::Those(<Self as __ir::OpFamily>::has_member);

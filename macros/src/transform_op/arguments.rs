@@ -3,7 +3,7 @@
 use darling::FromMeta;
 use darling::util::Flag;
 use proc_macro2::TokenStream;
-use syn::{LitStr, Path};
+use syn::{LitStr, Path, parse_quote};
 
 use crate::mistakes::{Mistakes, suggestion};
 use crate::model::{self, ArgumentList, Arguments, Declaration, Kind, Role, Written};
@@ -14,6 +14,7 @@ pub(super) struct Own {
     payload: Option<Path>,
     describes: Option<Path>,
     pub patterns: Option<Written>,
+    pub conversion_patterns: Option<Written>,
     pub upstream_only: Flag,
     pub reports_tracking: Flag,
     pub repeated_handles: Flag,
@@ -28,6 +29,7 @@ impl ArgumentList for Own {
             "payload = reads",
             "describes = Patterns",
             "patterns = MyPatterns",
+            "conversion_patterns = MyConversion",
             "upstream_only",
             "reports_tracking",
             "repeated_handles",
@@ -79,11 +81,16 @@ pub(super) fn read(tokens: TokenStream, mistakes: &mut Mistakes) -> (Option<Argu
         return (None, Own::default());
     };
     let mut shared = std::mem::take(&mut own.shared);
-    if let Some(Written(patterns)) = &own.patterns {
-        if own.describes.is_some() {
-            mistakes.on(patterns, "`patterns` says what the op describes; remove `describes`");
+    for (argument, described) in [
+        (&own.patterns, parse_quote!(__rt::Patterns)),
+        (&own.conversion_patterns, parse_quote!(__rt::ConversionPatterns)),
+    ] {
+        if let Some(Written(patterns)) = argument
+            && own.describes.replace(described).is_some()
+        {
+            let advice = "keep one of `describes`, `patterns` and `conversion_patterns`";
+            mistakes.on(patterns, format!("an op describes one thing; {advice}"));
         }
-        own.describes = Some(syn::parse_quote!(__rt::Patterns));
     }
     if let Some(name) = shared.name.as_mut().filter(|name| !name.value().starts_with("transform."))
     {

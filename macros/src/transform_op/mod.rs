@@ -350,16 +350,31 @@ impl TransformOp<'_> {
         quote!(__rt::Behaviours::first(#candidates))
     }
 
-    /// For `patterns = ..`, the trait that the op describes.
+    /// For `patterns = ..` and `conversion_patterns = ..`, the trait that the op describes.
     fn patterns(&self) -> TokenStream {
-        let Some(model::Written(patterns)) = &self.own.patterns else { return TokenStream::new() };
         let ident = &self.declaration.ident;
+        let rewrites = self.own.patterns.iter().map(|written| &written.0);
+        let conversions = self.own.conversion_patterns.iter().map(|written| &written.0);
         quote! {
-            impl __rt::Patterns for #ident {
+            #(impl __rt::Patterns for #ident {
                 fn populate(&self, __patterns: &mut __rt::PatternSet) {
-                    __patterns.include(#patterns);
+                    __patterns.include(#rewrites);
                 }
-            }
+            })*
+
+            #(impl __rt::ConversionPatterns for #ident {
+                fn populate(&self, __types: &__rt::Rc<__rt::TypeConverter>, __patterns: &mut __rt::ConversionPatternSet) {
+                    __rt::ConversionPatterns::populate(&#conversions, __types, __patterns);
+                }
+
+                fn populate_target(&self, __types: &__rt::Rc<__rt::TypeConverter>, __target: &mut __rt::ConversionTarget) {
+                    __rt::ConversionPatterns::populate_target(&#conversions, __types, __target);
+                }
+
+                fn type_converter(&self) -> ::core::option::Option<__rt::TypeConverter> {
+                    __rt::ConversionPatterns::type_converter(&#conversions)
+                }
+            })*
         }
     }
 

@@ -1,7 +1,9 @@
-//! The PDL extension: finding payload ops with `pdl.pattern`s.
+//! The PDL extension: finding and rewriting payload ops with `pdl.pattern`s.
 
 use transform_dialects::pdl;
 use transform_runtime::prelude::*;
+
+use crate::ScriptPatterns;
 
 register_handle_type! { HandleTypeDef::ops("pdl.operation", |_, _, _| Ok(())) }
 
@@ -121,5 +123,51 @@ impl Interpret for PdlMatch {
             }
         }
         Ok(matched)
+    }
+}
+
+/// The `pdl.pattern` ops in its region, with their rewrites. `mlir-opt` does not have this op.
+///
+/// A pattern that calls a native function which is not registered, or has other types, is a definite
+/// failure. One that would leave invalid IR is undone.
+///
+/// ```mlir
+/// transform.apply_patterns to %function {
+///   transform.apply_patterns.pdl {
+///     pdl.pattern @drop_markers : benefit(1) {
+///       %marker = operation "my.marker"
+///       rewrite %marker { erase %marker }
+///     }
+///   }
+/// } : !transform.any_op
+/// ```
+#[transform_op(
+    name = "apply_patterns.pdl",
+    describes = ScriptPatterns,
+    traits(NoTerminator, SingleBlock, NoRegionArguments, SymbolTable),
+    format = "attr-dict-with-keyword $body"
+)]
+pub struct PdlPatterns {
+    /// The patterns.
+    #[region]
+    body: Region,
+}
+
+impl Verify for PdlPatterns {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let Some(other) = self.body.ops(ir).find(|op| !op.is::<pdl::Pattern>(ir)) else {
+            return Ok(());
+        };
+        let error = self.error(ir, "expects only pdl.pattern ops in its body");
+        Err(error.with_note(other.location(ir), "offending op"))
+    }
+}
+
+impl ScriptPatterns for PdlPatterns {
+    fn populate(&self, ir: &Ir, patterns: &mut PatternSet) -> VerifyResult {
+        for pattern in self.body.ops(ir).filter_map(|op| op.cast(ir)) {
+            patterns.add(pdl::Rule::new(ir, pattern)?);
+        }
+        Ok(())
     }
 }

@@ -1,10 +1,6 @@
-//! Patterns, a type converter and a PDL constraint for scripts to name.
+//! Patterns and a type converter for scripts to name.
 
-use std::rc::Rc;
-
-use transform_dialects::pdl::Entity;
-use transform_dialects::register_pdl_constraint;
-use transform_ir::conversion::{ConversionPatternSet, TypeConverter};
+use transform_ir::conversion::{ConversionRewriter, TypeConverter};
 use transform_ops_std::{ConversionPatterns, TypeConverterBuilder};
 use transform_runtime::prelude::*;
 
@@ -34,24 +30,20 @@ fn replace_with_new_op(op: Op, rw: &mut Rewriter) -> Matched {
 }
 
 /// Converts each op that has a `replace_with_new_op` attribute to a `test.new_op` of the new types.
+#[pattern_set(converts)]
 #[transform_op(name = "apply_conversion_patterns.transform.test_conversion_patterns", describes = ConversionPatterns)]
 struct TestConversionPatterns;
 
-impl ConversionPatterns for TestConversionPatterns {
-    fn populate(&self, converter: &Rc<TypeConverter>, patterns: &mut ConversionPatternSet) {
-        patterns.add_converting(None, converter, |op, operands, rw| {
-            let Some(types) =
-                op.attr(rw, MARKER).and_then(|_| rw.convert_types(&op.result_types(rw)))
-            else {
-                return false;
-            };
-            let state =
-                OpState::new("test.new_op", rw.location()).operands(operands).results(types);
-            let new = rw.create(state);
-            rw.replace_op_with(op, new);
-            true
-        });
-    }
+/// Replaces a marked op by a `test.new_op`.
+#[pattern(converts, set = TestConversionPatterns)]
+fn convert_to_new_op(op: Op, rw: &mut ConversionRewriter) -> Matched {
+    require!(op.attr(rw, MARKER).is_some(), "it names no new op");
+    let operands = op.operands(rw).to_vec();
+    let operands = rw.converted_values(&operands)?;
+    let types = rw.converted_types(&op.result_types(rw))?;
+    let new =
+        rw.create(OpState::new("test.new_op", rw.location()).operands(operands).results(types));
+    rw.replace_op_with_expanded(op, new)
 }
 
 /// Turns ranked tensors into memrefs, with `builtin.unrealized_conversion_cast` between the two.
@@ -60,26 +52,13 @@ struct TestTypeConverter;
 
 impl TypeConverterBuilder for TestTypeConverter {
     fn build(&self) -> TypeConverter {
-        let cast = |rw: &mut Rewriter, value, ty| {
-            Some(UnrealizedConversionCast::create(rw, &[value], &[ty]).result(rw, 0))
-        };
         let mut converter = TypeConverter::new();
         converter
             .add_conversion(Some)
             .add_conversion(|ty| {
                 Some(Type::memref(ty.shape().filter(|_| ty.is_tensor())?, ty.element_type()))
             })
-            .add_source_materialization(cast)
-            .add_target_materialization(cast);
+            .add_unrealized_casts();
         converter
     }
 }
-
-register_pdl_constraint!("verbose_constraint", |ir, arguments| {
-    for argument in arguments {
-        if let Entity::Op(op) = argument {
-            ir.emit(Diagnostic::warning(op.location(ir), "from PDL constraint"));
-        }
-    }
-    Some(Vec::new())
-});

@@ -2,4 +2,6 @@
 
 mod descriptors;
 mod legalize;
+mod natives;
 mod payload;
+mod splitting;

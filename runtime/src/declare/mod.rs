@@ -25,7 +25,10 @@ pub mod expansion {
     pub use std::vec::Vec;
 
     pub use transform_ir::def::expansion::*;
-    pub use transform_ir::{PatternSet, Patterns};
+    pub use transform_ir::pattern_expansion::{
+        ConversionPatternSet, ConversionPatterns, ConversionTarget, PatternSet, Patterns, Rc,
+        TypeConverter,
+    };
 
     pub use super::behaviour::{Access, Modifies, Reads};
     pub use super::fields::{

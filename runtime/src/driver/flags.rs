@@ -59,9 +59,15 @@ pub(super) struct Flags {
     /// Vouch that no two buffer arguments of a function in the input overlap
     #[arg(long, help_heading = "Scripts")]
     pub assume_no_alias: bool,
-    /// Show each step with the sizes of its handles, its time and a diff of the payload
+    /// Show each step with the sizes of its handles, its time, the patterns that fired and a diff of the payload
     #[arg(long, help_heading = "Scripts")]
     pub trace: bool,
+    /// Like --trace, and also show why patterns did not apply: all of them, or those named
+    #[arg(long, value_name = "PATTERN", num_args = 0.., require_equals = true, value_delimiter = ',', help_heading = "Scripts")]
+    pub explain_patterns: Option<Vec<String>>,
+    /// Report a pattern that changes the IR and then refuses, or succeeds without a change
+    #[arg(long, overrides_with = "check_patterns", help_heading = "Scripts")]
+    pub check_patterns: bool,
     /// Show a table of the time that each script op took
     #[arg(long, help_heading = "Scripts")]
     pub timing: bool,
@@ -202,6 +208,10 @@ pub(super) struct DumpFlags {
 }
 
 impl Flags {
+    pub fn traces(&self) -> bool {
+        self.trace || self.explain_patterns.is_some()
+    }
+
     pub fn print_options(&self) -> PrintOptions {
         let mut options = PrintOptions::default();
         options.generic = self.mlir_print_op_generic;
@@ -298,11 +308,14 @@ fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
 }
 
 fn pass_flag(pass: &PassDef) -> Arg {
-    let options = pass.option_names();
-    let help = match options.as_slice() {
-        [] => pass.summary(),
-        names => format!("{} [options: {}]", pass.summary(), names.join(", ")),
-    };
+    let names = pass.option_names();
+    let mut help = pass.summary();
+    if pass.options().is_empty() && !names.is_empty() {
+        help += &format!(" [options: {}]", names.join(", "));
+    }
+    for option in pass.options() {
+        help += &format!("\n  {}: {}", option.name(), option.summary());
+    }
     Arg::new(pass.name())
         .long(pass.name())
         .help(help)

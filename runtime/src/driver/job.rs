@@ -49,8 +49,8 @@ impl<'a> Job<'a> {
         let pipelines = passes::pipelines(&command_line)?;
         let flags = command_line.flags;
         let mut interpreter = Interpreter::new();
-        let monitor = (flags.trace || flags.timing)
-            .then(|| Rc::new(Monitor::new(console, flags.trace, flags.timing)));
+        let monitor =
+            (flags.traces() || flags.timing).then(|| Rc::new(Monitor::new(console, &flags)));
         if let Some(monitor) = &monitor {
             interpreter.add_observer(monitor.clone());
         }
@@ -121,7 +121,7 @@ impl<'a> Job<'a> {
             cx.observer = Some(Rc::new(Dumps::new(flags, options, self.console.clone())));
         }
         let mut interpreter = self.interpreter.clone();
-        let shows_progress = self.console.is_terminal() && !self.flags.trace;
+        let shows_progress = self.console.is_terminal() && !self.flags.traces();
         let progress = shows_progress.then(|| Rc::new(Progress::start()));
         if let Some(progress) = &progress {
             interpreter.add_observer(progress.clone());
@@ -177,6 +177,10 @@ impl<'a> Job<'a> {
             cx.insert(Script(script));
         }
         library::preload(rw, &self.flags.transform_library, cx)?;
+        rw.check_patterns(self.flags.check_patterns);
+        if let Some(monitor) = &self.monitor {
+            monitor.watch_patterns(rw);
+        }
         let evaluated = evaluate::around(&self.flags, module, rw, cx, |rw, cx| {
             self.pipelines.iter().try_for_each(|pipeline| pipeline.run(module, rw, cx))
         })?;

@@ -27,7 +27,7 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::process::ExitCode;
 
-use transform_ir::{Console, OpName, panics};
+use transform_ir::{Console, OpName, PassDef, panics};
 
 use self::flags::CommandLine;
 pub use self::import::OdsImporter;
@@ -120,6 +120,8 @@ fn execute(
     teardown: Teardown,
 ) -> Status {
     let work = || {
+        // Each pass is a flag, so this comes before the flags.
+        PassDef::check_registry().map_err(Stop::Failure)?;
         let command_line = match CommandLine::parse(arguments) {
             Ok(command_line) => command_line,
             Err(error) if error.use_stderr() => {

@@ -6,7 +6,11 @@ use super::docs::listing;
 use super::entry::table;
 
 pub(super) fn pattern(def: &'static PatternDef) -> Vec<String> {
-    let kind = if def.canonicalizes() { "canonicalization" } else { "pattern" };
+    let kind = match (def.canonicalizes(), def.converts()) {
+        (true, _) => "canonicalization",
+        (_, true) => "conversion pattern",
+        _ => "pattern",
+    };
     vec![
         format!("A {kind} of benefit {}.\n", def.benefit()),
         listing("Rewrites", def.roots()),

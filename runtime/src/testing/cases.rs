@@ -65,6 +65,7 @@ impl Case {
         let mut arguments = self.flags()?;
         let must_fail = arguments.first().is_some_and(|first| first == "not");
         arguments.drain(..usize::from(must_fail));
+        arguments.push("--check-patterns".to_owned());
         arguments.push(self.file.display().to_string());
 
         let Output { status, stdout, stderr, .. } = driver::run(arguments, "");

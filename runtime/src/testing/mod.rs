@@ -78,6 +78,7 @@ fn apply_watched(
     expectations.add_file(script.file(), script.text(), 1);
 
     let mut rewriter = Rewriter::new();
+    rewriter.check_patterns(true);
     let mut transform = || {
         let [module, script] = [&payload, &script].map(|source| {
             parse_source(&mut rewriter, source.text(), source.file().name(), cx.parse_options)

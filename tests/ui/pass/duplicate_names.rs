@@ -15,7 +15,15 @@ struct MyPrint {}
 #[type_def(name = "transform.any_op")]
 struct MyAnyOp;
 
+#[pass(name = "cse", patterns = transform_ir::AllCanonicalizations)]
+struct MyCse;
+
 fn main() {
+    let report = PassDef::check_registry().unwrap_err();
+    for part in ["pass 'cse'", "`MyCse` in", "`CSE` in `transform_ir::"] {
+        assert!(report.contains(part), "{report}");
+    }
+
     let report = OpName::check_registry().unwrap_err();
     let [print, twice, any_op] = report.lines().collect::<Vec<_>>()[..] else { panic!("{report}") };
     for part in ["'transform.print'", "::MyPrint` at ", "duplicate_names.rs:13", "`transform_ops_std::"] {

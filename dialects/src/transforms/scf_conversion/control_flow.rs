@@ -1,23 +1,36 @@
 //! Lowering `scf` ops to the branches of `cf`.
+//!
+//! ```text
+//! before                                 before; br ^test(%lb)
+//! for %i = %lb to %ub step %s {          ^test(%i): cond_br %i < %ub, ^body, ^after
+//!   body                        ->       ^body: body; br ^test(%i + %s)
+//! }                                      ^after: after
+//! after
+//! ```
+//!
+//! Each pattern splits its op's block in two, and fills the gap with the blocks of the op's regions.
 
-use transform_ir::conversion::ConversionPatternSet;
 use transform_ir::prelude::*;
 
 use crate::{arith, cf, loops, scf};
 
-/// Adds patterns that lower every `scf` op but an `scf.forall` with outputs to `cf` and `arith`.
-/// An op stays as it is while its parent allows only one block.
-pub fn add_control_flow_patterns(patterns: &mut ConversionPatternSet) {
-    add_lowering(patterns, lower_for);
-    add_lowering(patterns, lower_if);
-    add_lowering(patterns, lower_while);
-    add_lowering(patterns, lower_execute_region);
-    add_lowering(patterns, lower_index_switch);
-    patterns.add_fn(|op: scf::Forall, rw| loops::forall_to_parallel(rw, op).is_ok());
-    patterns.add_fn(|op: scf::Parallel, rw| {
-        loops::parallel_to_for(rw, op);
-        true
-    });
+/// Lowers every `scf` op but an `scf.forall` with outputs to `cf` and `arith`. An op stays as it is while
+/// its parent allows only one block.
+#[pattern_set(converts)]
+pub struct LowerToControlFlow;
+
+/// Turns an `scf.forall` into an `scf.parallel`.
+#[pattern(set = LowerToControlFlow)]
+fn lower_forall(op: scf::Forall, rw: &mut Rewriter) -> Matched {
+    loops::forall_to_parallel(rw, op)?;
+    Ok(())
+}
+
+/// Turns an `scf.parallel` into a nest of `scf.for`.
+#[pattern(set = LowerToControlFlow)]
+fn lower_parallel(op: scf::Parallel, rw: &mut Rewriter) -> Matched {
+    loops::parallel_to_for(rw, op);
+    Ok(())
 }
 
 /// The two blocks that an op's block becomes. The op ends the first.
@@ -27,27 +40,16 @@ struct Gap {
     after: Block,
 }
 
-/// `lower` fills the gap, and returns the values that stand for the op's results.
-fn add_lowering<T: OpView>(
-    patterns: &mut ConversionPatternSet,
-    lower: fn(&mut Rewriter, T, Gap) -> Vec<Value>,
-) {
-    patterns.add_fn(move |op: T, rw| {
-        let Some(gap) = open_gap(rw, *op) else { return false };
-        let results = lower(rw, op, gap);
-        rw.replace_op(op, &results);
-        true
-    });
-}
-
-fn open_gap(rw: &mut Rewriter, op: Op) -> Option<Gap> {
-    let (block, parent) = (op.block(rw)?, op.parent_op(rw)?);
-    if parent.has_trait(rw, Trait::SingleBlock) || parent.has_trait(rw, Trait::GraphRegions) {
-        return None;
-    }
-    let next = op.next(rw)?;
+fn open_gap(rw: &mut Rewriter, op: Op) -> Result<Gap, Refusal> {
+    let (block, parent) = op.block(rw).zip(op.parent_op(rw)).ok_or("it is in no other op")?;
+    require!(
+        !parent.has_trait(rw, Trait::SingleBlock) && !parent.has_trait(rw, Trait::GraphRegions),
+        "the '{}' around it allows only one block",
+        parent.name(rw)
+    );
+    let next = op.next(rw).ok_or("no op follows it")?;
     if block.is_entry(rw) {
-        return Some(Gap { before: block, after: rw.split_block(next) });
+        return Ok(Gap { before: block, after: rw.split_block(next) });
     }
     // Moving the head, not the tail, keeps the lowering of a long run of loops linear.
     let before = rw.insert_block_before(block, &block.argument_types(rw));
@@ -64,7 +66,7 @@ fn open_gap(rw: &mut Rewriter, op: Op) -> Option<Gap> {
     while let Some(first) = block.first_op(rw).filter(|&first| first != next) {
         rw.move_op(first, InsertPoint::End(before));
     }
-    Some(Gap { before, after: block })
+    Ok(Gap { before, after: block })
 }
 
 fn jump(rw: &mut Rewriter, from: Block, to: Block, values: &[Value]) {
@@ -109,7 +111,10 @@ fn add_result_arguments(rw: &mut Rewriter, op: Op, block: Block) -> Vec<Value> {
     op.result_types(rw).into_iter().map(|ty| rw.add_argument(block, ty)).collect()
 }
 
-fn lower_for(rw: &mut Rewriter, op: scf::For, gap: Gap) -> Vec<Value> {
+/// Makes a block that tests the counter, and one for the body.
+#[pattern(set = LowerToControlFlow)]
+fn lower_for(op: scf::For, rw: &mut Rewriter) -> Matched {
+    let gap = open_gap(rw, *op)?;
     let (header, counter, carried) =
         (op.body(rw), op.induction_variable(rw), op.iter_args(rw).to_vec());
     let (upper, step) = (op.upper_bound(rw), op.step(rw));
@@ -131,10 +136,14 @@ fn lower_for(rw: &mut Rewriter, op: scf::For, gap: Gap) -> Vec<Value> {
         .at(InsertPoint::End(header), |rw| arith::CmpI::create(rw, predicate, counter, upper))
         .result(rw);
     choose(rw, header, goes_on, (body, &[]), gap.after);
-    carried
+    rw.replace_op(op, &carried);
+    Ok(())
 }
 
-fn lower_if(rw: &mut Rewriter, op: scf::If, gap: Gap) -> Vec<Value> {
+/// Branches to the two regions, which meet again.
+#[pattern(set = LowerToControlFlow)]
+fn lower_if(op: scf::If, rw: &mut Rewriter) -> Matched {
+    let gap = open_gap(rw, *op)?;
     let (condition, types) = (op.condition(rw), op.result_types(rw));
     let mut join = gap.after;
     if !types.is_empty() {
@@ -144,10 +153,15 @@ fn lower_if(rw: &mut Rewriter, op: scf::If, gap: Gap) -> Vec<Value> {
     let [then, otherwise] =
         [op.then_region(rw), op.else_region(rw)].map(|region| inline_region(rw, region, join));
     choose(rw, gap.before, condition, (then, &[]), otherwise);
-    join.arguments(rw).to_vec()
+    let results = join.arguments(rw).to_vec();
+    rw.replace_op(op, &results);
+    Ok(())
 }
 
-fn lower_while(rw: &mut Rewriter, op: scf::While, gap: Gap) -> Vec<Value> {
+/// Chains the two regions into a cycle.
+#[pattern(set = LowerToControlFlow)]
+fn lower_while(op: scf::While, rw: &mut Rewriter) -> Matched {
+    let gap = open_gap(rw, *op)?;
     let (test, body, inits) = (op.before(rw), op.after(rw), op.inits(rw).to_vec());
     rw.move_block_before(test, gap.after);
     jump(rw, gap.before, test, &inits);
@@ -160,17 +174,26 @@ fn lower_while(rw: &mut Rewriter, op: scf::While, gap: Gap) -> Vec<Value> {
     let mut forwarded = take_terminator(rw, test);
     let condition = forwarded.remove(0);
     choose(rw, test, condition, (if only_forwards { test } else { body }, &forwarded), gap.after);
-    forwarded
+    rw.replace_op(op, &forwarded);
+    Ok(())
 }
 
-fn lower_execute_region(rw: &mut Rewriter, op: scf::ExecuteRegion, gap: Gap) -> Vec<Value> {
+/// Inlines the blocks of the region.
+#[pattern(set = LowerToControlFlow)]
+fn lower_execute_region(op: scf::ExecuteRegion, rw: &mut Rewriter) -> Matched {
+    let gap = open_gap(rw, *op)?;
     let region = op.body_region(rw);
     let first = inline_region(rw, region, gap.after);
     jump(rw, gap.before, first, &[]);
-    add_result_arguments(rw, *op, gap.after)
+    let results = add_result_arguments(rw, *op, gap.after);
+    rw.replace_op(op, &results);
+    Ok(())
 }
 
-fn lower_index_switch(rw: &mut Rewriter, op: scf::IndexSwitch, gap: Gap) -> Vec<Value> {
+/// Makes a `cf.switch` to the regions.
+#[pattern(set = LowerToControlFlow)]
+fn lower_index_switch(op: scf::IndexSwitch, rw: &mut Rewriter) -> Matched {
+    let gap = open_gap(rw, *op)?;
     let (selector, values, default) =
         (op.selector(rw), op.cases(rw).to_vec(), op.default_region(rw));
     let regions = op.regions(rw).skip(1);
@@ -182,5 +205,7 @@ fn lower_index_switch(rw: &mut Rewriter, op: scf::IndexSwitch, gap: Gap) -> Vec<
         let flag = arith::IndexCast::create(rw, selector, Type::i64()).result(rw);
         cf::Switch::build(rw, flag, default, &cases);
     });
-    add_result_arguments(rw, *op, gap.after)
+    let results = add_result_arguments(rw, *op, gap.after);
+    rw.replace_op(op, &results);
+    Ok(())
 }

@@ -3,5 +3,5 @@
 mod control_flow;
 mod structural;
 
-pub use control_flow::add_control_flow_patterns;
-pub use structural::{add_structural_patterns, add_structural_rules};
+pub use control_flow::LowerToControlFlow;
+pub use structural::ConvertCarriedValues;

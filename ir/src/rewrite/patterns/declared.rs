@@ -7,14 +7,23 @@ use std::rc::Rc;
 use super::named_set::Membership;
 use super::set::Entry;
 use super::{PatternSet, PatternSetDef, Patterns, Reach};
+use crate::conversion::ConversionRewriter;
 use crate::def::OpNames;
 use crate::{Op, OpClass, OpName, Refusal, Rewriter};
 
 /// What a pattern returns: that it has rewritten its op, or why it has changed nothing.
 pub type Matched = Result<(), Refusal>;
 
+type Rewrites = fn(Op, &mut Rewriter, &dyn Any) -> bool;
+
 /// A pattern's function, as a closure that takes any op and any options, and returns whether it applied.
-pub type Body = fn(Op, &mut Rewriter, &dyn Any) -> bool;
+#[derive(Clone, Copy)]
+pub enum Body {
+    /// For any driver.
+    Rewrites(Rewrites),
+    /// For a conversion only.
+    Converts(fn(Op, &mut ConversionRewriter, &dyn Any) -> bool),
+}
 
 /// One class of ops that a pattern applies to.
 pub struct Root {
@@ -128,12 +137,21 @@ impl PatternDef {
         self.sets.iter().map(Membership::set)
     }
 
-    /// The pattern, once for each class of ops that it applies to.
-    pub(crate) fn rooted(&'static self) -> impl Iterator<Item = Rooted> {
-        self.roots.iter().map(move |root| Rooted {
-            def: self,
-            reach: root.names.into(),
-            body: root.body,
+    /// Whether it takes a `ConversionRewriter`.
+    pub fn converts(&self) -> bool {
+        self.roots.iter().any(|root| matches!(root.body, Body::Converts(_)))
+    }
+
+    /// The function, once for each class of ops that it applies to.
+    pub(crate) fn bodies(&self) -> impl Iterator<Item = (Reach, Body)> {
+        self.roots.iter().map(|root| (root.names.into(), root.body))
+    }
+
+    /// The types of a declaration keep a pattern that converts away from the greedy driver.
+    fn rooted(&'static self) -> impl Iterator<Item = Rooted> {
+        self.bodies().filter_map(move |(reach, body)| match body {
+            Body::Rewrites(body) => Some(Rooted { def: self, reach, body }),
+            Body::Converts(_) => None,
         })
     }
 
@@ -149,7 +167,7 @@ impl PatternDef {
 pub(crate) struct Rooted {
     pub def: &'static PatternDef,
     pub reach: Reach,
-    pub body: Body,
+    pub body: Rewrites,
 }
 
 impl Rooted {
@@ -179,25 +197,28 @@ impl Options {
 
 /// A pattern as a value. For `fn double_to_add`, `#[pattern]` declares one called `DOUBLE_TO_ADD`.
 /// `O` is the type of its options.
-pub struct DeclaredPattern<O = ()> {
+pub struct DeclaredPattern<O = (), const CONVERTS: bool = false> {
     #[doc(hidden)]
     pub def: PatternDef,
     #[doc(hidden)]
     pub options: PhantomData<fn(O)>,
 }
 
-impl<O: 'static> DeclaredPattern<O> {
+impl<O, const CONVERTS: bool> DeclaredPattern<O, CONVERTS> {
     /// The pattern's name, docs and roots.
     pub fn def(&self) -> &PatternDef {
         &self.def
     }
+}
 
+impl<O: 'static> DeclaredPattern<O> {
     /// The pattern with these options.
     pub fn with(&'static self, options: O) -> impl Patterns {
         Configured(&self.def, Options { owner: Rc::new(options), part: |all| all })
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl Patterns for &'static DeclaredPattern {
     fn populate(&self, patterns: &mut PatternSet) {
         self.def.add_to(patterns, None);
@@ -206,6 +227,7 @@ impl Patterns for &'static DeclaredPattern {
 
 struct Configured(&'static PatternDef, Options);
 
+#[diagnostic::do_not_recommend]
 impl Patterns for Configured {
     fn populate(&self, patterns: &mut PatternSet) {
         self.0.add_to(patterns, Some(&self.1));

@@ -7,7 +7,7 @@ mod named_set;
 mod set;
 mod watch;
 
-pub(crate) use declared::Rooted;
+pub(crate) use declared::{Body, Options, Rooted};
 pub use declared::{DeclaredPattern, Matched, PatternDef};
 pub(crate) use index::{PatternIndex, Reach};
 pub use named_set::{NamedSet, PatternSetDef};
@@ -18,13 +18,26 @@ pub use watch::{PatternAttempt, PatternReports};
 /// What the expansions of `#[pattern]` and `#[pattern_set]` refer to. It may change in any release.
 #[doc(hidden)]
 pub mod pattern_expansion {
-    pub use std::any::Any;
+    pub use std::rc::Rc;
 
     pub use inventory;
 
     pub use super::declared::{Body, Registration, Root, options};
     pub use super::named_set::{Members, Membership, SetRegistration};
     pub use super::*;
+    pub use crate::conversion::{
+        ConversionPatternSet, ConversionPatterns, ConversionSet, ConversionTarget, Field, Operands,
+        TypeConverter,
+    };
     pub use crate::def::{OpClass, OpNames};
     pub use crate::{OpName, Rewriter};
+
+    /// Calls the `target` of a set, and gives a closure there the types of its parameters.
+    pub fn add_rules(
+        target: &mut ConversionTarget,
+        converter: &Rc<TypeConverter>,
+        rules: impl FnOnce(&mut ConversionTarget, &Rc<TypeConverter>),
+    ) {
+        rules(target, converter);
+    }
 }

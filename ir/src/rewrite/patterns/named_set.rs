@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 
 use super::declared::{Options, options};
 use super::{PatternDef, PatternSet};
+use crate::conversion::ConversionSet;
 
 /// A struct that patterns can join. Only `#[pattern_set]` may implement it.
 #[diagnostic::on_unimplemented(
@@ -33,6 +34,11 @@ impl Membership {
     /// For a pattern that takes an `O`.
     pub const fn with_options<Set: NamedSet + Borrow<O>, O: Any>() -> Self {
         Membership { set: Set::def, options: |set| Borrow::<O>::borrow(options::<Set>(set)) }
+    }
+
+    /// For a pattern that converts, which only some sets can hold.
+    pub const fn converting<Set: ConversionSet>(self) -> Self {
+        self
     }
 
     pub(super) fn set(&self) -> &'static PatternSetDef {
@@ -100,13 +106,21 @@ impl PatternSetDef {
     /// Adds the members of `set`, which take their options from it.
     #[doc(hidden)]
     pub fn add_members<Set: NamedSet>(set: &Set, patterns: &mut PatternSet) {
-        Set::def().add_erased(Rc::new(set.clone()), patterns);
+        for (def, options) in Self::configured_members(set) {
+            def.add_to(patterns, Some(&options));
+        }
     }
 
-    fn add_erased(&self, set: Rc<dyn Any>, patterns: &mut PatternSet) {
-        for &def in self.members() {
-            let options = |it: &Membership| Options { owner: set.clone(), part: it.options };
-            def.add_to(patterns, self.membership(def).map(options).as_ref());
-        }
+    pub(crate) fn configured_members<Set: NamedSet>(
+        set: &Set,
+    ) -> Vec<(&'static PatternDef, Options)> {
+        Set::def().configure(Rc::new(set.clone()))
+    }
+
+    fn configure(&self, set: Rc<dyn Any>) -> Vec<(&'static PatternDef, Options)> {
+        let with_options = |&def: &&'static PatternDef| {
+            Some((def, Options { owner: set.clone(), part: self.membership(def)?.options }))
+        };
+        self.members().iter().filter_map(with_options).collect()
     }
 }

@@ -97,10 +97,10 @@ impl Rewriter {
         let location = op.location(self);
         let checkpoint = self.patterns.checks.then(|| self.checkpoint());
         let earlier_changes = self.journal_length();
-        let outcome = self.outcome_of(rewrite);
-        let attempt =
-            PatternAttempt { pattern, op_name, location, refusal: outcome.as_ref().err() };
-        self.report_attempt(attempt);
+        let has_applied = rewrite(self);
+        let outcome = self.outcome(has_applied);
+        let refusal = outcome.as_ref().err();
+        self.report_attempt(|| PatternAttempt { pattern, op_name, location, refusal });
         let Some(checkpoint) = checkpoint else { return outcome.is_ok() };
 
         let has_changed = self.journal_length() > earlier_changes;
@@ -118,18 +118,18 @@ impl Rewriter {
         false
     }
 
-    /// Runs a pattern, and gets back the reason that it gave to [`matched`](Self::matched).
-    pub(crate) fn outcome_of(&mut self, rewrite: impl FnOnce(&mut Rewriter) -> bool) -> Matched {
-        self.patterns.refusal = None;
-        let has_applied = rewrite(self);
+    /// The outcome of a pattern that has just run, with the reason that it gave to [`matched`](Self::matched).
+    pub(crate) fn outcome(&mut self, has_applied: bool) -> Matched {
         let reason = self.patterns.refusal.take();
         if has_applied { Ok(()) } else { Err(reason.unwrap_or_else(|| "it does not match".into())) }
     }
 
-    pub(crate) fn report_attempt(&self, attempt: PatternAttempt) {
-        let needed =
-            if attempt.refusal.is_some() { PatternReports::All } else { PatternReports::Applied };
-        if self.patterns.reports >= needed {
+    pub(crate) fn report_attempt<'a>(&self, attempt: impl FnOnce() -> PatternAttempt<'a>) {
+        if self.patterns.reports == PatternReports::None {
+            return;
+        }
+        let attempt = attempt();
+        if attempt.refusal.is_none() || self.patterns.reports == PatternReports::All {
             self.notify(|listener, ir| listener.pattern_tried(ir, attempt));
         }
     }

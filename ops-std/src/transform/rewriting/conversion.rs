@@ -4,26 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 use transform_ir::conversion::{
-    ConversionPatternSet, ConversionTarget, Legality, TypeConverter, apply_full_conversion,
-    apply_partial_conversion,
+    ConversionPatternSet, ConversionPatterns, ConversionTarget, Legality, TypeConverter,
+    apply_full_conversion, apply_partial_conversion,
 };
 use transform_runtime::prelude::*;
 
 use super::{descriptors, ensure_outside_script, verify_descriptors};
-
-/// What an op in the first region of `transform.apply_conversion_patterns` describes.
-pub trait ConversionPatterns {
-    /// Adds the patterns.
-    fn populate(&self, converter: &Rc<TypeConverter>, patterns: &mut ConversionPatternSet);
-
-    /// Adds the rules of legality that go with the patterns.
-    fn populate_target(&self, _converter: &Rc<TypeConverter>, _target: &mut ConversionTarget) {}
-
-    /// A converter to use instead of the one that the script names.
-    fn type_converter(&self) -> Option<TypeConverter> {
-        None
-    }
-}
 
 /// What the op after `with type_converter` describes.
 pub trait TypeConverterBuilder {
@@ -77,7 +63,13 @@ impl Verify for ApplyConversionPatterns {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         ensure!(self.default_type_converter_region.len() <= 1, self, ir, "expected 1 or 2 regions");
         let expected = "pattern children ops to implement ConversionPatternDescriptorOpInterface";
-        verify_descriptors::<dyn ConversionPatterns>(ir, self.op(), self.patterns, expected)?;
+        verify_descriptors(
+            ir,
+            self.op(),
+            self.patterns,
+            describes::<dyn ConversionPatterns>,
+            expected,
+        )?;
         let Some(&region) = self.default_type_converter_region.first() else { return Ok(()) };
         ensure!(
             region.ops(ir).count() == 1,
@@ -86,7 +78,7 @@ impl Verify for ApplyConversionPatterns {
             "expected exactly one op in default type converter region"
         );
         let expected = "default converter child op to implement TypeConverterBuilderOpInterface";
-        verify_descriptors::<dyn TypeConverterBuilder>(ir, self.op(), region, expected)
+        verify_descriptors(ir, self.op(), region, describes::<dyn TypeConverterBuilder>, expected)
     }
 }
 

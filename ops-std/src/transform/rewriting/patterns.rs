@@ -4,12 +4,19 @@ use transform_ir::AllCanonicalizations;
 use transform_runtime::prelude::*;
 
 use super::coverage::is_better_known_upstream;
-use super::{descriptors, ensure_outside_script, verify_descriptors};
+use super::{ensure_outside_script, native, verify_descriptors};
 use crate::linalg::patterns::TilingCanonicalization;
 use crate::scf::patterns::ForLoopCanonicalization;
 
 /// How often patterns and CSE may take turns on one target.
 const MAX_ROUNDS: usize = 50;
+
+/// Like [`Patterns`], for an op in the region of `transform.apply_patterns` that has to read the script
+/// in order to know its patterns.
+pub trait ScriptPatterns {
+    /// Adds the patterns. An error is a definite failure.
+    fn populate(&self, ir: &Ir, patterns: &mut PatternSet) -> VerifyResult;
+}
 
 /// Folds, erases dead ops and applies the patterns that the region lists, inside each target, until
 /// nothing changes. The target itself is not rewritten.
@@ -46,17 +53,30 @@ pub struct ApplyPatterns {
 impl Verify for ApplyPatterns {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let expected = "children ops to implement PatternDescriptorOpInterface";
-        verify_descriptors::<dyn Patterns>(ir, self.op(), self.patterns, expected)
+        let is_descriptor = |ir: &Ir, op| {
+            describes::<dyn Patterns>(ir, op) || describes::<dyn ScriptPatterns>(ir, op)
+        };
+        verify_descriptors(ir, self.op(), self.patterns, is_descriptor, expected)
+    }
+}
+
+impl ApplyPatterns {
+    fn described_patterns(&self, ir: &Ir) -> Outcome<PatternSet> {
+        let mut patterns = PatternSet::new();
+        for op in self.patterns.ops(ir) {
+            match descriptor::<dyn ScriptPatterns>(ir, op) {
+                Some(written) => written.populate(ir, &mut patterns)?,
+                None => native::<dyn Patterns>(ir, op)?.populate(&mut patterns),
+            }
+        }
+        Ok(patterns)
     }
 }
 
 impl ApplyToEach for ApplyPatterns {
     fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
         ensure_outside_script(rw, self.op(), target)?;
-        let mut patterns = PatternSet::new();
-        for (_, descriptor) in descriptors::<dyn Patterns>(rw, self.patterns)? {
-            descriptor.populate(&mut patterns);
-        }
+        let patterns = self.described_patterns(rw)?;
         let mut config = GreedyConfig::default();
         config.max_iterations = usize::try_from(self.max_iterations).ok();
         config.max_rewrites = usize::try_from(self.max_num_rewrites).ok();

@@ -1,5 +1,6 @@
 //! Watching a script run: `--trace`, `--timing` and the progress line.
 
+mod patterns;
 mod progress;
 mod timing;
 mod trace;
@@ -9,17 +10,20 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use rustc_hash::FxHashSet;
-use transform_ir::{Console, Ir, Location, Op};
+use transform_ir::{Console, Ir, Listener, Location, Op, PatternAttempt, Rewriter};
 
+use self::patterns::PatternTrace;
 pub(super) use self::progress::Progress;
 use self::timing::Timing;
 use self::trace::Trace;
+use super::flags::Flags;
 use crate::{Failure, Fallback, Handoff, Observer, Outcome, TransformState};
 
 /// Times each step, leaving out what it costs to watch.
 pub(super) struct Monitor {
     console: Console,
     trace: Option<RefCell<Trace>>,
+    patterns: Option<RefCell<PatternTrace>>,
     timing: Option<RefCell<Timing>>,
     /// For each step that is running, when it began and how long the steps within it took.
     running: RefCell<Vec<(Duration, Duration)>>,
@@ -39,11 +43,13 @@ struct Finished<'a> {
 }
 
 impl Monitor {
-    pub fn new(console: &Console, traces: bool, times: bool) -> Self {
+    pub fn new(console: &Console, flags: &Flags) -> Self {
+        let patterns = || RefCell::new(PatternTrace::new(flags.explain_patterns.clone()));
         Self {
             console: console.clone(),
-            trace: traces.then(RefCell::default),
-            timing: times.then(RefCell::default),
+            trace: flags.traces().then(RefCell::default),
+            patterns: flags.traces().then(patterns),
+            timing: flags.timing.then(RefCell::default),
             running: RefCell::default(),
             delegated: RefCell::default(),
             start: Instant::now(),
@@ -54,6 +60,15 @@ impl Monitor {
     /// `fallback`, telling this monitor which steps it is given.
     pub fn watch(self: &Rc<Self>, fallback: Rc<dyn Fallback>) -> Rc<dyn Fallback> {
         Rc::new(Watched { fallback, monitor: Rc::clone(self) })
+    }
+
+    /// Shows the patterns that run in `rw`, if there is a trace.
+    pub fn watch_patterns(self: &Rc<Self>, rw: &mut Rewriter) {
+        if let Some(patterns) = &self.patterns {
+            patterns.borrow_mut().forget();
+            rw.report_patterns(patterns.borrow().reports());
+            rw.add_listener(self.clone());
+        }
     }
 
     /// Prints what was gathered over the whole run.
@@ -75,6 +90,7 @@ impl Observer for Monitor {
     fn before_step(&self, step: Op, state: &TransformState) {
         self.off_the_clock(|now| {
             self.running.borrow_mut().push((now, Duration::ZERO));
+            self.patterns.iter().for_each(|patterns| patterns.borrow_mut().forget());
             if let Some(trace) = &self.trace {
                 self.console.eprint(&trace.borrow_mut().begin(step, state));
             }
@@ -102,6 +118,18 @@ impl Observer for Monitor {
 
     fn reads_failures(&self) -> bool {
         self.trace.is_some()
+    }
+}
+
+impl Listener for Monitor {
+    fn pattern_tried(&self, _: &Ir, attempt: PatternAttempt) {
+        self.off_the_clock(|_| {
+            if let Some(line) = self.patterns.as_ref().and_then(|it| it.borrow_mut().line(attempt))
+            {
+                let indent = "  ".repeat(self.running.borrow().len());
+                self.console.eprint(&format!("{indent}{line}\n"));
+            }
+        });
     }
 }
 
