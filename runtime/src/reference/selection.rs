@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use transform_ir::OpName;
 
-use super::PREFIX;
+/// What may stand before a dialect's name in the name of one of its ops.
+const PREFIXES: [&str; 4] =
+    ["", "transform.", "transform.apply_patterns.", "transform.apply_conversion_patterns."];
 
 /// What `--only` names: dialects, groups of ops, single ops, crates or modules. The default is everything.
 ///
@@ -48,9 +50,9 @@ impl Selection {
             name.strip_prefix(word)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '-']))
         };
-        let short = name.strip_prefix(PREFIX).unwrap_or(name);
-        self.is_everything()
-            || self.words.iter().any(|word| starts_with(name, word) || starts_with(short, word))
+        let spellings = PREFIXES.iter().filter_map(|prefix| name.strip_prefix(prefix));
+        let is_named = |word: &String| spellings.clone().any(|name| starts_with(name, word));
+        self.is_everything() || self.words.iter().any(is_named)
     }
 
     /// Whether it has what is declared at `rust_path`.
