@@ -15,6 +15,8 @@ mod pattern;
 mod pattern_set;
 mod payload_op;
 mod pdl;
+#[cfg(test)]
+mod snapshots;
 mod table;
 mod transform_op;
 

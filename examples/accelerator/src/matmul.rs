@@ -44,11 +44,8 @@ impl Verify for Matmul {
 /// Checks that matrices of these types can be multiplied and added.
 pub(crate) fn verify_product(ir: &Ir, op: Op, [lhs, rhs, acc]: [Type; 3]) -> VerifyResult {
     let size = |matrix: Type, dim: usize| matrix.shape().map_or(DYNAMIC, |shape| shape[dim]);
-    let pairs = [
-        (size(lhs, 0), size(acc, 0)),
-        (size(rhs, 1), size(acc, 1)),
-        (size(lhs, 1), size(rhs, 0)),
-    ];
+    let pairs =
+        [(size(lhs, 0), size(acc, 0)), (size(rhs, 1), size(acc, 1)), (size(lhs, 1), size(rhs, 0))];
     let may_agree = |&(a, b): &(i64, i64)| a == b || a == DYNAMIC || b == DYNAMIC;
     ensure!(pairs.iter().all(may_agree), op, ir, "needs MxK, KxN and MxN operands");
     let has_one_element = [lhs, rhs].iter().all(|ty| ty.element_type() == acc.element_type());
