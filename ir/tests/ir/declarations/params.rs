@@ -301,3 +301,39 @@ fn stripped_values_nest_within_the_limit() {
     assert_reads(&nested(1000), &nested(1000));
     assert!(nested(100_000).parse::<Attr>().unwrap_err().message().contains("limit"));
 }
+
+register_type! {
+    DialectDef::new(
+        "p.written",
+        |p| p.parse_list("<", ">", Parser::parse_attribute),
+        |p, values| write!(p, "<{}>", values[0]),
+    )
+}
+
+#[test]
+fn what_the_macros_expand_to_can_be_written_by_hand() {
+    assert_reads("!p.written< unit >", "!p.written<unit>");
+}
+
+#[op(name = "p.grid", format = "custom<DimensionList>($shape) attr-dict")]
+struct Grid {
+    #[attr]
+    shape: DenseI64,
+}
+
+#[test]
+fn an_op_can_have_a_list_of_dimensions() {
+    assert_round_trips(&["p.grid 0x?x8", "p.grid []"]);
+    assert_rejected(r#""p.grid"() {shape = array<i64: -2>} : () -> ()"#, "negative size");
+}
+
+#[attr_def(name = "p.either", format = "`[` (`]`) : ($value^ `]`)?")]
+struct Either {
+    value: Option<i64>,
+}
+
+#[test]
+fn either_branch_may_close_a_bracket() {
+    assert_reads("#p<either[]>", "#p<either[]>");
+    assert_reads("#p<either[4]>", "#p<either[4]>");
+}
