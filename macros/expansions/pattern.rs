@@ -7,7 +7,7 @@ fn drop_negation(negate: Negate, rw: &mut Rewriter) -> Matched {
     todo!()
 }
 ///The pattern [`drop_negation()`], for a set to include.
-static DROP_NEGATION: transform_ir::DeclaredPattern = {
+static DROP_NEGATION: transform_ir::DeclaredPattern<(), false> = {
     use transform_ir::pattern_expansion as __ir;
     __ir::inventory::submit! {
         __ir::Registration(& DROP_NEGATION.def)
@@ -23,13 +23,18 @@ static DROP_NEGATION: transform_ir::DeclaredPattern = {
             roots: &[
                 __ir::Root::of::<
                     Negate,
-                >(|op, rw, _| match <Negate as __ir::OpClass>::classify(rw, op) {
-                    ::core::option::Option::Some(op) => {
-                        let outcome = drop_negation(op, rw);
-                        rw.matched(outcome)
-                    }
-                    ::core::option::Option::None => false,
-                }),
+                >(
+                    __ir::Body::Rewrites(|op, rw, _| match <Negate as __ir::OpClass>::classify(
+                        rw,
+                        op,
+                    ) {
+                        ::core::option::Option::Some(op) => {
+                            let outcome = drop_negation(op, rw);
+                            rw.matched(outcome)
+                        }
+                        ::core::option::Option::None => false,
+                    }),
+                ),
             ],
         },
         options: ::core::marker::PhantomData,

@@ -20,7 +20,7 @@ type_constraint!(pub Matrix, "2D tensor of floats", |ty| {
 #[op(
     name = "acme.matmul",
     format = "$lhs `,` $rhs `into` $acc attr-dict `:` type($lhs) `,` type($rhs) `,` type($acc)",
-    traits(Pure),
+    traits(NoMemoryEffect),
     same_type(acc, sum)
 )]
 pub struct Matmul {

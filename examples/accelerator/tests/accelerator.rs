@@ -1,6 +1,7 @@
 //! The dialect, tested through the kit.
 
 use accelerator as _;
+use transform_runtime::driver::{self, Status};
 use transform_runtime::reference::Selection;
 use transform_runtime::testing::{check_cases, check_doc_examples, check_round_trips};
 
@@ -15,6 +16,15 @@ fn syntax_and_docs_are_sound() {
         assert!(check_round_trips(prefix).is_empty());
         assert!(check_doc_examples(prefix) > 0);
     }
+}
+
+#[test]
+fn offloading_and_lowering_keep_the_results() {
+    let file = "tests/cases/inputs/products.mlir";
+    let flags = [file, "--acme-offload=side=2", "--acme-lower", "--compare-with", file];
+    let output = driver::run(flags, "");
+    assert_eq!(output.status, Status::Success, "{}", output.stderr);
+    assert!(output.stderr.contains("checked 2 of 2 functions"), "{}", output.stderr);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// RUN: --acme-lower --canonicalize
+// RUN: --acme-lower
 
 // A tile becomes two values wherever it goes: into a function, round a loop and out again.
 func.func @repeat(%a: !acme.tile<2x1xf32>, %t: tensor<1x4xf32>, %c: !acme.tile<2x4xf32>, %n: index) -> tensor<2x4xf32> {

@@ -17,7 +17,8 @@ impl ParamsDef {
     /// Prints `value` without its dialect and name, if it can be read back so. A type is held as an
     /// attribute.
     pub fn print_stripped(&self, p: &mut Printer, value: Attr) {
-        let values = self.values_of(value).filter(|_| self.alias.is_none() && self.self_type.is_none());
+        let values =
+            self.values_of(value).filter(|_| self.alias.is_none() && self.self_type.is_none());
         let is_printed = values.is_some_and(|values| {
             p.print_if_plain(|p| with_stack(|| self.print_steps(self.format, p, values)))
         });
