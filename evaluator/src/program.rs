@@ -254,6 +254,8 @@ fn landmarks(ir: &Ir, function: Op) -> Vec<i64> {
 impl Global {
     fn new(ir: &Ir, op: memref::Global, name: String) -> Self {
         let initial = match op.initial_value(ir) {
+            // Nothing else can define a private global, and it is compiled as one without contents.
+            None if op.sym_visibility(ir).is_some_and(|it| it == "private") => Initial::Undefined,
             None => Initial::External,
             Some(value) if value.is_unit() => Initial::Undefined,
             Some(value) => Initial::Value(Constant::new(ir, value)),

@@ -23,10 +23,31 @@ pub use crate::transform::rewriting::patterns::{ApplyPatterns, Canonicalization}
 pub use crate::transform::rewriting::structural::*;
 pub use crate::transform::select::*;
 
+/// The ops that simplify affine index arithmetic.
+pub mod affine {
+    pub use crate::affine::*;
+}
+
+/// The ops on functions and calls.
+pub mod func {
+    pub use crate::func::*;
+}
+
+/// The ops on buffers.
+pub mod memref {
+    pub use crate::memref::*;
+}
+
+/// The ops on tensors.
+pub mod tensor {
+    pub use crate::tensor::*;
+}
+
 /// The ops on loops.
 pub mod loops {
     pub use crate::scf::lower::*;
     pub use crate::scf::patterns::ForLoopCanonicalization;
+    pub use crate::scf::pipeline::*;
     pub use crate::scf::restructure::*;
 }
 
@@ -37,7 +58,7 @@ pub mod structured {
     pub use crate::linalg::matchers::loops::*;
     pub use crate::linalg::matchers::operands::*;
     pub use crate::linalg::matchers::{MatchStructured, MatchStructuredYield};
-    pub use crate::linalg::patterns::TilingCanonicalization;
+    pub use crate::linalg::patterns::*;
     pub use crate::linalg::rewrite::*;
     pub use crate::linalg::split::*;
     pub use crate::linalg::tile::*;

@@ -42,11 +42,17 @@ fn an_entry_has_syntax_fields_and_effects() {
 
         Overlaps the iterations of a loop, so that loads start ahead of their uses.
 
+        Each op starts as soon as its operands are ready. A `vector.transfer_read` takes `read_latency` cycles,
+        and any other op one.
+
+        Fails silenceably if the trip count is not a constant or is too small for the overlap, if a carried value
+        would not be ready in time, or if two accesses to the same memory may change places.
+
         ```mlir
         %0 = transform.loop.pipeline %arg0 : (!transform.op<"scf.for">) -> !transform.any_op
         ```
 
-        **Needs `--fallback-opt`.** Modifies the payload.
+        **Native.** Modifies the payload.
 
         Syntax:
 
@@ -54,12 +60,12 @@ fn an_entry_has_syntax_fields_and_effects() {
         transform.loop.pipeline $target attr-dict `:` functional-type(operands, results)
         ```
 
-        | Field | Role | Holds |
-        |---|---|---|
-        | `target` | operand, consumed | Transform IR handle to scf.for operations |
-        | `iteration_interval` | attribute, default `1 : i64` | 64-bit signless integer attribute, at least 1 |
-        | `read_latency` | attribute, default `10 : i64` | 64-bit signless integer attribute, at least 0 |
-        | `transformed` | result | op handle |
+        | Field | Role | Holds | Description |
+        |---|---|---|---|
+        | `target` | operand, consumed | Transform IR handle to scf.for operations | The loops. |
+        | `iteration_interval` | attribute, default `1 : i64` | 64-bit signless integer attribute, at least 1 | The cycles from the start of one iteration to that of the next. |
+        | `read_latency` | attribute, default `10 : i64` | 64-bit signless integer attribute, at least 0 | The cycles that a `vector.transfer_read` takes. |
+        | `transformed` | result | op handle to `scf.for` | The new loops, in which all stages run. |
     "###]].assert_eq(&Folder::new().run(&["--explain", "loop.pipeline"]).succeeded().stdout);
 }
 

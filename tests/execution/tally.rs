@@ -31,7 +31,7 @@ impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let mut line = |name: &str, cell: &dyn Fn(&str) -> String| {
             let cells = self.columns.iter().map(|column| format!("{:>13}", cell(column)));
-            writeln!(out, "  {name:<32}{}", String::from_iter(cells))
+            writeln!(out, "  {name:<50}{}", String::from_iter(cells))
         };
         line(self.title, &|column| column.to_owned())?;
         for (name, row) in &self.rows {

@@ -58,6 +58,14 @@ impl Access {
         (self.is_write || other.is_write) && origins.is_none_or(|(a, b)| a.may_share(ir, b))
     }
 
+    /// The access as other iterations of the loop `scope` see it; see [`Origins::across_iterations_of`].
+    pub fn across_iterations_of(self, ir: &Ir, scope: Op) -> Self {
+        Self {
+            origins: self.origins.map(|origins| origins.across_iterations_of(ir, scope)),
+            ..self
+        }
+    }
+
     /// Any element that the access touches.
     pub fn element(&self, ir: &Ir, bounds: &mut Bounds) -> Option<Element> {
         let buffer = self.buffer?;

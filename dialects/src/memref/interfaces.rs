@@ -21,6 +21,23 @@ impl MemoryAccess for Self {
     }
 }
 
+#[for_ops(Load, Store)]
+#[attach]
+impl interfaces::IndexedAccess for Self {
+    fn addressed(&self, ir: &Ir) -> Value {
+        self.memref(ir)
+    }
+
+    fn subscripts(&self, ir: &Ir) -> Vec<Value> {
+        self.indices(ir).to_vec()
+    }
+
+    fn readdress(&self, rw: &mut Rewriter, base: Value, subscripts: &[Value], _: &[usize]) {
+        self.set_memref(rw, base);
+        self.set_indices(rw, subscripts);
+    }
+}
+
 #[for_ops(Cast, MemorySpaceCast)]
 #[attach]
 impl ViewLike for Self {

@@ -162,7 +162,7 @@ fn metadata_types(source: Type) -> Vec<Type> {
 
 impl ExtractStridedMetadata {
     /// The offset, the sizes and the strides: numbers where the source's type has them.
-    pub(super) fn entries(self, ir: &Ir) -> Vec<OpFoldResult> {
+    pub(crate) fn entries(self, ir: &Ir) -> Vec<OpFoldResult> {
         let ty = self.source(ir).ty(ir);
         let (strides, offset) = ty.strides_and_offset().unwrap_or_default();
         let statics = [&[offset], shape_of(ty), &strides].concat();

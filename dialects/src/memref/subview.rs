@@ -88,6 +88,16 @@ impl SubView {
             .unwrap_or_default()
     }
 
+    /// As [`dropped_dims`](Self::dropped_dims), but where there is a choice, it goes by the strides
+    /// of the source. Each choice names the same elements, and this is the one that `mlir-opt` shows.
+    pub(crate) fn dropped_source_dims(self, ir: &Ir) -> Vec<bool> {
+        let sized = self.source(ir).ty(ir).strides_and_offset().map(|(strides, offset)| {
+            strided_like(self.source(ir).ty(ir), self.static_sizes(ir), &strides, offset)
+        });
+        let dropped = sized.and_then(|full| dropped_between(full, self.result(ir).ty(ir)));
+        dropped.unwrap_or_else(|| self.dropped_dims(ir))
+    }
+
     /// Replaces the view with an equivalent one whose type is as static as it can be.
     fn rebuild(self, rw: &mut Rewriter, source: Value, slice: &Slice) -> bool {
         let source_type = source.ty(rw);

@@ -53,7 +53,7 @@ pub(crate) fn replace_with_cast(rw: &mut Rewriter, op: Op, values: &[Value]) {
 }
 
 /// Whether the ranked tensor type `precise` says all that `loose` does.
-pub(crate) fn refines(precise: Type, loose: Type) -> bool {
+pub fn refines(precise: Type, loose: Type) -> bool {
     let (Some(a), Some(b)) = (precise.shape(), loose.shape()) else { return false };
     precise.element_type() == loose.element_type()
         && precise.encoding() == loose.encoding()
@@ -139,6 +139,14 @@ fn join(a: Type, b: Type) -> Option<Type> {
 }
 
 impl Cast {
+    /// Whether a value of type `from` can be cast to `to`.
+    pub fn are_compatible(from: Type, to: Type) -> bool {
+        from.is_tensor()
+            && to.is_tensor()
+            && from.element_type() == to.element_type()
+            && join(from, to).is_some()
+    }
+
     /// Skips an earlier cast, unless that one asserts something of its own.
     fn merge_with_cast(self, rw: &mut Rewriter) -> Option<()> {
         let middle = self.source(rw);

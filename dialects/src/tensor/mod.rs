@@ -12,8 +12,8 @@ mod shape;
 mod slice_patterns;
 mod slices;
 
-pub use cast::{Bitcast, Cast, cast_to};
-pub(crate) use cast::{absorb_operand_casts, more_static_source, refines, replace_with_cast};
+pub use cast::{Bitcast, Cast, cast_to, refines};
+pub(crate) use cast::{absorb_operand_casts, more_static_source, replace_with_cast};
 pub use concat::Concat;
 pub use create::{Empty, FromElements, Generate, Splat, Yield};
 pub use element::{Extract, Insert};

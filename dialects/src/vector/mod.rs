@@ -1,5 +1,6 @@
 //! The `vector` dialect: n-dimensional SIMD values, and their transfer to and from memory.
 
+mod addressing;
 mod attributes;
 mod build;
 mod canonicalize;
@@ -15,6 +16,7 @@ mod slice;
 mod transfer;
 pub mod types;
 
+pub use addressing::outside_mask;
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
 pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};
 pub use contract::{Contract, OuterProduct};

@@ -164,6 +164,16 @@ impl TypeConverter {
         self.keeps(&block.argument_types(ir))
     }
 
+    /// `value` as one of type `ty`, by the first source materialization that knows how.
+    pub fn materialize_source(&self, rw: &mut Rewriter, value: Value, ty: Type) -> Option<Value> {
+        self.materialize(rw, Side::Source, &[value], &[ty])?.pop()
+    }
+
+    /// `value` as one of type `ty`, by the first target materialization that knows how.
+    pub fn materialize_target(&self, rw: &mut Rewriter, value: Value, ty: Type) -> Option<Value> {
+        self.materialize(rw, Side::Target, &[value], &[ty])?.pop()
+    }
+
     /// Values of `types` that stand for `values`. A way that declines leaves nothing behind.
     pub(super) fn materialize(
         &self,

@@ -179,6 +179,10 @@ transform.yield
                     self.matched(op_name, OP, step)
                 }
                 "for" => self.matched("*scf.for", r#"!transform.op<"scf.for">"#, step),
+                "alloc" | "alloca" => {
+                    let name = format!("memref.{word}");
+                    self.matched(&format!("*{name}"), &format!("!transform.op<\"{name}\">"), step)
+                }
                 "o" | "v" | "p" => self.any_in_scope(word.chars().next().unwrap()),
                 "O" | "V" | "P" => type_of(word.chars().next().unwrap()).into(),
                 "n" => self.number().to_string(),

@@ -89,3 +89,26 @@ func.func @siblings(%image: memref<9xf32>, %filter: memref<2xf32>, %result: memr
   } {younger}
   return %sum, %product : index, index
 }
+
+func.func private @tick()
+
+func.func private @twice(%a: index, %b: index) -> index {
+  %sum = arith.addi %a, %b : index
+  return %sum : index
+}
+
+func.func @staged(%from: memref<4xf32>, %n: index) -> index {
+  %c1 = arith.constant 1 : index
+  %c6 = arith.constant 6 : index
+  %cell = memref.alloca() : memref<f32>
+  %stage = memref.alloc() : memref<4xf32>
+  scf.for %i = %c1 to %c6 step %c1 {
+    memref.copy %from, %stage : memref<4xf32> to memref<4xf32>
+    %size = affine.min affine_map<(i) -> (i, 8)>(%i)
+    %scratch = memref.alloca(%size) : memref<?xf32>
+    %blank = tensor.empty(%size) {varying} : tensor<?xf32>
+  }
+  memref.dealloc %stage : memref<4xf32>
+  %sum = call @twice(%n, %n) : (index, index) -> index
+  return %sum : index
+}

@@ -8,7 +8,10 @@ mod loops;
 mod memory_in_bodies;
 mod ordered_reductions;
 mod run_time_sizes;
+mod staged_loops;
 mod structured;
+mod tensor_rewrites;
+mod view_rewrites;
 
 use crate::family::Family;
 
@@ -21,5 +24,8 @@ pub const ALL: &[Family] = &[
     memory_in_bodies::FAMILY,
     ordered_reductions::FAMILY,
     run_time_sizes::FAMILY,
+    staged_loops::FAMILY,
     structured::FAMILY,
+    tensor_rewrites::FAMILY,
+    view_rewrites::FAMILY,
 ];

@@ -7,6 +7,7 @@
 //! | `arrays` | Tensors and buffers of any element type |
 //! | `control` | Loops with a given range |
 //! | `structured` | `linalg` ops, pads and packs, given or random |
+//! | `views` | Slices, reshapes and vector transfers |
 //! | `loops` | Random loop nests |
 
 mod arrays;
@@ -14,6 +15,7 @@ mod caller;
 mod control;
 pub mod loops;
 mod structured;
+mod views;
 
 pub use arrays::{Array, Element, Extent};
 pub use control::{Dialect, Header};

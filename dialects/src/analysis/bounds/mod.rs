@@ -32,6 +32,7 @@
 
 mod elimination;
 mod facts;
+mod invariant;
 mod linear;
 mod polynomial;
 mod prover;
@@ -40,6 +41,7 @@ mod symbolic;
 
 use transform_ir::prelude::*;
 
+pub use invariant::{invariant_upper_bound, is_invariant};
 pub use linear::Linear;
 pub use polynomial::Polynomial;
 pub use prover::{Bounds, Iteration};

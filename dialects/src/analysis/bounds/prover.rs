@@ -94,6 +94,11 @@ impl<'ir> Bounds<'ir> {
         sum
     }
 
+    /// Whether what was asked so far has led to `value`, so that a fact about it may help.
+    pub fn has_met(&self, value: Value) -> bool {
+        self.known.contains_key(&(value.into(), None))
+    }
+
     /// Each result of the formula.
     pub fn results(&mut self, formula: &Formula) -> Option<Vec<Linear>> {
         let inputs: Vec<Linear> = formula.inputs.iter().map(|&input| self.of(input)).collect();

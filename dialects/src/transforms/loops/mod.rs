@@ -33,6 +33,7 @@ mod jam;
 mod lower;
 mod outline;
 mod peel;
+mod pipeline;
 mod simplify;
 mod unroll;
 
@@ -45,5 +46,6 @@ pub use lower::{
 };
 pub use outline::{Outlined, Outliner};
 pub use peel::{Peeled, peel_first, peel_last};
+pub use pipeline::{Schedule, pipeline, schedule_by_latency};
 pub use simplify::{LoopCanonicalization, add_loop_canonicalization};
 pub use unroll::unroll;

@@ -50,6 +50,9 @@ fn native<D: ?Sized + 'static>(ir: &Ir, op: Op) -> Outcome<Box<D>> {
 }
 
 /// The descriptors in `region`, each with its op.
-fn descriptors<D: ?Sized + 'static>(ir: &Ir, region: Region) -> Outcome<Vec<(Op, Box<D>)>> {
+pub(crate) fn descriptors<D: ?Sized + 'static>(
+    ir: &Ir,
+    region: Region,
+) -> Outcome<Vec<(Op, Box<D>)>> {
     region.ops(ir).map(|op| Ok((op, native(ir, op)?))).collect()
 }
