@@ -23,6 +23,7 @@ pub mod analysis;
 pub mod arith;
 pub mod bufferization;
 pub mod cf;
+mod foreign;
 pub mod func;
 pub mod index;
 pub mod interfaces;

@@ -48,7 +48,9 @@ pub use def::{
 pub use def::{AttrKey, OpFamily, for_ops};
 pub use def::{AttrView, DimensionList, ParamDirective, ParamDirectiveWith, TypeView};
 pub use def::{Implementing, OpClass, attr_def, type_def};
-pub use diagnostic::{Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult};
+pub use diagnostic::{
+    Diagnostic, Expectations, Severity, Source, SourceMap, VerifyResult, is_bytecode,
+};
 pub use dominance::Dominance;
 pub use pass::{Console, Pass, PassContext, PassDef, PassOptions, Pipeline, PipelineError};
 pub use refusal::Refusal;

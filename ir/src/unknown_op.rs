@@ -1,6 +1,6 @@
 //! What to tell the user about an op that has no definition.
 
-use crate::OpName;
+use crate::{Ir, Op, OpName, Rewriter};
 
 /// A dialect of which only some ops are defined. Its other ops pass through like those of unknown dialects.
 #[doc(hidden)]
@@ -23,6 +23,23 @@ pub(crate) fn is_closed_dialect(dialect: &str) -> bool {
         && !inventory::iter::<OpenDialect>().any(|open| open.0 == dialect)
 }
 
+impl Rewriter {
+    /// Lets the undeclared ops in `top` pass the verifier from now on, even in a dialect that is taken
+    /// to be complete. It is for IR that a tool with more ops has read or made.
+    pub fn admit_undeclared_ops(&mut self, top: Op) {
+        let names = top.walk(self).map(|op| op.name(self));
+        let undeclared: Vec<OpName> = names.filter(|name| !name.is_registered()).collect();
+        self.ir.admitted.extend(undeclared);
+    }
+}
+
+impl Ir {
+    /// Whether ops of this name have been [admitted](Rewriter::admit_undeclared_ops).
+    pub fn admits(&self, name: OpName) -> bool {
+        self.admitted.contains(&name)
+    }
+}
+
 /// The defined op whose name is nearest to `name`, if any is near enough to be what was meant.
 pub fn nearest_op_name(name: &str) -> Option<OpName> {
     let allowed = (name.len() / 6).clamp(1, 3);
@@ -40,7 +57,8 @@ pub fn nearest_op_name(name: &str) -> Option<OpName> {
 pub(crate) fn advice(name: &str) -> String {
     match nearest_op_name(name) {
         Some(near) => format!("did you mean '{near}'?"),
-        None => "if a crate of yours declares it, make sure that the binary names that crate: `use my_ops as _;`".into(),
+        None => "if a crate of yours declares it, make sure that the binary names that crate: `use my_ops as _;`. \
+                 If your mlir-opt has it, give --fallback-opt=PATH".into(),
     }
 }
 
@@ -49,7 +67,7 @@ pub(crate) fn explain_custom_syntax(written: &str, full_name: &str) -> String {
     match written.split_once('.') {
         Some((dialect, _)) if !is_closed_dialect(dialect) => format!(
             "custom op '{written}' is unknown: this tool reads dialect '{dialect}' only in generic form; \
-             convert the file with `mlir-opt --mlir-print-op-generic`"
+             give --fallback-opt=PATH, or convert the file with `mlir-opt --mlir-print-op-generic`"
         ),
         Some(_) => format!("custom op '{written}' is unknown; {}", advice(written)),
         None => {

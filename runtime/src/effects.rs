@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use transform_ir::limits::with_stack;
 use transform_ir::{Block, Ir, Op, Value};
 
-use crate::{PayloadEffect, TransformOpDef};
+use crate::{PayloadEffect, TransformOpDef, is_undeclared};
 
 /// The effects of one script op. Every operand is at least read, and every result is produced.
 #[derive(Clone, Debug, Default)]
@@ -61,10 +61,14 @@ pub trait DeriveEffects {
 }
 
 impl Effects {
-    /// The effects of `op`, which has been verified. An op that is no transform has none.
+    /// The effects of `op`, which has been verified. An op that is no transform has none. An
+    /// [undeclared](is_undeclared) one may modify the payload; what it consumes shows when it runs.
     pub fn of(ir: &Ir, op: Op) -> Self {
         let mut effects = Self::default();
-        let Some(def) = TransformOpDef::of(op.name(ir)) else { return effects };
+        let Some(def) = TransformOpDef::of(op.name(ir)) else {
+            effects.modifies_payload = is_undeclared(ir, op);
+            return effects;
+        };
         effects.modifies_payload = def.payload() != PayloadEffect::Reads;
         effects.allows_repeats = def.repeated_handles;
         for &group in def.consumed_groups {

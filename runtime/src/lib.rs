@@ -37,6 +37,7 @@ mod declare;
 pub mod driver;
 mod effects;
 mod failure;
+mod input;
 mod interpreter;
 pub mod library;
 pub mod meaning;
@@ -51,7 +52,7 @@ pub use declare::expansion;
 pub use declare::{
     AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpRole,
     OpType, Param, PayloadEffect, PerTarget, ScriptSize, ScriptValue, Sizes, TransformOp,
-    TransformOpDef, ValueHandle, describes, descriptor,
+    TransformOpDef, ValueHandle, describes, descriptor, is_undeclared,
 };
 pub use effects::{DeriveEffects, Effects, is_consumed};
 pub use failure::{Failure, Outcome};
@@ -75,7 +76,7 @@ pub mod prelude {
         HandleKind, HandleTypeDef, Interpret, Interpreter, Item, Match, NamesPayloadOps, OpHandle,
         OpRole, OpType, Outcome, Param, Payload, PayloadEffect, ScriptSize, ScriptValue, Sizes,
         Tracked, Tracking, TransformOp, TransformOpDef, TransformState, ValueHandle, definite,
-        describes, descriptor, find_entry_point, is_consumed, register_handle_type, silenceable,
-        transform_op, types,
+        describes, descriptor, find_entry_point, is_consumed, is_undeclared, register_handle_type,
+        silenceable, transform_op, types,
     };
 }

@@ -7,8 +7,10 @@ use transform_ir::pass::{Pass, PassContext};
 use transform_ir::text::function::{argument_attrs, signature};
 use transform_ir::{
     Attr, Diagnostic, Dictionary, InsertPoint, Ir, Location, Mapping, Name, Op, OpState, Rewriter,
-    Trait, VerifyResult, parse_source, pass, verify,
+    Trait, VerifyResult, pass, verify,
 };
+
+use crate::input::Input;
 
 /// Marks a symbol table that may hold named sequences.
 pub const WITH_NAMED_SEQUENCE: &str = "transform.with_named_sequence";
@@ -42,8 +44,9 @@ impl Pass for PreloadLibraryPass {
 pub(crate) fn preload(rw: &mut Rewriter, paths: &[PathBuf], cx: &mut PassContext) -> VerifyResult {
     for path in paths {
         for file in files_at(path).map_err(|error| unreadable(path, error))? {
-            let source = cx.sources.read(&file).map_err(|error| unreadable(&file, error))?;
-            let module = parse_source(rw, source.text(), source.file().name(), cx.parse_options)?;
+            let input =
+                Input::open(&mut cx.sources, &file).map_err(|error| unreadable(&file, error))?;
+            let module = input.parse(rw, cx)?;
             verify(rw, module)?;
             let merged =
                 cx.get::<Preloaded>().map_or_else(|| empty_library(rw), |library| library.0);

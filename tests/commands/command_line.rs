@@ -21,7 +21,7 @@ transform.annotate %adds "seen" : !op"#;
 fn a_wrong_command_line_exits_with_2() {
     let cases: &[(&[&str], &str)] = &[
         (&["-canonicalise"], "--canonicalize"),
-        (&["--one-shot-bufferize"], "pipe the output through mlir-opt"),
+        (&["--convert-gpu-to-nvvm"], "give --fallback-opt=PATH"),
         (&["--canonicalize=top-dwn=true"], "no such option top-dwn"),
         (&["--pass-pipeline=cse"], "'builtin.module(...)'"),
         (&["--pass-pipeline=builtin.module(cse"], "expected ')'"),
@@ -178,4 +178,15 @@ fn a_full_disk_is_an_error_whatever_is_printed() {
         assert_eq!(output.status.code(), Some(1), "{argument}");
         assert!(output.stderr.starts_with(b"error: cannot write to standard output"), "{argument}");
     }
+}
+
+#[test]
+fn flags_can_stand_in_files() {
+    let folder = Folder::new();
+    folder.write("my input.mlir", SUM).write("inner", "--symbol-privatize");
+    folder.write("outer", "\u{feff}@inner\r\n--symbol-dce\t'my input.mlir'\r\n");
+    assert_eq!(folder.run(&["@outer"]).succeeded().stdout.trim(), "module {\n}");
+    folder.write("inner", "@outer").run(&["@outer"]).failed(2, "name that file again");
+    folder.write("inner", "'open").run(&["@outer"]).failed(2, "'inner' have a quote");
+    folder.run(&["@absent"]).failed(1, "cannot read '@absent'");
 }

@@ -11,11 +11,9 @@ use crate::analysis::bounds::size_origins;
 use crate::interfaces::{self, Definition, Quantity};
 
 fn is_scope(op: Op, ir: &Ir) -> bool {
-    if op.name(ir).is_registered() {
-        return op.has_trait(ir, Trait::AffineScope);
-    }
-    // Functions and kernels of dialects that only pass through.
-    op.attr(ir, "function_type").is_some() || op.name(ir).as_str() == "gpu.launch"
+    // An undeclared op with a signature is most likely a function.
+    op.has_trait(ir, Trait::AffineScope)
+        || (!op.name(ir).is_registered() && op.attr(ir, "function_type").is_some())
 }
 
 /// The region of the nearest affine scope around `op`.
@@ -98,8 +96,7 @@ pub(super) fn is_symbol_in(value: Value, scope: Option<Region>, ir: &Ir) -> bool
                 || dim.and_then(|dim| queue_size(shaped, dim, ir, pending)).is_some();
         }
         pending.extend(op.operands(ir));
-        // The GPU dialects only pass through, so nothing says that their thread ids are pure.
-        op.is_pure_if_reached(ir) || matches!(op.name(ir).dialect(), "gpu" | "nvvm" | "rocdl")
+        op.is_pure_if_reached(ir)
     })
 }
 

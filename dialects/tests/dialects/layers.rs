@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 const LAYERS: &[&str] = &[
     "interfaces",
     "analysis",
+    "foreign",
     "ub",
     "arith",
     "math",

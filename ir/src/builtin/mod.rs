@@ -14,6 +14,7 @@ mod name;
 mod number;
 mod resources;
 mod shaped;
+pub(crate) mod spelling;
 mod text_cache;
 mod types;
 

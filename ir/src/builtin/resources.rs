@@ -1,8 +1,8 @@
-//! The data in a file's `{-# .. #-}` section.
+//! What a file has beside its ops: the data in its `{-# .. #-}` section, and some of its aliases.
 
 use indexmap::IndexMap;
 
-use super::Name;
+use super::{Attr, Name};
 
 /// The resources of one owner: each key with its value as it was written.
 pub(crate) type ResourceGroup = IndexMap<Name, String>;
@@ -12,6 +12,8 @@ pub(crate) type ResourceGroup = IndexMap<Name, String>;
 pub struct Resources {
     pub(crate) dialects: IndexMap<Name, ResourceGroup>,
     pub(crate) external: IndexMap<Name, ResourceGroup>,
+    /// The first name, with its `#`, of each attribute of an unknown dialect that has an alias.
+    pub(crate) aliases: IndexMap<Attr, Name>,
 }
 
 impl Resources {
@@ -31,6 +33,9 @@ impl Resources {
 
     /// Adds the resources of another file. Where both have a key, `other` wins.
     pub fn extend(&mut self, other: Resources) {
+        for (value, name) in other.aliases {
+            self.aliases.entry(value).or_insert(name);
+        }
         for (ours, theirs) in
             [(&mut self.dialects, other.dialects), (&mut self.external, other.external)]
         {

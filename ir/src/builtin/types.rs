@@ -46,7 +46,7 @@ pub enum TypeKind<'a> {
     UnrankedMemRef { element: Type, memory_space: Option<Attr> },
     /// A type with a [`DialectDef`](super::DialectDef), named as in `transform.op`.
     Dialect { name: Name, parameters: &'a [Attr] },
-    /// `!dialect<text>` with no definition. `embedded` holds what aliases in the text stood for,
+    /// `!dialect<text>` with no definition, and without needless blanks. `embedded` holds what aliases in the text stood for,
     /// each with the byte offset where it belongs.
     Opaque { dialect: Name, text: &'a str, embedded: &'a [(usize, Attr)] },
 }

@@ -10,6 +10,7 @@ pub mod constraints;
 pub mod directives;
 mod family;
 mod fields;
+mod foreign;
 mod format;
 mod hooks;
 mod inference;
@@ -36,6 +37,8 @@ pub use class::OpNames;
 pub use class::{Implementing, OpClass};
 pub use family::OpFamily;
 pub use fields::{Arity, Constraint, TypeConstraint};
+#[doc(hidden)]
+pub use foreign::ForeignOps;
 pub use format::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
 pub use hooks::{
     AsmNames, Canonicalize, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects,

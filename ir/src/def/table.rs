@@ -76,7 +76,7 @@ impl OpDef {
             attributes: &[],
             regions: &[],
             successors: &[],
-            traits: TraitSet::new(&[]),
+            traits: TraitSet::new(super::foreign::traits_of(name)),
             relations: &[],
             effects: &[],
             terminator: None,

@@ -7,7 +7,7 @@ mod sources;
 use std::fmt::{self, Display};
 
 pub use expectations::Expectations;
-pub use sources::{Source, SourceMap};
+pub use sources::{Source, SourceMap, is_bytecode};
 
 use crate::Location;
 

@@ -10,10 +10,13 @@ use rustc_hash::FxHashMap;
 
 use crate::FileId;
 
-const BYTECODE_MAGIC: &[u8] = b"ML\xEFR";
+/// Whether a file with this content is MLIR bytecode.
+pub fn is_bytecode(content: &[u8]) -> bool {
+    content.starts_with(b"ML\xEFR")
+}
 
 fn explain_not_text(error: &FromUtf8Error) -> String {
-    if error.as_bytes().starts_with(BYTECODE_MAGIC) {
+    if is_bytecode(error.as_bytes()) {
         return "it is MLIR bytecode; convert it to text with `mlir-opt --mlir-print-op-generic`"
             .into();
     }
@@ -76,6 +79,11 @@ impl SourceMap {
     pub fn read_from(&mut self, name: &str, stream: &mut dyn io::Read) -> io::Result<Rc<Source>> {
         let mut bytes = Vec::new();
         stream.read_to_end(&mut bytes)?;
+        self.add_bytes(name, bytes)
+    }
+
+    /// Records `bytes` as the content of the file `name`, if they are text.
+    pub fn add_bytes(&mut self, name: &str, bytes: Vec<u8>) -> io::Result<Rc<Source>> {
         let text = String::from_utf8(bytes).map_err(|error| {
             io::Error::new(io::ErrorKind::InvalidData, explain_not_text(&error))
         })?;

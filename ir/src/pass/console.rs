@@ -39,12 +39,17 @@ impl Console {
 
     /// Writes to standard output. A reader that has gone away, as `head` does, is no error.
     pub fn try_print(&self, text: &str) -> io::Result<()> {
+        self.try_write(text.as_bytes())
+    }
+
+    /// [`try_print`](Self::try_print) for bytes. A capture keeps only those that are text.
+    pub fn try_write(&self, bytes: &[u8]) -> io::Result<()> {
         if let Some(capture) = &self.capture {
-            capture.stdout.borrow_mut().push_str(text);
+            capture.stdout.borrow_mut().push_str(&String::from_utf8_lossy(bytes));
             return Ok(());
         }
         let mut stdout = io::stdout().lock();
-        match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
             result => result,
         }

@@ -30,6 +30,7 @@
 
 mod console;
 mod context;
+mod entries;
 #[doc(hidden)]
 pub mod expansion;
 mod option_value;
@@ -41,6 +42,7 @@ use std::sync::LazyLock;
 
 pub use console::{Capture, Console};
 pub use context::{PassContext, PassObserver};
+pub use entries::PipelineEntry;
 pub use option_value::OptionValue;
 pub use options::{OptionDef, PassOptions};
 pub use pipeline::{Pipeline, PipelineError};

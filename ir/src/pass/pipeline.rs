@@ -9,7 +9,7 @@ use crate::{Diagnostic, Op, Rewriter, Trait};
 
 /// The anchor that stands for every op that passes can run on.
 const ANY_OP: &str = "any";
-const MAX_NESTING: usize = 64;
+pub(super) const MAX_NESTING: usize = 64;
 
 /// Passes to run in order, some of them on nested ops.
 #[derive(Default)]
@@ -208,6 +208,6 @@ fn parse_steps(rest: &mut &str, depth: usize) -> Result<Vec<Step>, PipelineError
     }
 }
 
-fn eat(rest: &mut &str, expected: char) -> bool {
+pub(super) fn eat(rest: &mut &str, expected: char) -> bool {
     rest.strip_prefix(expected).map(|after| *rest = after.trim_start()).is_some()
 }

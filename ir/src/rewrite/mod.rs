@@ -57,4 +57,4 @@ pub use patterns::{
 };
 pub(crate) use patterns::{Body, Options, PatternIndex, PatternWatch, Reach, Rooted};
 pub use regions::RegionSimplification;
-pub use symbols::{privatize_symbols, symbol_dce};
+pub use symbols::{privatize_symbols, referenced_symbols, symbol_dce};

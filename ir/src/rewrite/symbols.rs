@@ -99,7 +99,9 @@ fn resolve_each_step(ir: &Ir, user: Op, path: &[Name], found: &mut Vec<Op>) {
     }
 }
 
-fn referenced_symbols(ir: &Ir, op: Op) -> Vec<Vec<Name>> {
+/// The paths, such as `@a::@b`, in the attributes of `op`. In an attribute of an unknown dialect, whatever
+/// looks like a symbol's name counts.
+pub fn referenced_symbols(ir: &Ir, op: Op) -> Vec<Vec<Name>> {
     let mut paths = Vec::new();
     let mut pending: Vec<Attr> = op.attrs(ir).map(|(_, attr)| attr).collect();
     // Aliases let a short text describe a huge tree, so shared parts are visited once.

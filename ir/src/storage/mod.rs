@@ -51,6 +51,8 @@ pub struct Ir {
     pub(crate) verified: Option<(Op, u64)>,
     pub(crate) resources: Resources,
     pub(crate) limits: RunLimits,
+    /// The undeclared ops that another tool has vouched for.
+    pub(crate) admitted: rustc_hash::FxHashSet<OpName>,
     notes: notes::Notes,
     symbols: symbols::SymbolCache,
     diagnostics: Mutex<Vec<Diagnostic>>,

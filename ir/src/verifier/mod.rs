@@ -74,6 +74,7 @@ impl<'ir> Verifier<'ir> {
         if !name.is_registered()
             && name.as_str().contains('.')
             && unknown_op::is_closed_dialect(name.dialect())
+            && !ir.admits(name)
         {
             let (dialect, advice) = (name.dialect(), unknown_op::advice(name.as_str()));
             let message =

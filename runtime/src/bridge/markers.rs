@@ -1,19 +1,22 @@
-//! Locations that say where each part of a request came from.
+//! Locations that tell apart the few parts of a request that have to be found again.
 //!
-//! Every op and block argument is sent with a line of its own in a file that does not exist.
-//! Transforms hand locations on to what they create and never look at them, so the lines identify
-//! ops in the answer and in diagnostics without changing what the steps do.
+//! The payload is sent with its real locations, since passes make debug info and run-time messages
+//! of them. But a location need not be unique. So the steps, and the ops and block arguments that
+//! no handle of the tool follows, get a line each in a file that does not exist. Transforms hand
+//! locations on, so the lines identify them in the answer and in diagnostics.
+//!
+//! Should a marker show anywhere but in a location, the steps run again without any.
 
 use transform_ir::limits::with_stack;
-use transform_ir::{FileId, Location, LocationKind, Op, Value};
+use transform_ir::{FileId, Location, LocationKind, Op};
 
-pub(super) const FILE: &str = "<fallback>";
+const FILE: &str = "<fallback>";
 
 /// What a marker stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
-    Op(Op),
-    Argument(Value),
+    /// An op or block argument of the payload.
+    Payload,
     /// One of the steps, or an op in it.
     Step(Op),
     /// The code that reports the handle of this index.
@@ -31,14 +34,10 @@ impl Markers {
         Self { file: FileId::new(FILE), lines: Vec::new() }
     }
 
-    /// Returns the line of the new marker.
-    pub fn add(&mut self, origin: Origin, location: Location) -> usize {
+    /// Returns a new marker for what is really at `location`.
+    pub fn add(&mut self, origin: Origin, location: Location) -> Location {
         self.lines.push((origin, location));
-        self.lines.len()
-    }
-
-    pub fn at_line(&self, line: u32) -> Option<(Origin, Location)> {
-        self.lines.get(line.checked_sub(1)? as usize).copied()
+        Location::file_line_col(self.file, self.lines.len() as u32, 1)
     }
 
     /// What `location` stands for, if it is one marker and nothing else.
@@ -48,7 +47,9 @@ impl Markers {
 
     fn entry(&self, location: Location) -> Option<(Origin, Location)> {
         match location.kind() {
-            LocationKind::File { file, line, .. } if file == self.file => self.at_line(line),
+            LocationKind::File { file, line, .. } if file == self.file => {
+                self.lines.get(line.checked_sub(1)? as usize).copied()
+            }
             _ => None,
         }
     }
@@ -56,18 +57,36 @@ impl Markers {
     /// `location` with the real locations in place of the markers in it.
     pub fn restore(&self, location: Location) -> Location {
         let inner = |location| with_stack(|| self.restore(location));
-        match location.kind() {
+        let restored = match location.kind() {
             LocationKind::Named { name, child } => {
-                Location::new(LocationKind::Named { name, child: inner(child) })
+                LocationKind::Named { name, child: inner(child) }
             }
-            LocationKind::CallSite { callee, caller } => Location::new(LocationKind::CallSite {
-                callee: inner(callee),
-                caller: inner(caller),
-            }),
+            LocationKind::CallSite { callee, caller } => {
+                LocationKind::CallSite { callee: inner(callee), caller: inner(caller) }
+            }
             LocationKind::Fused { locations, metadata } => {
-                Location::fused(&locations.iter().copied().map(inner).collect::<Vec<_>>(), metadata)
+                let parts: Vec<Location> = locations.iter().copied().map(inner).collect();
+                return if parts == locations {
+                    location
+                } else {
+                    Location::fused(&parts, metadata)
+                };
             }
-            _ => self.entry(location).map_or(location, |(_, real)| real),
-        }
+            _ => return self.entry(location).map_or(location, |(_, real)| real),
+        };
+        Location::new(restored)
     }
+}
+
+/// Whether `text`, which is for the user's eyes, names the markers' file.
+pub(super) fn is_mentioned_in(text: &str) -> bool {
+    text.contains(FILE)
+}
+
+/// Whether the printed IR `text` names the markers' file other than in an op's or argument's location.
+pub(super) fn has_leaked_into(text: &str) -> bool {
+    text.match_indices(FILE).any(|(at, _)| {
+        let is_location = text[at + FILE.len()..].starts_with("\":");
+        !is_location
+    })
 }

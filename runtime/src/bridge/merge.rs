@@ -7,41 +7,53 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
 use transform_ir::limits::with_stack;
-use transform_ir::{Block, InsertPoint, Ir, Op, Region, Rewriter, Trait, Value};
+use transform_ir::{
+    Block, InsertPoint, Ir, Op, ParseOptions, Region, Rewriter, Trait, Value, parse_source,
+};
 
-use super::markers::{Markers, Origin};
-use super::writer::is_script;
+use super::origins::Origins;
+use super::selection::{Selection, is_anchor, is_script};
 use crate::{Failure, Item, Outcome, definite};
 
-pub(super) struct Merge {
+/// Reads the one op that the tool has printed, and has verified.
+pub(super) fn parse_answer(rw: &mut Rewriter, text: &str) -> Result<Op, String> {
+    let mut options = ParseOptions::default();
+    options.verify = false;
+    options.implicit_module = false;
+    let top = parse_source(rw, text, "<answer>", options)
+        .map_err(|error| format!("cannot read the answer of the fallback: {}", error.message()))?;
+    rw.admit_undeclared_ops(top);
+    Ok(top)
+}
+
+pub(super) struct Merge<'a> {
+    selection: &'a Selection,
+    origins: &'a Origins,
     /// The old op that stays for each new one that does not, and likewise for values.
     survivors: FxHashMap<Item, Item>,
-    /// The old op whose marker each new op has.
-    origins: FxHashMap<Op, Op>,
     /// The old ops that must stay.
     pinned: FxHashSet<Op>,
     /// Those whose blocks must stay too.
     holders: FxHashSet<Op>,
+    /// Whether a new symbol has the name of one that was not sent.
+    pub has_clash: bool,
 }
 
-impl Merge {
-    /// On failure the IR is half merged, and must be rolled back.
-    pub fn run(
-        rw: &mut Rewriter,
-        markers: &Markers,
-        old_top: Op,
-        new_top: Op,
-        root: Op,
-    ) -> Outcome<Self> {
-        let mut holders: FxHashSet<Op> = root.ancestors(rw).collect();
-        for op in old_top.walk_pruned(rw, |op| !is_script(rw, op)).filter(|&op| is_script(rw, op)) {
-            op.ancestors(rw).all(|ancestor| holders.insert(ancestor));
+impl<'a> Merge<'a> {
+    pub fn new(ir: &Ir, selection: &'a Selection, origins: &'a Origins, root: Op) -> Self {
+        let mut holders: FxHashSet<Op> = root.ancestors(ir).collect();
+        let is_sent = |op| !selection.leaves_out(ir, op);
+        for op in selection.top.walk_pruned(ir, is_sent).filter(|&op| !is_sent(op)) {
+            op.ancestors(ir).all(|ancestor| holders.insert(ancestor));
         }
         let pinned = holders.iter().copied().chain([root]).collect();
-        let origins = restore_locations(rw, markers, new_top);
-        let mut merge = Self { survivors: FxHashMap::default(), origins, pinned, holders };
-        merge.merge_op(rw, old_top, new_top)?;
-        Ok(merge)
+        let survivors = FxHashMap::default();
+        Self { selection, origins, survivors, pinned, holders, has_clash: false }
+    }
+
+    /// On failure or a clash the IR is half merged, and must be rolled back.
+    pub fn run(&mut self, rw: &mut Rewriter, new_top: Op) -> Outcome {
+        self.merge_op(rw, self.selection.top, new_top)
     }
 
     /// What stands in the payload for an item of the answer.
@@ -57,6 +69,7 @@ impl Merge {
         }
         self.survivors.insert(Item::Op(new), Item::Op(old));
         self.keep_values(rw, old.results(rw).to_vec(), new.results(rw).to_vec());
+        rw.set_op_location(old, new.location(rw));
         let operands = new.operands(rw).to_vec();
         rw.set_operands(old, &operands);
         for (name, _) in old.attrs(rw) {
@@ -77,7 +90,8 @@ impl Merge {
                 with_stack(|| self.merge_region(rw, old_region, new_region))?;
                 continue;
             }
-            let must_stay = |op: &Op| self.pinned.contains(op) || is_script(rw, *op);
+            let must_stay =
+                |op: &Op| self.pinned.contains(op) || self.selection.leaves_out(rw, *op);
             if let Some(op) = old_region.ops(rw).find(must_stay) {
                 return Err(lost(rw, op));
             }
@@ -113,33 +127,41 @@ impl Merge {
 
     fn merge_block(&mut self, rw: &mut Rewriter, old: Block, new: Block) -> Outcome {
         self.keep_values(rw, old.arguments(rw).to_vec(), new.arguments(rw).to_vec());
-        // The script cannot move, so the payload is arranged around it.
-        let mut scripts = Vec::new();
-        let mut scripts_before = FxHashMap::default();
+        // What was not sent stays where it is, and the rest is arranged around it.
+        let mut fixed = Vec::new();
+        let mut fixed_before = FxHashMap::default();
         for op in old.ops(rw) {
-            if is_script(rw, op) {
-                scripts.push(op);
+            if self.selection.leaves_out(rw, op) {
+                fixed.push(op);
             } else {
-                scripts_before.insert(op, scripts.len());
+                fixed_before.insert(op, fixed.len());
             }
         }
-        let old_ops: Vec<Op> = old.ops(rw).filter(|op| scripts_before.contains_key(op)).collect();
+        let omitted = fixed.iter().filter(|&&op| !is_script(rw, op));
+        let taken: FxHashSet<_> = omitted.filter_map(|op| op.symbol_name(rw)).collect();
+        let old_ops: Vec<Op> = old.ops(rw).filter(|op| fixed_before.contains_key(op)).collect();
+        let symbols: FxHashMap<_, Op> =
+            old_ops.iter().filter_map(|&op| Some((op.symbol_name(rw)?, op))).collect();
         let mut staying = FxHashSet::default();
         let mut passed = 0;
         for new_op in new.ops(rw).collect::<Vec<_>>() {
-            let origin =
-                self.origins.get(&new_op).copied().filter(|op| scripts_before.contains_key(op));
-            passed = origin.map_or(passed, |origin| passed.max(scripts_before[&origin]));
+            let origin = self.origins.old_op(new_op).filter(|op| fixed_before.contains_key(op));
+            // A function that has been lowered to another kind keeps its place too.
+            let namesake = new_op.symbol_name(rw).and_then(|name| symbols.get(&name).copied());
+            passed = origin.or(namesake).map_or(passed, |op| passed.max(fixed_before[&op]));
+            self.has_clash |= new_op.symbol_name(rw).is_some_and(|name| taken.contains(&name));
             let placed = match origin {
-                Some(origin) if self.stays_for(rw, origin, new_op) && staying.insert(origin) => {
+                Some(origin) if is_anchor(rw, origin) || self.pinned.contains(&origin) => {
                     self.merge_op(rw, origin, new_op)?;
+                    staying.insert(origin);
                     origin
                 }
                 _ => new_op,
             };
+            let next_fixed = fixed.get(passed);
             rw.move_op(
                 placed,
-                scripts.get(passed).map_or(InsertPoint::End(old), |&op| InsertPoint::Before(op)),
+                next_fixed.map_or(InsertPoint::End(old), |&op| InsertPoint::Before(op)),
             );
         }
         for op in old_ops.into_iter().filter(|op| !staying.contains(op)) {
@@ -150,11 +172,6 @@ impl Merge {
         }
         Ok(())
     }
-
-    fn stays_for(&self, ir: &Ir, old: Op, new: Op) -> bool {
-        let is_anchor = old.has_trait(ir, Trait::IsolatedFromAbove) && old.results(ir).is_empty();
-        old.name(ir) == new.name(ir) && (is_anchor || self.pinned.contains(&old))
-    }
 }
 
 fn lost(ir: &Ir, op: Op) -> Failure {
@@ -162,22 +179,4 @@ fn lost(ir: &Ir, op: Op) -> Failure {
         op.location(ir),
         format_args!("'{}' is or holds the payload root or the script", op.name(ir)),
     )
-}
-
-/// Exchanges the markers for real locations, and returns the ops that they stood for.
-fn restore_locations(rw: &mut Rewriter, markers: &Markers, top: Op) -> FxHashMap<Op, Op> {
-    let mut origins = FxHashMap::default();
-    for op in top.walk(rw).collect::<Vec<_>>() {
-        let location = op.location(rw);
-        if let Some(Origin::Op(origin)) = markers.origin(location) {
-            origins.insert(op, origin);
-        }
-        rw.set_op_location(op, markers.restore(location));
-        let blocks = op.regions(rw).flat_map(|region| region.blocks(rw));
-        for argument in blocks.flat_map(|block| block.arguments(rw)).copied().collect::<Vec<_>>() {
-            let location = markers.restore(argument.location(rw));
-            rw.set_argument_location(argument, location);
-        }
-    }
-    origins
 }

@@ -1,119 +1,152 @@
 //! Reads `mlir-opt`'s standard error back into diagnostics at the user's locations.
 
-use transform_ir::{Diagnostic, Location, Severity};
+use rustc_hash::FxHashMap;
+use transform_ir::{Diagnostic, FileId, Location, OpName, Severity};
 
-use super::markers::{self, Markers, Origin};
-use super::request::read_slot;
+use super::process::INPUT_NAME;
+use super::report::PREFIX;
 
 const SEVERITIES: [(&str, Severity); 4] = [
-    ("error: ", Severity::Error),
-    ("warning: ", Severity::Warning),
-    ("remark: ", Severity::Remark),
-    ("note: ", Severity::Note),
+    (": error: ", Severity::Error),
+    (": warning: ", Severity::Warning),
+    (": remark: ", Severity::Remark),
+    (": note: ", Severity::Note),
 ];
 
-/// A value that a handle held, as a remark described it.
-pub(super) struct ValueReport {
-    /// The index of the handle, and the position in it.
-    pub slot: (usize, usize),
-    /// What the value's location stood for.
-    pub origin: Option<Origin>,
-    pub is_argument: bool,
-    /// Which result or argument it is.
-    pub number: usize,
+/// A diagnostic or a note, as it was printed.
+pub(super) struct Message {
+    pub severity: Severity,
+    /// The file, line and column in its heading.
+    pub position: Location,
+    pub text: String,
+}
+
+/// What a report says of a value or of params.
+pub(super) struct Remark {
+    pub position: Location,
+    pub text: String,
+    pub note: String,
 }
 
 #[derive(Default)]
 pub(super) struct Messages {
-    pub diagnostics: Vec<Diagnostic>,
-    pub values: Vec<ValueReport>,
+    /// Each diagnostic, followed by its notes.
+    pub all: Vec<Message>,
+    pub remarks: Vec<Remark>,
     /// What was printed before the first diagnostic.
     pub other_text: String,
-    /// An op that `mlir-opt` lacks, though it has its dialect.
-    pub unknown_op: Option<Origin>,
-    /// The origin and text of each error that has an origin.
-    errors: Vec<(Origin, String)>,
-}
-
-struct Message {
-    severity: Severity,
-    origin: Option<Origin>,
-    location: Location,
-    text: String,
 }
 
 impl Messages {
-    /// Messages about the request's own text are placed at `step`.
-    pub fn read(stderr: &str, markers: &Markers, step: Location) -> Self {
-        let mut all = Self::default();
+    pub fn read(stderr: &str) -> Self {
+        let mut this = Self::default();
         let mut messages: Vec<Message> = Vec::new();
-        for line in stderr.lines() {
-            match (read_heading(line, markers, step), messages.last_mut()) {
+        let mut lines = stderr.lines().peekable();
+        while let Some(line) = lines.next() {
+            // The tool quotes the source, which is done again when the diagnostic is shown.
+            if !messages.is_empty() && lines.next_if(|next| next.trim() == "^").is_some() {
+                continue;
+            }
+            match (read_heading(line), messages.last_mut()) {
                 (Some(message), _) => messages.push(message),
-                // A quoted line of the request, which the user has never seen.
-                (None, Some(last)) if line.trim() == "^" => {
-                    last.text.truncate(last.text.rfind('\n').unwrap_or(last.text.len()));
-                }
                 (None, Some(last)) => last.text.extend(["\n", line]),
-                (None, None) => all.other_text.extend([line, "\n"]),
+                (None, None) => this.other_text.extend([line, "\n"]),
             }
         }
-        for group in messages.chunk_by(|_, next| next.severity == Severity::Note) {
-            all.add(&group[0], &group[1..]);
+        // These notes only spell out the location above them.
+        messages.retain(|it| it.severity != Severity::Note || it.text != "called from");
+
+        let mut is_in_remark = false;
+        for Message { severity, position, text } in messages {
+            match (severity, this.remarks.last_mut()) {
+                (Severity::Note, Some(remark)) if is_in_remark => remark.note += &text,
+                _ if text.contains(PREFIX) && severity == Severity::Remark => {
+                    is_in_remark = true;
+                    // A location that names no file is written before the text.
+                    let text = text[text.find(PREFIX).unwrap_or(0)..].to_owned();
+                    this.remarks.push(Remark { position, text, note: String::new() });
+                }
+                _ => {
+                    is_in_remark = false;
+                    this.all.push(Message { severity, position, text });
+                }
+            }
         }
-        all
+        this
     }
 
-    fn add(&mut self, message: &Message, notes: &[Message]) {
-        let Message { severity, origin, location, text } = message;
-        if let Some(slot) = read_slot(text.lines().next().unwrap_or_default()) {
-            self.values.extend(notes.iter().find_map(|note| {
-                let (kind, rest) = note.text.split_once('#')?;
-                let number = rest.split_whitespace().next()?.parse().ok()?;
-                Some(ValueReport {
-                    slot,
-                    origin: *origin,
-                    is_argument: kind.contains("argument"),
-                    number,
-                })
-            }));
-            return;
-        }
-        if let (Severity::Error, Some(origin)) = (severity, origin) {
-            self.errors.push((*origin, text.clone()));
-        }
-        // The steps have been verified here, so an op that mlir-opt takes for no descriptor is one it lacks.
-        let lacking = notes.iter().find(|note| note.text.starts_with("op without interface"));
-        let unknown = lacking.or(text.starts_with("unregistered operation").then_some(message));
-        self.unknown_op = self.unknown_op.or(unknown.and_then(|message| message.origin));
-        let diagnostic = Diagnostic::new(*severity, *location, text);
-        self.diagnostics.push(
-            notes.iter().fold(diagnostic, |all, note| all.with_note(note.location, &note.text)),
-        );
+    pub fn errors(&self) -> impl Iterator<Item = &Message> {
+        self.all.iter().filter(|message| message.severity == Severity::Error)
     }
 
-    /// The index of a reported handle that one of the steps turned out to invalidate.
-    pub fn invalidated_report(&self) -> Option<usize> {
-        self.errors.iter().find_map(|(origin, text)| match origin {
-            Origin::Report(index) if text.contains("invalidated") => Some(*index),
-            _ => None,
-        })
+    /// The diagnostics, where `locate` says what each position stands for.
+    pub fn diagnostics(&self, locate: impl Fn(Location) -> Location) -> Vec<Diagnostic> {
+        let convert = |group: &[Message]| {
+            let first =
+                Diagnostic::new(group[0].severity, locate(group[0].position), &group[0].text);
+            group[1..]
+                .iter()
+                .fold(first, |all, note| all.with_note(locate(note.position), &note.text))
+        };
+        self.all.chunk_by(|_, next| next.severity == Severity::Note).map(convert).collect()
+    }
+
+    /// The message that points at an op which the tool lacks in a dialect that it has.
+    ///
+    /// The op has been verified here, so if the tool takes it for no step or descriptor, that is why.
+    pub fn about_lacking_op(&self) -> Option<&Message> {
+        let phrases = ["op without interface", "unregistered operation"];
+        self.all.iter().find(|message| phrases.iter().any(|it| message.text.starts_with(it)))
+    }
+
+    /// The op whose custom syntax the tool has stopped at, if it is declared here.
+    pub fn unreadable_op(&self) -> Option<OpName> {
+        let text = &self.errors().next()?.text;
+        let (name, rest) = text.split_once("custom op '")?.1.split_once('\'')?;
+        let is_unknown = rest.starts_with(" is unknown") || text.contains("not found for");
+        OpName::lookup(name).filter(|_| is_unknown)
     }
 }
 
 /// Reads `<file>:<line>:<column>: <severity>: <text>`.
-fn read_heading(line: &str, markers: &Markers, step: Location) -> Option<Message> {
-    let (place, rest) = line.split_once(": ")?;
-    let (severity, text) = SEVERITIES
-        .iter()
-        .find_map(|&(label, severity)| Some((severity, rest.strip_prefix(label)?)))?;
-    let mut parts = place.split(':');
-    let (file, line) = (parts.next()?, parts.next().and_then(|line| line.parse().ok()));
-    let (origin, location) =
-        match line.filter(|_| file == markers::FILE).and_then(|line| markers.at_line(line)) {
-            Some((origin, location)) => (Some(origin), location),
-            None if file == "<unknown>" => (None, Location::UNKNOWN),
-            None => (None, step),
-        };
-    Some(Message { severity, origin, location, text: text.to_owned() })
+fn read_heading(line: &str) -> Option<Message> {
+    let labels = SEVERITIES.iter().filter_map(|&(label, it)| Some((line.find(label)?, label, it)));
+    let (at, label, severity) = labels.min_by_key(|&(at, ..)| at)?;
+    let position = read_position(&line[..at]).unwrap_or(Location::UNKNOWN);
+    Some(Message { severity, position, text: line[at + label.len()..].to_owned() })
+}
+
+fn read_position(text: &str) -> Option<Location> {
+    let (rest, column) = text.rsplit_once(':')?;
+    let (file, line) = rest.rsplit_once(':')?;
+    Some(Location::file_line_col(FileId::new(file), line.parse().ok()?, column.parse().ok()?))
+}
+
+/// The part of `location` that the heading of a diagnostic shows.
+pub(super) fn position_of(location: Location) -> Location {
+    let position = location.position();
+    position.map_or(Location::UNKNOWN, |(file, line, column)| {
+        Location::file_line_col(file, line, column)
+    })
+}
+
+/// Finds the locations that positions stand for among those of a request. A position in the request's
+/// own text, which the user has never seen, stands for `otherwise`.
+pub(super) fn locator(
+    sent: impl Iterator<Item = Location>,
+    otherwise: Location,
+) -> impl Fn(Location) -> Location {
+    let by_position = std::cell::LazyCell::new(|| {
+        let mut by_position = FxHashMap::default();
+        for location in sent {
+            by_position.entry(position_of(location)).or_insert(location);
+        }
+        by_position
+    });
+    move |position| match (position.position(), by_position.get(&position)) {
+        (None, _) => position,
+        (_, Some(&location)) => location,
+        (Some((file, ..)), None) if file.name() == INPUT_NAME => otherwise,
+        _ => position,
+    }
 }

@@ -3,29 +3,92 @@
 use std::fs;
 use std::process::Command;
 
-use transform_ir::Location;
+use rustc_hash::FxHashSet;
+use transform_ir::{Diagnostic, Location};
 
 use super::MlirOpt;
 use super::child::{self, Finished};
-use crate::{Failure, Outcome, definite};
 
 const MAJOR_VERSION: &str = "22";
-const FLAGS: [&str; 5] = [
-    "--transform-interpreter",
-    "--allow-unregistered-dialect",
-    "--mlir-print-op-generic",
-    "--mlir-print-debuginfo",
-    "--mlir-print-op-on-diagnostic=false",
-];
 /// How much of a crash report is quoted.
 const QUOTED_LINES: usize = 12;
 
+/// Every call has these, since the payload may hold ops that only Rust declares.
+const COMMON_FLAGS: [&str; 2] =
+    ["--allow-unregistered-dialect", "--mlir-print-op-on-diagnostic=false"];
+/// Ask for IR in the form that can be read here, whatever its dialects.
+pub(super) const GENERIC_OUTPUT: [&str; 2] = ["--mlir-print-op-generic", "--mlir-print-debuginfo"];
+/// Lets an op pass that the tool lacks in a dialect that it has, as a script's own ops are.
+pub(super) const UNVERIFIED: [&str; 3] = [
+    "--mlir-very-unsafe-disable-verifier-on-parsing",
+    "--verify-each=false",
+    "--mlir-print-assume-verified",
+];
+/// What the tool calls the text that it is given.
+pub(super) const INPUT_NAME: &str = "<stdin>";
+
+/// One run of the tool.
+pub(super) struct Call<'a> {
+    pub flags: Vec<&'a str>,
+    pub input: &'a [u8],
+    /// Where to report that it went wrong.
+    pub location: Location,
+}
+
 impl MlirOpt {
-    pub(super) fn check_version(&self) -> Outcome {
+    /// The tool may succeed or report errors; all else is a failure.
+    pub(super) fn call(&self, call: &Call) -> Result<Finished, Diagnostic> {
+        self.check_version(call.location)?;
+        let flags = [&call.flags[..], &COMMON_FLAGS].concat();
+        let finished = self.start(&flags, call.input, call.location)?;
+        let problem = match finished.status {
+            Some(status) if matches!(status.code(), Some(0 | 1)) => return Ok(finished),
+            Some(status) => format!("crashed ({status})"),
+            None => format!("gave no answer in {:?}; --fallback-timeout allows more", self.timeout),
+        };
+        Err(self.broken(&problem, &finished, call))
+    }
+
+    /// The error for an outcome that no input should have.
+    pub(super) fn broken(&self, problem: &str, finished: &Finished, call: &Call) -> Diagnostic {
+        let message = format_args!("the fallback '{}' {problem}", self.program.display());
+        let mut error = Diagnostic::error(call.location, message);
+        let quoted: Vec<&str> = finished.stderr.lines().take(QUOTED_LINES).collect();
+        if !quoted.is_empty() {
+            let note = format_args!("it printed:\n{}", quoted.join("\n"));
+            error = error.with_note(call.location, note);
+        }
+        error.with_note(call.location, self.save_reproducer(call))
+    }
+
+    /// Whether the tool has any of `dialects`. It is not asked if there are none.
+    pub(super) fn has_any(
+        &self,
+        dialects: &FxHashSet<&str>,
+        location: Location,
+    ) -> Result<bool, Diagnostic> {
+        Ok(!dialects.is_empty()
+            && self.dialects(location)?.iter().any(|it| dialects.contains(&**it)))
+    }
+
+    fn dialects(&self, location: Location) -> Result<&[String], Diagnostic> {
+        if let Some(dialects) = self.dialects.get() {
+            return Ok(dialects);
+        }
+        let call = Call { flags: vec!["--show-dialects"], input: b"", location };
+        let finished = self.call(&call)?;
+        let printed = String::from_utf8_lossy(&finished.stdout);
+        let Some((_, list)) = printed.split_once("Available Dialects:") else {
+            return Err(self.broken("does not list its dialects", &finished, &call));
+        };
+        Ok(self.dialects.get_or_init(|| list.split(',').map(|name| name.trim().into()).collect()))
+    }
+
+    fn check_version(&self, location: Location) -> Result<(), Diagnostic> {
         if self.has_right_version.get() {
             return Ok(());
         }
-        let finished = self.start(&["--version"], "")?;
+        let finished = self.start(&["--version"], b"", location)?;
         let printed = String::from_utf8_lossy(&finished.stdout);
         let after_label = printed.split_once("LLVM version ");
         let version = after_label.and_then(|(_, rest)| rest.split_whitespace().next());
@@ -39,48 +102,34 @@ impl MlirOpt {
             None => "does not print an LLVM version".into(),
         };
         let program = self.program.display();
-        Err(definite!("the fallback must be mlir-opt {MAJOR_VERSION}, but '{program}' {problem}"))
+        let message = format_args!(
+            "the fallback must be mlir-opt {MAJOR_VERSION}, but '{program}' {problem}"
+        );
+        Err(Diagnostic::error(location, message))
     }
 
-    /// Runs the interpreter on `request`. It may succeed or report errors; all else is a failure.
-    pub(super) fn transform(&self, request: &str, step: Location) -> Outcome<Finished> {
-        let finished = self.start(&FLAGS, request)?;
-        let problem = match finished.status {
-            Some(status) if matches!(status.code(), Some(0 | 1)) => return Ok(finished),
-            Some(status) => format!("crashed ({status})"),
-            None => format!("gave no answer in {:?}; --fallback-timeout allows more", self.timeout),
+    /// Returns what to tell the user.
+    fn save_reproducer(&self, call: &Call) -> String {
+        let Some(path) = &self.reproducer else {
+            return "give --fallback-reproducer=FILE to save its input".into();
         };
-        Err(self.broken(&problem, &finished, request, step))
-    }
-
-    pub(super) fn broken(
-        &self,
-        problem: &str,
-        finished: &Finished,
-        request: &str,
-        step: Location,
-    ) -> Failure {
-        let mut failure = definite!("the fallback '{}' {problem}", self.program.display());
-        let quoted: Vec<&str> = finished.stderr.lines().take(QUOTED_LINES).collect();
-        if !quoted.is_empty() {
-            failure = failure.with_note(step, format_args!("it printed:\n{}", quoted.join("\n")));
+        let given = self.arguments.iter().filter_map(|argument| argument.to_str());
+        let flags = given.chain(call.flags.iter().copied()).chain(COMMON_FLAGS);
+        let flags = shlex::try_join(flags).unwrap_or_default().replace('\n', " ");
+        let header = format!("// RUN: mlir-opt {flags} %s\n");
+        match fs::write(path, [header.as_bytes(), call.input].concat()) {
+            Ok(()) => format!("its input and flags are in '{}'", path.display()),
+            Err(error) => format!("cannot save its input to '{}': {error}", path.display()),
         }
-        let offer = match &self.reproducer {
-            None => "give --fallback-reproducer=FILE to save its input".into(),
-            Some(path) => {
-                match fs::write(path, format!("// RUN: mlir-opt {} %s\n{request}", FLAGS.join(" ")))
-                {
-                    Ok(()) => format!("its input and flags are in '{}'", path.display()),
-                    Err(error) => format!("cannot save its input to '{}': {error}", path.display()),
-                }
-            }
-        };
-        failure.with_note(step, offer)
     }
 
-    fn start(&self, flags: &[&str], input: &str) -> Outcome<Finished> {
-        child::run(Command::new(&self.program).args(flags), input.as_bytes(), self.timeout).map_err(
-            |error| definite!("cannot run the fallback '{}': {error}", self.program.display()),
+    fn start(&self, flags: &[&str], input: &[u8], at: Location) -> Result<Finished, Diagnostic> {
+        let mut command = Command::new(&self.program);
+        child::run(command.args(&self.arguments).args(flags), input, self.timeout).map_err(
+            |error| {
+                let program = self.program.display();
+                Diagnostic::error(at, format_args!("cannot run the fallback '{program}': {error}"))
+            },
         )
     }
 }

@@ -14,7 +14,7 @@ pub use behaviour::{
     Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, PerTarget, TransformOp,
 };
 pub use handles::{AnyHandle, OpHandle, OpType, Param, ValueHandle};
-pub use registry::{OpRole, PayloadEffect, TransformOpDef, describes, descriptor};
+pub use registry::{OpRole, PayloadEffect, TransformOpDef, describes, descriptor, is_undeclared};
 pub use script::{ScriptSize, ScriptValue};
 pub use sizes::Sizes;
 

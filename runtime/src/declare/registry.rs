@@ -134,9 +134,16 @@ fn descriptor_of<D: ?Sized + 'static>(ir: &Ir, op: Op) -> Option<&'static Descri
     ((descriptor.type_id)() == TypeId::of::<D>()).then_some(descriptor)
 }
 
-/// Whether `op` is declared with `describes = Trait`, where `D` is `dyn Trait`.
+/// Whether `op` is a transform op that only the fallback knows. Verifiers let it stand wherever a step or
+/// a descriptor may, since the fallback checks that.
+pub fn is_undeclared(ir: &Ir, op: Op) -> bool {
+    let name = op.name(ir);
+    !name.is_registered() && name.dialect() == "transform" && ir.admits(name)
+}
+
+/// Whether `op` is declared with `describes = Trait`, where `D` is `dyn Trait`, or [`is_undeclared`].
 pub fn describes<D: ?Sized + 'static>(ir: &Ir, op: Op) -> bool {
-    descriptor_of::<D>(ir, op).is_some()
+    descriptor_of::<D>(ir, op).is_some() || is_undeclared(ir, op)
 }
 
 /// Reads a descriptor op as the trait that it describes. `None` if it describes another, or runs

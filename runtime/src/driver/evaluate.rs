@@ -5,10 +5,11 @@ use std::rc::Rc;
 
 use clap::Args;
 use transform_ir::evaluation::{Comparison, EvaluationOptions, EvaluatorDef, Meaning};
-use transform_ir::{Diagnostic, Location, Op, PassContext, Rewriter, VerifyResult, parse_source};
+use transform_ir::{Diagnostic, Location, Op, PassContext, Rewriter, VerifyResult};
 
 use super::flags::Flags;
 use super::job::is_standard_stream;
+use crate::input::Input;
 use crate::meaning::MeaningCheck;
 
 /// What to do with the payload's functions.
@@ -125,7 +126,7 @@ fn record_file(
     path: &std::path::Path,
     cx: &mut PassContext,
 ) -> Result<Box<dyn Meaning>, Diagnostic> {
-    let source = cx.sources.read(path).map_err(|error| {
+    let input = Input::open(&mut cx.sources, path).map_err(|error| {
         Diagnostic::error(
             Location::UNKNOWN,
             format_args!("cannot read '{}': {error}", path.display()),
@@ -134,7 +135,7 @@ fn record_file(
     let mut parse_options = cx.parse_options;
     parse_options.implicit_module = !flags.no_implicit_module;
     let mut rw = Rewriter::new();
-    let module = parse_source(&mut rw, source.text(), source.file().name(), parse_options)?;
+    let module = input.parse_part(input.source.text(), parse_options, &mut rw, cx)?;
     if flags.assume_no_alias {
         rw.assume_no_alias(module);
     }

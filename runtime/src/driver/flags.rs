@@ -1,15 +1,16 @@
-//! The flags, and the ways in which `mlir-opt` lets one spell them.
+//! The flags.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
-use clap::{
-    Arg, ArgAction, ArgMatches, Args, Command, CommandFactory, FromArgMatches, Parser, ValueEnum,
-};
+use clap::{Arg, ArgAction, ArgMatches, Args, CommandFactory, FromArgMatches, Parser, ValueEnum};
 use transform_ir::limits::RunLimits;
 use transform_ir::{PassDef, PrintOptions};
+
+use super::spelling::{self, FOREIGN_FLAG, find_flag};
+use crate::bridge::Encoding;
 
 pub(super) const DEFAULT_PROGRAM: &str = "transform-opt";
 pub(super) const STANDARD_STREAM: &str = "-";
@@ -24,7 +25,7 @@ Examples:
   See what each step does, and let mlir-opt run those that are not native:
     {name} --transform=schedule.mlir --trace --fallback-opt=mlir-opt kernel.mlir
 
-Flags take one dash or two. Passes run in the order given.
+Flags take one dash or two, and @FILE stands for those in a file. Passes run in the order given.
 Exit code: 0 on success, 1 if an error was reported, 2 if the command line is wrong.";
 
 /// Runs MLIR Transform dialect scripts and passes on an .mlir file.
@@ -72,9 +73,19 @@ pub(super) struct Flags {
     #[arg(long, help_heading = "Scripts")]
     pub timing: bool,
 
-    /// Run the steps that have no native implementation with this mlir-opt 22
+    /// Have this mlir-opt 22 run the steps and passes, and read and print the dialects, that are not native
     #[arg(long, help_heading = "Fallback", value_name = "PATH")]
     pub fallback_opt: Option<PathBuf>,
+    /// A flag to give mlir-opt each time, such as a plugin to load
+    #[arg(long, help_heading = "Fallback", value_name = "FLAG", requires = "fallback_opt")]
+    #[arg(allow_hyphen_values = true)]
+    pub fallback_arg: Vec<OsString>,
+    /// Have mlir-opt write the output as bytecode
+    #[arg(long, help_heading = "Fallback", requires = "fallback_opt")]
+    emit_bytecode: bool,
+    /// The version of that bytecode
+    #[arg(long, help_heading = "Fallback", value_name = "N", requires = "emit_bytecode")]
+    emit_bytecode_version: Option<u32>,
     /// How long to wait for mlir-opt each time
     #[arg(long, help_heading = "Fallback", value_name = "SECONDS", value_parser = parse_seconds)]
     #[arg(default_value = "300")]
@@ -111,6 +122,9 @@ pub(super) struct Flags {
     /// List the transform ops, and say which are native
     #[arg(long, help_heading = "Reference")]
     pub list_ops: bool,
+    /// List the dialects that are linked in
+    #[arg(long, help_heading = "Reference")]
+    pub show_dialects: bool,
     /// Describe one op, type, attribute, interface, pattern or pass
     #[arg(long, help_heading = "Reference", value_name = "NAME")]
     pub explain: Option<String>,
@@ -212,6 +226,14 @@ impl Flags {
         self.trace || self.explain_patterns.is_some()
     }
 
+    pub fn encoding(&self, options: PrintOptions) -> Encoding {
+        if self.emit_bytecode {
+            Encoding::Bytecode(self.emit_bytecode_version)
+        } else {
+            Encoding::Text(options)
+        }
+    }
+
     pub fn print_options(&self) -> PrintOptions {
         let mut options = PrintOptions::default();
         options.generic = self.mlir_print_op_generic;
@@ -251,8 +273,15 @@ pub(super) enum Verbosity {
 
 /// A pass that was named by a flag.
 pub(super) struct PassFlag {
-    pub name: &'static str,
+    pub name: String,
     pub options: String,
+}
+
+impl PassFlag {
+    pub fn spell(&self) -> String {
+        let Self { name, options } = self;
+        if options.is_empty() { format!("--{name}") } else { format!("--{name}={options}") }
+    }
 }
 
 pub(super) struct CommandLine {
@@ -267,18 +296,15 @@ impl CommandLine {
         let ignored = |name| Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true);
         let mut command = Flags::command()
             .after_help(EXAMPLES.replace("{name}", &program))
-            .args(IGNORED_FLAGS.map(ignored));
+            .args(IGNORED_FLAGS.map(ignored))
+            .arg(Arg::new(FOREIGN_FLAG).long(FOREIGN_FLAG).action(ArgAction::Append).hide(true));
         let is_free = |pass: &&PassDef| find_flag(&command, pass.name()).is_none();
         let passes: Vec<&PassDef> = PassDef::registered().iter().copied().filter(is_free).collect();
         command = command.args(passes.iter().map(|pass| pass_flag(pass)));
 
-        let mut has_ended = false;
-        let respelled: Vec<OsString> = (arguments.into_iter())
-            .filter_map(|argument| {
-                has_ended |= argument == "--";
-                if has_ended { Some(argument) } else { respell(&command, argument) }
-            })
-            .collect();
+        let arguments = spelling::expand_files(arguments)
+            .map_err(|problem| clap::Error::raw(ErrorKind::Io, problem + "\n"))?;
+        let respelled = spelling::respell(&command, arguments);
         let matches = command.try_get_matches_from(respelled).map_err(advise_on_passes)?;
         Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
     }
@@ -286,9 +312,10 @@ impl CommandLine {
 
 /// An unknown flag is most often one of `mlir-opt`'s passes, and never a file.
 fn advise_on_passes(mut error: clap::Error) -> clap::Error {
-    if error.kind() == ErrorKind::UnknownArgument && error.get(ContextKind::Suggested).is_some() {
-        let advice = "if that is a pass of mlir-opt, pipe the output through mlir-opt, or name the \
-                      pass in a `transform.apply_registered_pass` and give --fallback-opt=PATH";
+    if error.kind() == ErrorKind::UnknownArgument
+        && error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string().starts_with("--"))
+    {
+        let advice = "if that is a pass of mlir-opt, give --fallback-opt=PATH to run it there";
         error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
     }
     error
@@ -303,8 +330,14 @@ fn parse_pass_name(name: &str) -> Result<&'static str, &'static str> {
     PassDef::lookup(name).map(PassDef::name).ok_or("no pass has that name")
 }
 
-fn find_flag<'a>(command: &'a Command, name: &str) -> Option<&'a Arg> {
-    command.get_arguments().find(|flag| flag.get_long() == Some(name))
+/// The flag or pass here that `name` may be a slip for.
+pub(super) fn nearest_flag(name: &str) -> Option<String> {
+    let command = Flags::command();
+    let passes = PassDef::registered().iter().map(|pass| pass.name());
+    let known = command.get_arguments().filter_map(Arg::get_long).chain(passes);
+    let (distance, nearest) =
+        known.map(|known| (strsim::osa_distance(name, known), known)).min()?;
+    (1..=2).contains(&distance).then(|| nearest.to_owned())
 }
 
 fn pass_flag(pass: &PassDef) -> Arg {
@@ -333,26 +366,17 @@ fn in_order(passes: &[&PassDef], matches: &ArgMatches) -> Vec<PassFlag> {
     for name in passes.iter().map(|pass| pass.name()) {
         let positions = matches.indices_of(name).into_iter().flatten();
         let options = matches.get_many::<String>(name).into_iter().flatten().cloned();
-        found.extend(positions.zip(options.map(|options| PassFlag { name, options })));
+        found.extend(positions.zip(options.map(|options| PassFlag { name: name.into(), options })));
     }
+    let positions = matches.indices_of(FOREIGN_FLAG).into_iter().flatten();
+    let foreign = matches.get_many::<String>(FOREIGN_FLAG).into_iter().flatten();
+    found.extend(positions.zip(foreign).filter_map(|(position, flag)| {
+        let (name, options) = spelling::split_flag(flag)?;
+        Some((
+            position,
+            PassFlag { name: name.into(), options: options.unwrap_or_default().into() },
+        ))
+    }));
     found.sort_by_key(|(position, _)| *position);
     found.into_iter().map(|(_, pass)| pass).collect()
-}
-
-/// Turns LLVM's `-flag` and `--switch=true` into the usual spellings. `--switch=false` goes away.
-fn respell(command: &Command, argument: OsString) -> Option<OsString> {
-    let Some(flag) = argument.to_str().and_then(|text| text.strip_prefix('-')) else {
-        return Some(argument);
-    };
-    let flag = flag.strip_prefix('-').unwrap_or(flag);
-    let (name, value) = flag.split_once('=').unwrap_or((flag, ""));
-    if name.len() < 2 {
-        return Some(argument);
-    }
-    let is_switch = find_flag(command, name).is_some_and(|flag| !flag.get_action().takes_values());
-    match value {
-        "true" | "1" if is_switch => Some(format!("--{name}").into()),
-        "false" | "0" if is_switch => None,
-        _ => Some(format!("--{flag}").into()),
-    }
 }

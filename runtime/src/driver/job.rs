@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use transform_ir::{
     Console, Diagnostic, Expectations, PassContext, Pipeline, Rewriter, Severity, Source,
-    SourceMap, panics, parse_source, print_op, verify,
+    SourceMap, panics, print_op, verify,
 };
 
 use super::dumps::Dumps;
@@ -14,7 +14,8 @@ use super::flags::{CommandLine, DumpFlags, Flags, STANDARD_STREAM, Strictness, V
 use super::monitor::{Monitor, Progress};
 use super::split::{self, Part};
 use super::{Status, Stop, evaluate, output, passes, round_trip};
-use crate::bridge::MlirOpt;
+use crate::bridge::{Encoding, MlirOpt};
+use crate::input::Input;
 use crate::library::{self, Script};
 use crate::{Fallback, Interpreter};
 
@@ -30,11 +31,12 @@ pub(super) struct Job<'a> {
     flags: Flags,
     pipelines: Vec<Pipeline>,
     interpreter: Interpreter,
+    fallback: Option<Rc<MlirOpt>>,
     monitor: Option<Rc<Monitor>>,
     console: &'a Console,
     sources: SourceMap,
     /// The file of `--transform`.
-    script: Option<Rc<Source>>,
+    script: Option<Input>,
     teardown: Teardown,
     /// Output for a file, held back until the run has succeeded.
     pending: Vec<Vec<u8>>,
@@ -46,7 +48,8 @@ impl<'a> Job<'a> {
         console: &'a Console,
         teardown: Teardown,
     ) -> Result<Self, Stop> {
-        let pipelines = passes::pipelines(&command_line)?;
+        let fallback = fallback(&command_line.flags).map(Rc::new);
+        let pipelines = passes::pipelines(&command_line, fallback.as_ref())?;
         let flags = command_line.flags;
         let mut interpreter = Interpreter::new();
         let monitor =
@@ -54,12 +57,8 @@ impl<'a> Job<'a> {
         if let Some(monitor) = &monitor {
             interpreter.add_observer(monitor.clone());
         }
-        if let Some(program) = &flags.fallback_opt {
-            let mut bridge = MlirOpt::new(program).with_timeout(flags.fallback_timeout);
-            if let Some(path) = &flags.fallback_reproducer {
-                bridge = bridge.with_reproducer(path);
-            }
-            let bridge: Rc<dyn Fallback> = Rc::new(bridge);
+        if let Some(tool) = &fallback {
+            let bridge: Rc<dyn Fallback> = tool.clone();
             interpreter
                 .set_fallback(monitor.iter().fold(bridge, |bridge, monitor| monitor.watch(bridge)));
         }
@@ -68,6 +67,7 @@ impl<'a> Job<'a> {
             flags,
             pipelines,
             interpreter,
+            fallback,
             monitor,
             console,
             sources,
@@ -82,11 +82,11 @@ impl<'a> Job<'a> {
             self.script = Some(read(&mut self.sources, path, stdin)?);
         }
         let input = read(&mut self.sources, &self.flags.input, stdin)?;
-        let parts = split::parts(input.text(), self.flags.split_input_file.as_deref());
+        let parts = split::parts(input.source.text(), self.flags.split_input_file.as_deref());
         let mut has_failed = false;
         for (index, part) in parts.iter().enumerate() {
             if index > 0 {
-                self.write(format!("{}\n", self.flags.output_split_marker))?;
+                self.write(format!("{}\n", self.flags.output_split_marker).into())?;
             }
             let teardown = if index + 1 == parts.len() { self.teardown } else { Teardown::Now };
             has_failed |= self.run_part(&input, part, teardown)? != Status::Success;
@@ -105,12 +105,7 @@ impl<'a> Job<'a> {
         Ok(Status::Success)
     }
 
-    fn run_part(
-        &mut self,
-        input: &Source,
-        part: &Part,
-        teardown: Teardown,
-    ) -> Result<Status, Stop> {
+    fn run_part(&mut self, input: &Input, part: &Part, teardown: Teardown) -> Result<Status, Stop> {
         let mut cx = PassContext::default();
         cx.console = self.console.clone();
         cx.sources = self.sources.clone();
@@ -127,6 +122,9 @@ impl<'a> Job<'a> {
             interpreter.add_observer(progress.clone());
         }
         cx.insert(interpreter);
+        if let Some(tool) = &self.fallback {
+            cx.insert(Rc::clone(tool));
+        }
 
         let mut rw = Rewriter::new();
         let limits = rw.limits_mut();
@@ -143,7 +141,7 @@ impl<'a> Job<'a> {
         }
         let mut diagnostics = rw.take_diagnostics();
         let printed = result.map_err(|error| diagnostics.push(error)).ok();
-        let status = self.report(diagnostics, input, part, &cx.sources);
+        let status = self.report(diagnostics, &input.source, part, &cx.sources);
         self.flags.evaluation.print_count(&cx);
         if let Some(printed) = printed {
             self.write(printed)?;
@@ -157,15 +155,15 @@ impl<'a> Job<'a> {
     /// Parses one part, runs the passes on it and prints it.
     fn transform(
         &self,
-        input: &Source,
+        input: &Input,
         part: &Part,
         rw: &mut Rewriter,
         cx: &mut PassContext,
-    ) -> Result<String, Diagnostic> {
+    ) -> Result<Vec<u8>, Diagnostic> {
         let mut parse_options = cx.parse_options;
         parse_options.first_line = part.first_line;
         parse_options.implicit_module = !self.flags.no_implicit_module;
-        let module = parse_source(rw, part.text, input.file().name(), parse_options)?;
+        let module = input.parse_part(part.text, parse_options, rw, cx)?;
         if self.flags.assume_no_alias {
             rw.assume_no_alias(module);
         }
@@ -173,7 +171,7 @@ impl<'a> Job<'a> {
             round_trip::check(rw, module)?;
         }
         if let Some(script) = &self.script {
-            let script = parse_source(rw, script.text(), script.file().name(), cx.parse_options)?;
+            let script = script.parse(rw, cx)?;
             cx.insert(Script(script));
         }
         library::preload(rw, &self.flags.transform_library, cx)?;
@@ -185,13 +183,20 @@ impl<'a> Job<'a> {
             self.pipelines.iter().try_for_each(|pipeline| pipeline.run(module, rw, cx))
         })?;
         if let Some(output) = evaluated {
-            return Ok(output);
+            return Ok(output.into_bytes());
         }
 
         let mut options = self.flags.print_options();
         // Custom syntax is only defined for valid ops.
-        options.generic |= !cx.verify_each && verify(rw, module).is_err();
-        Ok(print_op(rw, module, options) + "\n")
+        let is_invalid = !cx.verify_each && verify(rw, module).is_err();
+        options.generic |= is_invalid;
+        let encoding = self.flags.encoding(options);
+        match &self.fallback {
+            Some(tool) if !is_invalid || encoding != Encoding::Text(options) => {
+                tool.print(rw, module, encoding)
+            }
+            _ => Ok((print_op(rw, module, options) + "\n").into_bytes()),
+        }
     }
 
     /// Shows the diagnostics of one part, or how they differ from those that it expects.
@@ -204,7 +209,7 @@ impl<'a> Job<'a> {
     ) -> Status {
         if let Some(strictness) = self.flags.verify_diagnostics {
             let mut expectations = Expectations::new(input.file(), part.text, part.first_line);
-            if let Some(script) = &self.script {
+            if let Some(Input { source: script, .. }) = &self.script {
                 expectations.add_file(script.file(), script.text(), 1);
             }
             if strictness == Strictness::OnlyExpected {
@@ -233,12 +238,12 @@ impl<'a> Job<'a> {
         (level <= self.flags.mlir_diagnostic_verbosity_level).then(|| shown.render(sources))
     }
 
-    fn write(&mut self, text: String) -> Result<(), Stop> {
+    fn write(&mut self, output: Vec<u8>) -> Result<(), Stop> {
         if !is_standard_stream(&self.flags.output) {
-            self.pending.push(text.into_bytes());
+            self.pending.push(output);
             return Ok(());
         }
-        self.console.try_print(&text).map_err(Stop::unwritable_stdout)
+        self.console.try_write(&output).map_err(Stop::unwritable_stdout)
     }
 }
 
@@ -246,11 +251,18 @@ pub(super) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new(STANDARD_STREAM)
 }
 
-fn read(sources: &mut SourceMap, path: &Path, stdin: &mut dyn Read) -> Result<Rc<Source>, Stop> {
+fn fallback(flags: &Flags) -> Option<MlirOpt> {
+    let tool = MlirOpt::new(flags.fallback_opt.as_ref()?)
+        .with_arguments(&flags.fallback_arg)
+        .with_timeout(flags.fallback_timeout);
+    Some(flags.fallback_reproducer.iter().fold(tool, MlirOpt::with_reproducer))
+}
+
+fn read(sources: &mut SourceMap, path: &Path, stdin: &mut dyn Read) -> Result<Input, Stop> {
     let source = if is_standard_stream(path) {
-        sources.read_from("<stdin>", stdin)
+        Input::read(sources, "<stdin>", stdin)
     } else {
-        sources.read(path)
+        Input::open(sources, path)
     };
     source.map_err(|error| Stop::Failure(format!("cannot read '{}': {error}", path.display())))
 }

@@ -20,6 +20,7 @@ mod passes;
 mod query;
 mod round_trip;
 mod schedule;
+mod spelling;
 mod split;
 
 use std::ffi::OsString;

@@ -1,6 +1,8 @@
 //! The flags that ask about what is declared, and read no input.
 
-use transform_ir::Console;
+use std::collections::BTreeSet;
+
+use transform_ir::{Console, OpName};
 
 use super::Stop;
 use super::flags::Flags;
@@ -21,6 +23,11 @@ pub(super) fn answer(flags: &Flags, console: &Console) -> Result<bool, Stop> {
     if flags.list_ops {
         console.try_print(&selection()?.list()).map_err(Stop::unwritable_stdout)?;
     }
+    if flags.show_dialects {
+        let dialects: BTreeSet<&str> = OpName::registered().map(OpName::dialect).collect();
+        let line = format!("Available Dialects: {}\n", Vec::from_iter(dialects).join(","));
+        console.try_print(&line).map_err(Stop::unwritable_stdout)?;
+    }
     if let Some(name) = &flags.explain {
         let page = reference::explain(name).map_err(Stop::Usage)?;
         console.try_print(&page).map_err(Stop::unwritable_stdout)?;
@@ -33,5 +40,8 @@ pub(super) fn answer(flags: &Flags, console: &Console) -> Result<bool, Stop> {
             .and_then(|()| pages.iter().try_for_each(write))
             .map_err(|error| Stop::unwritable(folder, error))?;
     }
-    Ok(flags.list_ops || flags.explain.is_some() || flags.emit_docs.is_some())
+    Ok(flags.list_ops
+        || flags.show_dialects
+        || flags.explain.is_some()
+        || flags.emit_docs.is_some())
 }

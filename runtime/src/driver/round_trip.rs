@@ -3,6 +3,7 @@
 use similar::TextDiff;
 use transform_ir::{
     Diagnostic, Ir, Op, ParseOptions, PrintOptions, Rewriter, VerifyResult, parse_source, print_op,
+    verify,
 };
 
 /// Checks that `top` is the same when its custom or generic form is read back.
@@ -14,6 +15,7 @@ pub(super) fn check(ir: &Ir, top: Op) -> VerifyResult {
     };
     let mut options = ParseOptions::default();
     options.implicit_module = false;
+    options.verify = false;
     let original = print(ir, top, true);
     for (form, text) in [("custom", &print(ir, top, false)), ("generic", &original)] {
         let fail = |detail: String| {
@@ -23,6 +25,9 @@ pub(super) fn check(ir: &Ir, top: Op) -> VerifyResult {
         let mut copy = Rewriter::new();
         let read = parse_source(&mut copy, text, "<printed>", options)
             .map_err(|error| fail(error.to_string()))?;
+        // An op whose name has changed on the way shows in the comparison.
+        copy.admit_undeclared_ops(read);
+        verify(&copy, read).map_err(|error| fail(error.to_string()))?;
         let read = print(&copy, read, true);
         if read != original {
             let diff = TextDiff::from_lines(&original, &read);

@@ -2,8 +2,8 @@
 
 use transform_ir::{Module, Op, Pass, PassContext, Rewriter, VerifyResult, pass};
 
-use crate::TransformOpDef;
 use crate::library::WITH_NAMED_SEQUENCE;
+use crate::{TransformOpDef, is_undeclared};
 
 /// Erases the transform ops, and leaves the modules that held them.
 #[pass(name = "test-transform-dialect-erase-schedule")]
@@ -18,7 +18,7 @@ impl Pass for EraseSchedule {
 
 fn erase_transform_ops(rw: &mut Rewriter, root: Op) {
     rw.walk(root, |rw, op| {
-        if op != root && TransformOpDef::of(op.name(rw)).is_some() {
+        if op != root && (TransformOpDef::of(op.name(rw)).is_some() || is_undeclared(rw, op)) {
             rw.erase_op(op);
         }
     });

@@ -65,7 +65,10 @@ impl TransformState<'_> {
             return Err(Failure::definite(message).at(op.location(self)));
         }
         let (arguments, stop) = (arguments.as_ref(), OnFailure::Mode(FailureMode::Propagate));
-        match self.silenced(|state| state.run_decoded(&block, arguments, stop)) {
+        let was_matching = std::mem::replace(&mut self.is_matching, true);
+        let outcome = self.silenced(|state| state.run_decoded(&block, arguments, stop));
+        self.is_matching = was_matching;
+        match outcome {
             Ok(yielded) => Ok(Some(yielded)),
             Err(failure) if failure.is_silenceable() => Ok(None),
             Err(failure) => Err(failure),

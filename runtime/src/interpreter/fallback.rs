@@ -6,7 +6,7 @@ use transform_ir::{Ir, Op, Rewriter, Value, panics};
 
 use super::program::Step;
 use crate::state::invalidation::{Cause, Consumer, Notice};
-use crate::{Failure, Outcome, Payload, Tracked, Tracking, TransformState};
+use crate::{Effects, Failure, Outcome, Payload, Tracked, Tracking, TransformState, is_undeclared};
 
 /// Runs the steps that have no native implementation.
 pub trait Fallback {
@@ -68,6 +68,15 @@ impl Handoff<'_, '_> {
     /// The entry point of the script.
     pub fn script_root(&self) -> Op {
         self.state.script_root()
+    }
+
+    /// Whether the steps leave the payload as it is. An undeclared one is believed to, in a matcher.
+    pub fn only_reads(&self) -> bool {
+        let ir = self.ir();
+        self.steps.iter().all(|&step| {
+            !Effects::of(ir, step).modifies_payload()
+                || (self.state.is_matching && is_undeclared(ir, step))
+        })
     }
 
     /// Every valid handle, callers' too, and those that the steps consume.

@@ -172,6 +172,7 @@ impl Interpreter {
                 depth,
                 budget,
                 deferred: None,
+                is_matching: false,
             };
             let outcome = with_silence(false, || state.run_steps(&entry));
             state.program.thaw(state.rw);

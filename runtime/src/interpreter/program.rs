@@ -9,7 +9,7 @@ use transform_ir::{Block, Ir, Op, Rewriter, Trait, Value};
 use super::warnings;
 use crate::declare::run::Runnable;
 use crate::types::KnownHandleType;
-use crate::{Effects, OpRole, PayloadEffect, TransformOpDef};
+use crate::{Effects, OpRole, PayloadEffect, TransformOpDef, is_undeclared};
 
 /// The attribute with which a script accepts that a step drops replaced ops from handles.
 pub(crate) const SILENCE_TRACKING_FAILURES: &str = "transform.silence_tracking_failures";
@@ -44,7 +44,7 @@ pub(crate) struct Operand {
 
 pub(crate) struct Step {
     pub op: Op,
-    /// `None` if the op is not a transform that can run.
+    /// `None` if the op is not a transform that is declared here.
     pub def: Option<&'static TransformOpDef>,
     pub operands: Vec<Operand>,
     pub results: Vec<Binding>,
@@ -79,6 +79,7 @@ impl Step {
             op.regions(ir).flat_map(|region| region.ops(ir)).any(|child| {
                 let def = TransformOpDef::of(child.name(ir));
                 def.is_some_and(|def| def.role() == OpRole::Descriptor && def.is_upstream_only())
+                    || (is_undeclared(ir, child) && op.has_trait(ir, Trait::GraphRegions))
             });
         Self {
             op,
@@ -90,8 +91,8 @@ impl Step {
             reports_lost_ops: def.is_some_and(|def| def.reports_tracking)
                 && op.attr(ir, SILENCE_TRACKING_FAILURES).is_none(),
             wants_fallback: effects.wants_fallback,
-            needs_fallback: def
-                .is_some_and(|def| def.is_upstream_only() || has_upstream_descriptor),
+            needs_fallback: is_undeclared(ir, op)
+                || def.is_some_and(|def| def.is_upstream_only() || has_upstream_descriptor),
             idle: Cell::new(None),
         }
     }
@@ -110,8 +111,10 @@ impl Program {
         let is_definition = |op: Op| in_table && op.has_trait(rw, Trait::Symbol);
         let ops = block.ops(rw).filter(|&op| Some(op) != terminator && !is_definition(op));
         let steps: Vec<Step> = ops.map(|op| Step::decode(rw, op)).collect();
-        let modifies =
-            |step: &&Step| step.def.is_none_or(|def| def.payload() == PayloadEffect::Modifies);
+        let modifies = |step: &&Step| match step.def {
+            Some(def) => def.payload() == PayloadEffect::Modifies,
+            None => !is_undeclared(rw, step.op),
+        };
         let decoded = Rc::new(DecodedBlock {
             block,
             arguments: block.arguments(rw).iter().map(|&value| Binding::new(rw, value)).collect(),

@@ -29,8 +29,8 @@ impl TransformState<'_> {
         let outer = self.tracker.running.replace(Some(running));
         let policy = self.tracker.policy.replace(Tracking::default());
         let outcome = self.budget.spend_step(self).and_then(|()| match step.def {
+            _ if step.runs_upstream(self.interpreter) => self.run_upstream(steps),
             None => Err(definite!("'{}' is not a transform, so it cannot run", step.op.name(self))),
-            Some(_) if step.runs_upstream(self.interpreter) => self.run_upstream(steps),
             Some(def) => self.run_native(step, def),
         });
         let outcome = outcome.map_err(|failure| failure.located(step.op.location(self)));

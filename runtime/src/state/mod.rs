@@ -21,7 +21,7 @@ use self::table::HandleTable;
 use self::tracking::Tracker;
 use crate::failure::with_silence;
 use crate::interpreter::budget::Budget;
-use crate::interpreter::program::Program;
+use crate::interpreter::program::{Program, Step};
 use crate::{Failure, Interpreter, Invocation, Item, MayModify, Outcome, Payload, definite};
 
 /// A running script: its handles, its extensions and the payload, to which it dereferences.
@@ -39,6 +39,8 @@ pub struct TransformState<'run> {
     pub(crate) budget: Rc<Budget>,
     /// A failure of the running step that does not cost it its results.
     pub(crate) deferred: Option<Failure>,
+    /// Whether the running step is in a matcher.
+    pub(crate) is_matching: bool,
 }
 
 impl Deref for TransformState<'_> {
@@ -97,6 +99,11 @@ impl TransformState<'_> {
     /// Whether a step that fails as [unsupported](crate::Failure::unsupported) is handed to a fallback.
     pub fn has_fallback(&self) -> bool {
         self.interpreter.fallback.is_some()
+    }
+
+    /// Whether the script op `step` goes to the fallback whatever the payload is.
+    pub fn always_delegates(&self, step: Op) -> bool {
+        self.has_fallback() && Step::decode(self, step).runs_upstream(self.interpreter)
     }
 
     /// Runs `body`, and if it fails, puts the payload and the handles back as they were.

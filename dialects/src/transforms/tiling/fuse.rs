@@ -20,10 +20,8 @@ use crate::tensor::{self, ExtractSlice};
 
 /// Whether running `op` again, elsewhere, gives the same results and does nothing else.
 pub(super) fn is_recomputable(ir: &Ir, op: Op) -> bool {
-    // The bodies of named ops on complex numbers hold ops of a dialect that is not registered.
     let is_harmless = |op: Op| {
         op.is_memory_effect_free(ir)
-            || op.name(ir).dialect() == "complex"
             || Structured::of(ir, op).is_some_and(|structured| structured.is_on_tensors(ir))
     };
     op.is_memory_effect_free(ir) || op.walk(ir).all(is_harmless)
@@ -133,6 +131,7 @@ pub fn tile_and_fuse(
     let Some(&outermost) = tiled.loops.first() else { return Ok(tiled) };
     let mut pending: VecDeque<Extraction> = sliced_operands(rw, tiled.op).collect();
     let mut producers = indexmap::IndexSet::new();
+    let mut skipped = indexmap::IndexSet::new();
     let mut budget = max_fused_tiles(rw);
     while let Some(mut extract) = pending.pop_front().filter(|_| budget > 0) {
         if extract.0.is_erased(rw) {
@@ -148,6 +147,10 @@ pub fn tile_and_fuse(
             producers.insert(producer);
             pending.extend(sliced_operands(rw, part.op));
             budget -= 1;
+        } else if let Some(producer) = extract.source(rw).defining_op(rw)
+            && skipped.insert(producer)
+        {
+            warn_of_unknown_body(rw, producer);
         }
     }
     rw.set_insertion_point(InsertPoint::After(outermost));
@@ -157,6 +160,21 @@ pub fn tile_and_fuse(
         }
     }
     Ok(tiled)
+}
+
+/// An op whose effects are unknown is no reason that a reader of the IR would see.
+fn warn_of_unknown_body(ir: &Ir, producer: Op) {
+    let is_unknown = |op: &Op| !op.name(ir).is_registered() && !op.is_memory_effect_free(ir);
+    if require_sliceable(ir, producer).is_ok()
+        && let Some(unknown) = producer.walk(ir).find(is_unknown)
+    {
+        let message = format_args!(
+            "this producer is not fused: its body holds '{}', which is not declared and so may have side effects",
+            unknown.name(ir)
+        );
+        let warning = Diagnostic::warning(producer.location(ir), message);
+        ir.emit(warning.with_note(unknown.location(ir), "the undeclared op"));
+    }
 }
 
 /// Each use of a producer gets its own tile, so a chain of ops that use a value twice would

@@ -31,3 +31,34 @@ fn the_compiled_kernel_computes_the_right_number() {
     let expected: i64 = (0..12).flat_map(|i| (0..16).map(move |j| element(i, j).pow(2))).sum();
     assert_eq!(printed.trim(), expected.to_string());
 }
+
+#[test]
+#[ignore = "needs mlir-opt-22"]
+fn a_rust_op_shares_a_file_with_syntax_that_only_mlir_opt_reads() {
+    let input = r#"!op = !transform.any_op
+      func.func private @old()
+      func.func private @new()
+      func.func @f() {
+        gpu.barrier
+        call @old() : () -> ()
+        return
+      }
+      module attributes {transform.with_named_sequence} {
+        transform.named_sequence @__transform_main(%root: !op) {
+          %calls = transform.structured.match ops{["func.call"]} in %root : (!op) -> !op
+          // transform.my.change_call_target, in a comment
+          transform.my.change_call_target %calls,
+            "new" : !op
+          transform.debug.emit_remark_at %calls, "changed" : !op
+          transform.yield
+        }
+      }"#;
+    let flags = ["--transform-interpreter", "--fallback-opt=mlir-opt-22"];
+    let output = driver::run(flags, input);
+    assert!(output.stdout.contains("gpu.barrier\n    call @new()"), "{output:?}");
+    assert!(output.stderr.starts_with("<stdin>:6:9: remark: changed"), "{output:?}");
+    assert_eq!(driver::run(flags, &output.stdout).stdout, output.stdout);
+
+    let misused = driver::run(flags, &input.replace("\"new\" :", "\"new\" ;"));
+    assert!(misused.stderr.starts_with("<stdin>:14:"), "{misused:?}");
+}

@@ -90,7 +90,7 @@ impl OpParser<'_> {
         Ok(self.rewriter.create_detached(OpState::new(Module::op_name(), location).region(region)))
     }
 
-    fn resolve_locations(&mut self) -> ParseResult {
+    pub(super) fn resolve_locations(&mut self) -> ParseResult {
         for (located, pending) in std::mem::take(&mut self.locations) {
             let location = self.resolve_location(pending)?;
             match located {

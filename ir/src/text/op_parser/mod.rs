@@ -2,11 +2,13 @@
 
 mod ahead;
 mod file;
+mod occurrences;
 mod operations;
 mod regions;
 mod values;
 
 pub use file::{ParseOptions, parse_source};
+pub use occurrences::{Occurrence, parse_occurrences};
 pub use regions::Argument;
 pub use values::Operand;
 

@@ -80,6 +80,14 @@ impl<'s> ValueNames<'s> {
         self.defined.is_empty() && self.forward.is_empty()
     }
 
+    /// The stand-ins for the names that are used but not defined, each with its spelling.
+    pub(super) fn take_undefined(&mut self) -> Vec<(Value, String)> {
+        let spell = |((slot, number), (value, _))| {
+            (value, format!("{}#{number}", self.slots.keys()[slot as usize]))
+        };
+        std::mem::take(&mut self.forward).into_iter().map(spell).collect()
+    }
+
     pub(super) fn scope_start(&self) -> usize {
         self.defined.len()
     }

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::elements::decode_hex;
-use crate::builtin::{Attr, Name, Resources};
+use crate::builtin::{Attr, Name, Resources, spelling};
 use crate::limits::{MAX_EXPANSION, MAX_FILE_EXPANSION};
 use crate::text::{ParseResult, Parser, Pos};
 
@@ -134,6 +134,10 @@ impl<'s> Parser<'s> {
                 format_args!("'{name}' expands past the limit of {MAX_EXPANSION} bytes"),
             ));
         }
+        // No dialect is there to suggest a name for it.
+        if sigil == b'#' && value.as_type().is_none() && spelling::note_alias(value) {
+            self.definitions.resources.aliases.entry(value).or_insert(Name::new(name));
+        }
         let size = expansion + (self.offset - start.0);
         self.definitions.aliases.insert(name, Alias { value, depth: self.deepest, size });
         Ok(())
@@ -152,7 +156,7 @@ impl<'s> Parser<'s> {
                 let key = Name::new(&p.parse_keyword_or_string()?);
                 p.expect(":")?;
                 let value = p.parse_resource_value(!is_external && owner == "builtin")?;
-                let Resources { dialects, external } = &mut p.definitions.resources;
+                let Resources { dialects, external, .. } = &mut p.definitions.resources;
                 let section = if is_external { external } else { dialects };
                 section.entry(owner).or_default().insert(key, value);
                 Ok(())

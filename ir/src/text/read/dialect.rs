@@ -1,8 +1,6 @@
 //! What starts with `#` or `!`: aliases, and dialects' own attributes and types.
 
-use crate::builtin::{
-    ATTR_DEFS, Attr, AttrKind, DialectDef, Name, Registry, TYPE_DEFS, Type, TypeKind,
-};
+use crate::builtin::{ATTR_DEFS, Attr, DialectDef, Name, Registry, TYPE_DEFS, Type, spelling};
 use crate::text::parser::{KEYWORD_REST, is_in_class};
 use crate::text::{ParseResult, Parser, Pos};
 use crate::unknown_op::is_closed_dialect;
@@ -46,7 +44,7 @@ impl Parser<'_> {
                 Ok(Type::dialect(definition.name(), &parameters))
             }
             Extended::Opaque(dialect, OpaqueBody { text, embedded }) => {
-                Ok(Type::new(TypeKind::Opaque { dialect, text: &text, embedded: &embedded }))
+                Ok(spelling::opaque_type(dialect, (&text, &embedded)))
             }
         }
     }
@@ -63,7 +61,7 @@ impl Parser<'_> {
             }
             Extended::Opaque(dialect, OpaqueBody { text, embedded }) => {
                 let ty = self.type_or_trailing(known)?.filter(|&ty| ty != Type::none());
-                Attr::new(AttrKind::Opaque { dialect, text: &text, embedded: &embedded, ty })
+                spelling::opaque_attr(dialect, (&text, &embedded), ty)
             }
         };
         match (known, attr.ty()) {

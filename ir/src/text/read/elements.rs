@@ -25,7 +25,11 @@ struct Literal<'s> {
 
 impl<'s> Parser<'s> {
     pub(super) fn parse_dense(&mut self, known: Option<Type>) -> ParseResult<Attr> {
+        let start = self.position();
         let literal = self.in_angles(Self::parse_literal)?;
+        if let Some(kept) = self.keep_if_type_is_unknown("dense", start, known) {
+            return Ok(kept);
+        }
         let ty = self.parse_elements_type(known)?;
         self.build_dense(&literal, ty)
     }
@@ -34,7 +38,7 @@ impl<'s> Parser<'s> {
         let key = Name::new(&self.in_angles(Self::parse_keyword_or_string)?);
         let start = self.position();
         let ty = known.map_or_else(|| self.parse_colon_type(), Ok)?;
-        if !ty.is_shaped() {
+        if !ty.is_shaped() && !matches!(ty.kind(), TypeKind::Opaque { .. }) {
             return Err(self.error_at(start, "`dense_resource` expected a shaped type"));
         }
         Ok(Attr::new(AttrKind::DenseResource { ty, key }))
@@ -49,6 +53,9 @@ impl<'s> Parser<'s> {
             }
             Ok((indices, p.parse_literal()?))
         })?;
+        if let Some(kept) = self.keep_if_type_is_unknown("sparse", start, known) {
+            return Ok(kept);
+        }
         let ty = self.parse_elements_type(known)?;
         let shape = ty.shape().unwrap_or_default();
         let rank = shape.len() as i64;
@@ -114,6 +121,30 @@ impl<'s> Parser<'s> {
             }
             _ => Attr::new(AttrKind::DenseArray { element, data: &data }),
         })
+    }
+
+    /// A type without a definition may be shaped, but only its dialect knows how. The literal that began
+    /// at `start` is then kept as text.
+    fn keep_if_type_is_unknown(
+        &mut self,
+        keyword: &str,
+        start: Pos,
+        known: Option<Type>,
+    ) -> Option<Attr> {
+        let end = self.position();
+        let may_be_unknown = self.eat(":") && self.at("!");
+        let ty = known.or_else(|| may_be_unknown.then(|| self.parse_type().ok())?);
+        let Some(ty) = ty.filter(|ty| matches!(ty.kind(), TypeKind::Opaque { .. })) else {
+            self.reset(end);
+            return None;
+        };
+        if known.is_some() {
+            self.reset(end);
+        }
+        let written = &self.text[start.0..end.0];
+        let text = format!("{keyword}{}", &written[..=written.rfind('>')?]).replace("\r\n", "\n");
+        let dialect = Name::new("builtin");
+        Some(Attr::new(AttrKind::Opaque { dialect, text: &text, embedded: &[], ty: Some(ty) }))
     }
 
     fn parse_elements_type(&mut self, known: Option<Type>) -> ParseResult<Type> {

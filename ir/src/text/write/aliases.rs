@@ -1,7 +1,7 @@
 //! Filling in what depends on the whole output: aliases, distinct ids and resources.
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::builtin::{Attr, AttrKind, Dictionary, Name, Resources, declared_alias};
@@ -42,14 +42,16 @@ struct Alias {
     name: String,
 }
 
-fn alias_prefix(value: Attr) -> &'static str {
-    match value.kind() {
+/// What the alias of `value` is named after. `None` if it is printed in place after all.
+fn alias_prefix(value: Attr, resources: &Resources) -> Option<&'static str> {
+    Some(match value.kind() {
         AttrKind::AffineMap(_) => "#map",
         AttrKind::IntegerSet(_) => "#set",
         AttrKind::Location(_) => "#loc",
         AttrKind::Distinct { .. } => "#distinct",
+        AttrKind::Opaque { .. } => resources.aliases.get(&value)?.as_str(),
         _ => declared_alias(value).unwrap_or("!tuple"),
-    }
+    })
 }
 
 #[derive(Default)]
@@ -82,14 +84,25 @@ impl Filler {
         depth
     }
 
-    fn name_aliases(&mut self) {
-        self.aliases.sort_by_cached_key(|&value, alias| (alias.depth, alias_prefix(value)));
+    fn name_aliases(&mut self, resources: &Resources) {
+        self.aliases.retain(|&value, _| alias_prefix(value, resources).is_some());
+        let prefix_of = |value| alias_prefix(value, resources).unwrap_or_default();
+        self.aliases.sort_by_cached_key(|&value, alias| (alias.depth, prefix_of(value)));
+        // A name that the user chose may be any other's, with or without a number.
+        let has_chosen_names = !resources.aliases.is_empty();
+        let mut taken = FxHashSet::default();
         let mut counts = FxHashMap::<&str, usize>::default();
         for (&value, alias) in &mut self.aliases {
-            let prefix = alias_prefix(value);
+            let prefix = prefix_of(value);
             let count = counts.entry(prefix).or_default();
-            alias.name = if *count == 0 { prefix.to_owned() } else { format!("{prefix}{count}") };
-            *count += 1;
+            loop {
+                alias.name =
+                    if *count == 0 { prefix.to_owned() } else { format!("{prefix}{count}") };
+                *count += 1;
+                if !has_chosen_names || taken.insert(alias.name.clone()) {
+                    break;
+                }
+            }
         }
     }
 
@@ -230,7 +243,7 @@ impl Printer {
         for &alias_use in &self.alias_uses {
             filler.add(&self, alias_use);
         }
-        filler.name_aliases();
+        filler.name_aliases(resources);
         let mut output = self.fork();
         output.text.reserve(self.text.len() + 8 * self.holes.len() + 96 * filler.aliases.len());
         filler.write_definitions(false, &mut output);

@@ -1,7 +1,9 @@
 //! Attributes, apart from those made of elements.
 
 use super::aliases::Filling;
-use crate::builtin::{ATTR_DEFS, Attr, AttrKind, Dictionary, Name, Scalar, Type, declared_alias};
+use crate::builtin::{
+    ATTR_DEFS, Attr, AttrKind, Dictionary, Name, Scalar, Type, declared_alias, spelling,
+};
 use crate::text::Printer;
 
 impl Printer {
@@ -9,7 +11,8 @@ impl Printer {
     pub fn print_attribute(&mut self, attr: Attr) {
         self.print_attribute_without_type(attr);
         // An alias stands for the type too.
-        if attr.ty().is_some() && declared_alias(attr).is_none() {
+        if attr.ty().is_some() && declared_alias(attr).is_none() && !spelling::may_have_alias(attr)
+        {
             self.print_trailing_type(attr);
         }
     }
@@ -49,6 +52,7 @@ impl Printer {
             AttrKind::Distinct { referenced, .. } if !referenced.is_unit() => {
                 self.print_aliased(attr)
             }
+            AttrKind::Opaque { .. } if spelling::may_have_alias(attr) => self.print_aliased(attr),
             _ => self.print_cached(attr.cached_text(), |p| match attr.kind() {
                 AttrKind::Dialect { .. } if declared_alias(attr).is_some() => p.print_aliased(attr),
                 _ => p.print_attribute_in_full(attr),
@@ -187,7 +191,10 @@ impl Printer {
             AttrKind::Dialect { name, parameters } => {
                 self.print_registered("#", &ATTR_DEFS, name, parameters)
             }
+            // A literal whose type has no definition.
+            AttrKind::Opaque { dialect, text, .. } if dialect == "builtin" => self.write(text),
             AttrKind::Opaque { dialect, text, embedded, .. } => {
+                let (text, embedded) = spelling::spelling_of(attr).unwrap_or((text, embedded));
                 self.print_opaque("#", dialect, text, embedded)
             }
         }

@@ -1,7 +1,7 @@
 //! Types, and the syntax that dialects' types and attributes share.
 
 use crate::builtin::{
-    Attr, DYNAMIC, Name, Registry, Signedness, TYPE_DEFS, Type, TypeKind, declared_alias,
+    Attr, DYNAMIC, Name, Registry, Signedness, TYPE_DEFS, Type, TypeKind, declared_alias, spelling,
 };
 use crate::text::Printer;
 
@@ -86,6 +86,8 @@ impl Printer {
                 self.print_registered("!", &TYPE_DEFS, name, parameters)
             }
             TypeKind::Opaque { dialect, text, embedded } => {
+                let (text, embedded) =
+                    spelling::spelling_of(Attr::of_type(ty)).unwrap_or((text, embedded));
                 self.print_opaque("!", dialect, text, embedded)
             }
         }

@@ -86,7 +86,7 @@ impl VerifyRegions for MatchStructured {
         let only_reads = |op: Op| {
             TransformOpDef::of(op.name(ir)).is_some() && !Effects::of(ir, op).modifies_payload()
         };
-        if let Some(op) = body.ops(ir).find(|&op| !only_reads(op)) {
+        if let Some(op) = body.ops(ir).find(|&op| !only_reads(op) && !is_undeclared(ir, op)) {
             let error = self.error(ir, "expects nested operations to implement MatchOpInterface");
             return Err(error.with_note(op.location(ir), "offending operation"));
         }

@@ -1,8 +1,12 @@
 //! `transform.foreach`.
 
+use rustc_hash::FxHashSet;
 use transform_runtime::prelude::*;
 
 use super::{body, collectors, current, same_kind, terminator};
+use crate::ops::{
+    Cast, MergeHandles, NumAssociations, ParamConstant, SplitHandle, StructuredMatch, Yield,
+};
 
 /// Runs its body once for each item of its targets, which it goes through side by side.
 ///
@@ -58,6 +62,47 @@ impl Foreach {
         }
         Ok(count)
     }
+
+    /// Whether the fallback can run the whole loop, in one process where each iteration would take one.
+    ///
+    /// Its `foreach` does not follow the items that it has yet to visit, so no iteration may be able to
+    /// reach another's.
+    fn suits_fallback(&self, state: &TransformState, body: Block) -> bool {
+        let narrowing = [
+            Cast::op_name(),
+            MergeHandles::op_name(),
+            NumAssociations::op_name(),
+            ParamConstant::op_name(),
+            SplitHandle::op_name(),
+            StructuredMatch::op_name(),
+            Yield::op_name(),
+        ];
+        let (delegated, native): (Vec<Op>, Vec<Op>) =
+            body.ops(state).partition(|&step| state.always_delegates(step));
+        let stays_within_item = |&handle: &Value| {
+            handle.block(state) == Some(body)
+                || HandleKind::of(handle.ty(state)) == Some(HandleKind::Param)
+        };
+        !delegated.is_empty()
+            && native.iter().all(|step| narrowing.contains(&step.name(state)))
+            && body.ops(state).flat_map(|step| step.operands(state)).all(stays_within_item)
+            && self.has_separate_items(state)
+    }
+
+    /// Whether the items are params, and ops of which none is or holds another, or the script.
+    fn has_separate_items(&self, ir: &Ir) -> bool {
+        let mut ops = FxHashSet::default();
+        let is_new = |item| match item {
+            Item::Op(op) => ops.insert(op) && op.name(ir).dialect() != "transform",
+            Item::Value(_) => false,
+            Item::Param(_) => true,
+        };
+        self.targets.iter().flat_map(|target| target.payload().items()).all(is_new)
+            && ops
+                .iter()
+                .chain([&self.op()])
+                .all(|op| !op.ancestors(ir).any(|outer| ops.contains(&outer)))
+    }
 }
 
 impl VerifyRegions for Foreach {
@@ -108,7 +153,11 @@ impl DeriveEffects for Foreach {
 impl Interpret for Foreach {
     fn interpret(&self, state: &mut TransformState) -> Outcome<Vec<Payload>> {
         let body = body(state, self.body)?;
-        let mut iterations = vec![Vec::new(); self.iteration_count()?];
+        let count = self.iteration_count()?;
+        if count > 1 && state.has_fallback() && self.suits_fallback(state, body) {
+            return Err(Failure::unsupported("the body runs in the fallback"));
+        }
+        let mut iterations = vec![Vec::new(); count];
         for target in &self.targets {
             for (arguments, item) in iterations.iter_mut().zip(target.payload().items()) {
                 arguments.push(state.track(item));

@@ -160,7 +160,10 @@ impl VerifyRegions for NamedSequence {
             let problem = match (marks, is_consumed) {
                 ((true, true), _) => "cannot be both readonly and consumed",
                 ((false, true), Some(true)) => "is consumed in the body but is not marked as such",
-                ((true, false), Some(false)) => {
+                // Only the fallback knows what an undeclared op consumes.
+                ((true, false), Some(false))
+                    if !self.op().walk(ir).any(|op| is_undeclared(ir, op)) =>
+                {
                     let problem = "is not consumed in the body but is marked as consumed";
                     ir.emit(Diagnostic::warning(
                         location,

@@ -88,7 +88,7 @@ impl Verify for Sequence {
         let mut steps = self.body.ops(ir).filter(|&op| Some(op) != end);
         let is_step =
             |op: &Op| TransformOpDef::of(op.name(ir)).is_some_and(|def| def.role() == OpRole::Step);
-        if let Some(other) = steps.find(|op| !is_step(op)) {
+        if let Some(other) = steps.find(|op| !is_step(op) && !is_undeclared(ir, *op)) {
             let error = self.error(ir, "expected children ops to implement TransformOpInterface");
             return Err(error.with_note(other.location(ir), "op without interface"));
         }

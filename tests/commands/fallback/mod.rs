@@ -4,19 +4,24 @@
 //! result to our own binary. With `MLIR_OPT` set, it hands it to that program instead, so the same
 //! tests check what we assume of the real one.
 
+mod syntax;
+mod traffic;
+mod undeclared;
+
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use crate::{Finished, Folder, PROGRAM, script};
 
+/// The ops on the left are for one kind of machine, and so will stay upstream's.
 const RENAMES: [&str; 6] = [
     r#"s/"remote-/"/"#,
-    r#"s/structured.specialize"/get_parent_op"/"#,
-    r#"s/structured.decompose"/structured.generalize"/"#,
-    r#"s/structured.flatten_elementwise"/structured.match"/"#,
-    r#"s/dlti.query"\(.*\)<{.*}>/num_associations"\1/"#,
-    r#"s/tensor.decompose_concat"/known_to_nobody"/"#,
+    r#"s/transform.remote_/transform./"#,
+    r#"s/sparse_tensor.match.sparse_inout"/get_parent_op"/"#,
+    r#"s/nvgpu.create_async_groups"/structured.generalize"/"#,
+    r#"s/\("transform.\)nvgpu.rewrite_matmul_as_mma_sync"\(.*\) : \(([^)]*)\) -> ()/\1loop.outline"\2 {func_name = "piece"} : \3 -> (!transform.any_op, !transform.any_op)/"#,
+    r#"s/x86vector.vector_contract_to_fma"/known_to_nobody"/"#,
 ];
 const VERSION_22: &str = r#"[ "$1" = --version ] && exec echo "LLVM version 22.1.0""#;
 
@@ -51,11 +56,26 @@ fn with_mock(body: &str) -> Folder {
     folder
 }
 
+fn backend() -> String {
+    std::env::var("MLIR_OPT").unwrap_or(PROGRAM.into())
+}
+
+/// A tool that has each of its backend's passes as `remote-NAME` too, and each transform op as
+/// `transform.remote_NAME` in generic form.
 fn with_working_mock() -> Folder {
-    let renames = RENAMES.join(";");
-    let backend = std::env::var("MLIR_OPT").unwrap_or(PROGRAM.into());
+    let (renames, backend) = (RENAMES.join(";"), backend());
     with_mock(&format!(
-        "{VERSION_22}\necho >> starts\ntee -a requests | sed '{renames}' | '{backend}' \"$@\""
+        r#"echo "$*" >> calls
+        for flag; do shift; set -- "$@" "$(echo "$flag" | sed 's/remote-//g')"; done
+        case "$*" in
+        *--version*) echo "LLVM version 22.1.0" ;;
+        *--show-dialects*) echo "Available Dialects: builtin" ;;
+        *--transform-interpreter*)
+            echo >> starts
+            tee -a requests | sed '{renames}' | '{backend}' "$@" ;;
+        *)  sed 's/"transform.remote_/"elsewhere.remote./' | '{backend}' "$@" > answer || exit
+            sed 's/"elsewhere.remote./"transform.remote_/' answer ;;
+        esac"#
     ))
 }
 
@@ -84,10 +104,9 @@ fn remarks(finished: &Finished) -> Vec<String> {
 #[test]
 fn nothing_is_delegated_without_the_flag() {
     let folder = with_working_mock();
-    let step = "%x = transform.structured.specialize %root : (!op) -> !op";
+    let step = "%x = transform.sparse_tensor.match.sparse_inout %root : (!op) -> !op";
     folder.write("script.mlir", script(step));
-    let phrase =
-        "script.mlir:2:6: error: 'transform.structured.specialize' has no native implementation";
+    let phrase = "script.mlir:2:6: error: 'transform.sparse_tensor.match.sparse_inout' has no native implementation";
     folder
         .run(&["--transform=script.mlir", "in.mlir"])
         .failed(1, phrase)
@@ -115,7 +134,7 @@ fn native_steps_never_reach_the_fallback() {
     let requests = folder.read("requests");
     assert!(requests.contains("remote-cse"));
     assert!(
-        !requests.contains("native_tag") && !requests.contains(r#"["func.func"]"#),
+        !requests.contains("native_tag") && !requests.contains(r#""transform.structured.match""#),
         "{requests}"
     );
     let delegated: Vec<&str> =
@@ -124,15 +143,15 @@ fn native_steps_never_reach_the_fallback() {
 }
 
 #[test]
-fn consecutive_steps_share_a_process_and_keep_order_and_repeats() {
+fn results_keep_their_order_and_repeats() {
     let folder = with_working_mock();
     let steps = r#"
         %products = transform.structured.match ops{["arith.muli"]} in %root : (!op) -> !op
         %xor = transform.structured.match ops{["arith.xori"]} in %root : (!op) -> !op
         %sum = transform.structured.match ops{["arith.addi"]} in %root : (!op) -> !op
         %mixed = transform.merge_handles %xor, %products : !op
-        %parents = transform.structured.specialize %mixed : (!op) -> !op
-        %parent = transform.structured.specialize %sum : (!op) -> !op
+        %parents = transform.sparse_tensor.match.sparse_inout %mixed : (!op) -> !op
+        %parent = transform.sparse_tensor.match.sparse_inout %sum : (!op) -> !op
         transform.debug.emit_remark_at %parents, "many" : !op
         transform.debug.emit_remark_at %parent, "one" : !op"#;
     let finished = folder.delegate(steps, &[]).succeeded();
@@ -140,7 +159,8 @@ fn consecutive_steps_share_a_process_and_keep_order_and_repeats() {
         remarks(&finished),
         ["in.mlir:7 many", "in.mlir:1 many", "in.mlir:1 many", "in.mlir:1 one"]
     );
-    assert_eq!(folder.starts(), 1);
+    // The steps share a process, and it takes another to learn where the repeats stand.
+    assert_eq!(folder.starts(), 2);
 }
 
 #[test]
@@ -190,6 +210,7 @@ fn a_loop_goes_on_over_the_ops_that_came_back() {
         r#"{FUNCTIONS}
         %all = transform.foreach %functions : !op -> !op {{ ^bb0(%function: !op):
           %clean = {REMOTE_CSE} %function : (!op) -> !op
+          transform.annotate %clean "native" : !op
           %inner = transform.structured.match ops{{["arith.muli", "arith.xori"]}} in %clean : (!op) -> !op
           transform.yield %inner : !op
         }}
@@ -226,7 +247,7 @@ fn a_silenceable_failure_stays_silenceable_and_keeps_its_place() {
         format!(
             r#"transform.sequence %root : !op failures({mode}) {{ ^bb0(%scope: !op):
               %sum = transform.structured.match ops{{["arith.addi"]}} in %scope : (!op) -> !op
-              %none = transform.structured.decompose %sum : (!op) -> !op
+              %none = transform.nvgpu.create_async_groups %sum : (!op) -> !op
               transform.annotate %scope "my.went_on" : !op
             }}"#
         )
@@ -340,19 +361,8 @@ fn a_clean_up_is_delegated_only_for_ops_that_are_better_known_there() {
 }
 
 #[test]
-fn an_llvm_symbol_comes_back_as_its_custom_syntax_reads() {
-    let folder = with_working_mock();
-    let function =
-        r#""llvm.func"() <{function_type = !llvm.func<void ()>, sym_name = "f"}> ({}) : () -> ()"#;
-    folder.write("in.mlir", function);
-    let output =
-        folder.delegate(&format!("{REMOTE_CSE} %root : (!op) -> !op"), &[]).succeeded().stdout;
-    assert!(output.contains(r#"sym_name = "f", unnamed_addr = 0 : i64"#), "{output}");
-}
-
-#[test]
 fn an_error_that_explains_a_failed_step_stays_an_error() {
-    let complaint = "echo '<fallback>:1:1: error: the cause' >&2";
+    let complaint = "echo 'in.mlir:1:1: error: the cause' >&2";
     let rename = RENAMES[0];
     let folder =
         with_mock(&format!("{VERSION_22}\n{complaint}\nsed '{rename}' | '{PROGRAM}' \"$@\""));
@@ -385,7 +395,7 @@ fn consecutive_passes_share_a_process() {
 fn a_param_goes_out_and_another_comes_back() {
     let steps = format!(
         r#"{FUNCTIONS}
-        %count = transform.dlti.query [] at %functions : (!op) -> !transform.param<i64>
+        %count = "transform.remote_num_associations"(%functions) : (!op) -> !transform.param<i64>
         %kept = transform.param.constant "twice" -> !transform.any_param
         %private = transform.apply_registered_pass "remote-symbol-privatize" with options = {{exclude = %kept}}
           to %root : (!op, !transform.any_param) -> !op
@@ -401,11 +411,11 @@ fn a_param_goes_out_and_another_comes_back() {
 #[test]
 fn a_result_that_is_longer_than_foreseen_is_asked_for_again() {
     let folder = with_working_mock();
-    folder.write("in.mlir", "\"my.op\"() : () -> ()\n".repeat(40));
-    let steps = r#"%all = transform.structured.flatten_elementwise %root : (!op) -> !op
+    folder.write("in.mlir", "\"my.op\"() : () -> ()\n".repeat(5000));
+    let steps = r#"%all = "transform.remote_structured.match"(%root) : (!op) -> !op
         %count = transform.num_associations %all : (!op) -> !transform.param<i64>
         transform.debug.emit_param_as_remark %count : !transform.param<i64>"#;
-    assert_eq!(remarks(&folder.delegate(steps, &[]).succeeded()), ["script.mlir:4 41 : i64"]);
+    assert_eq!(remarks(&folder.delegate(steps, &[]).succeeded()), ["script.mlir:4 5001 : i64"]);
     assert_eq!(folder.starts(), 2);
 }
 
@@ -413,9 +423,9 @@ fn a_result_that_is_longer_than_foreseen_is_asked_for_again() {
 fn an_op_that_only_rust_has_is_named() {
     let folder = with_working_mock();
     let steps = r#"transform.apply_patterns to %root {
-          transform.apply_patterns.tensor.decompose_concat
+          transform.apply_patterns.x86vector.vector_contract_to_fma
         } : !op"#;
-    let phrase = "script.mlir:3:11: error: 'transform.apply_patterns.tensor.decompose_concat' exists only in Rust";
+    let phrase = "script.mlir:3:11: error: 'transform.apply_patterns.x86vector.vector_contract_to_fma' exists only in Rust";
     folder.delegate(steps, &[]).failed(1, phrase);
 }
 
@@ -430,7 +440,7 @@ fn a_payload_root_deep_in_a_function_stays_the_root() {
         }"#;
     folder.write("in.mlir", payload);
     let steps = r#"%parent = transform.get_parent_op %root : (!op) -> !op
-        %count = transform.dlti.query [] at %root : (!op) -> !transform.param<i64>
+        %count = "transform.remote_num_associations"(%root) : (!op) -> !transform.param<i64>
         transform.annotate %root "root" : !op
         transform.annotate %parent "parent" : !op"#;
     let finished = folder.delegate(steps, &["--transform-interpreter=debug-payload-root-tag=here"]);
