@@ -18,7 +18,6 @@ macro_rules! handle_types {
 }
 
 handle_types! {
-    BufferizationAllocTensorHandle = "bufferization.alloc_tensor";
     LinalgPackHandle = "linalg.pack";
     LinalgTransposeHandle = "linalg.transpose";
     LinalgUnpackHandle = "linalg.unpack";

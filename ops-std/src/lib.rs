@@ -37,3 +37,4 @@ pub use transform::rewriting::{
 };
 pub use transform_dialects as dialects;
 pub use transform_evaluator as evaluator;
+pub use transform_lowering as lowering;

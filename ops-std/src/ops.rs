@@ -1,6 +1,7 @@
 //! The ops that run natively, for Rust code that builds a script with
 //! [`build_script`](crate::build_script).
 
+pub use crate::bufferization::*;
 pub use crate::scf::conversion::*;
 pub use crate::targets::llvm::*;
 pub use crate::transform::annotate::*;
@@ -53,6 +54,7 @@ pub mod loops {
 
 /// The ops that match, tile and fuse structured ops.
 pub mod structured {
+    pub use crate::linalg::bufferize::*;
     pub use crate::linalg::fuse::*;
     pub use crate::linalg::matchers::body::*;
     pub use crate::linalg::matchers::loops::*;

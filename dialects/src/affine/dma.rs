@@ -5,6 +5,7 @@
 
 use transform_ir::prelude::*;
 
+use super::ValueMap;
 use super::memory::verify_access;
 use super::syntax::{self, Access};
 
@@ -127,5 +128,28 @@ dma_ops! {
 impl MemoryEffects for DmaStart {
     fn effects(&self, ir: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
         START.effects(**self, ir, add);
+    }
+}
+
+impl Layout {
+    fn accesses_and_counts(&self, op: Op, ir: &Ir) -> (Vec<(Value, ValueMap)>, Vec<Value>) {
+        let (accesses, counts) = self.split(op, ir).expect("the verifier divided the operands");
+        let access = |(buffer, map, inputs)| (buffer, ValueMap::new(map, inputs));
+        (accesses.into_iter().map(access).collect(), counts.to_vec())
+    }
+}
+
+impl DmaStart {
+    /// The source, the destination and the tag with their subscripts; then the number of elements and,
+    /// if there is one, the stride with its number of elements.
+    pub fn accesses_and_counts(self, ir: &Ir) -> (Vec<(Value, ValueMap)>, Vec<Value>) {
+        START.accesses_and_counts(*self, ir)
+    }
+}
+
+impl DmaWait {
+    /// The tag with its subscripts, and the number of elements.
+    pub fn accesses_and_counts(self, ir: &Ir) -> (Vec<(Value, ValueMap)>, Vec<Value>) {
+        WAIT.accesses_and_counts(*self, ir)
     }
 }

@@ -70,7 +70,7 @@ impl Parallel {
     }
 
     /// The lower and the upper bounds of one dimension.
-    pub(super) fn bounds_along(self, ir: &Ir, dim: usize) -> Option<[ValueMap; 2]> {
+    pub fn bounds_along(self, ir: &Ir, dim: usize) -> Option<[ValueMap; 2]> {
         let bounds = self.bounds(ir);
         let [lower, upper] = [0, 1].map(|side| {
             let groups = self.groups(ir, BOUNDS[side].1)?;

@@ -3,11 +3,10 @@
 use transform_ir::prelude::*;
 
 use super::{
-    AddF, AddI, AndI, CeilDivSI, CeilDivUI, DivSI, DivUI, ExtSI, ExtUI, FloorDivSI, IndexCast,
-    IndexCastUI, MaxNumF, MaxSI, MaxUI, MaximumF, MinNumF, MinSI, MinUI, MinimumF, MulF, MulI, OrI,
-    OverflowFlags, RemSI, RemUI, Select, SubI, TruncI, XOrI,
+    AddI, CeilDivSI, CeilDivUI, DivSI, DivUI, ExtSI, ExtUI, FloorDivSI, IndexCast, IndexCastUI,
+    MaxSI, MaxUI, MinSI, MinUI, MulI, RemSI, RemUI, Select, SubI, TruncI,
 };
-use crate::interfaces::{Combiner, Definition, Formula, ValueBounds, ViewLike, Viewed};
+use crate::interfaces::{Definition, Formula, ValueBounds, ViewLike, Viewed};
 
 /// What `result` makes of the two operands of `op`.
 pub(crate) fn binary_formula(
@@ -132,17 +131,3 @@ impl ViewLike for Select {
         Viewed::OneOf(vec![self.true_value(ir), self.false_value(ir)])
     }
 }
-
-#[for_ops(AddI, MulI)]
-#[attach]
-impl Combiner for Self {
-    fn may_regroup(&self, ir: &Ir) -> bool {
-        self.overflow_flags(ir) == OverflowFlags::default()
-    }
-}
-
-#[for_ops(
-    AddF, MulF, MaximumF, MinimumF, MaxNumF, MinNumF, AndI, OrI, XOrI, MaxSI, MinSI, MaxUI, MinUI
-)]
-#[attach]
-impl Combiner for Self {}

@@ -19,6 +19,7 @@ pub(crate) mod attributes;
 mod cast;
 pub(crate) mod cast_folds;
 mod cast_patterns;
+mod combiners;
 mod compare;
 mod constant;
 pub(crate) mod evaluate;

@@ -94,6 +94,10 @@ impl BranchLike for CondBranch {
         vec![self.true_dest_operands_range(ir), self.false_dest_operands_range(ir)]
     }
 
+    fn taken_successor(&self, _: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        Some(usize::from(!constants[0]?.as_bool()?))
+    }
+
     fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {
         self.set_true_dest_operands(rw, &values[0]);
         self.set_false_dest_operands(rw, &values[1]);
@@ -109,6 +113,12 @@ impl BranchLike for Switch {
             ranges.push(start..start + count as usize);
         }
         ranges
+    }
+
+    fn taken_successor(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        let flag = constants[0].filter(|flag| flag.ty() == Some(self.flag(ir).ty(ir)))?;
+        let case = self.table(ir)?.cases.iter().position(|case| case.0 == flag);
+        Some(case.map_or(0, |case| case + 1))
     }
 
     fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]) {

@@ -11,4 +11,16 @@ pub trait Combiner {
         let _ = ir;
         true
     }
+
+    /// Drops the promises that keep this instance from being [regrouped](Self::may_regroup).
+    fn allow_regrouping(&self, rw: &mut Rewriter) {
+        let _ = rw;
+    }
+
+    /// The constant that leaves the other operand as it is. An op that has one can accumulate the
+    /// partial results of a reduction, and its operands can be padded.
+    fn neutral_element(&self, ir: &Ir) -> Option<Attr> {
+        let _ = ir;
+        None
+    }
 }

@@ -11,6 +11,12 @@ pub trait RegionBranch {
     /// from. `value` is a result or an argument of an entry block. `None` if the op computes it, as
     /// it does a loop's counter.
     fn incoming(&self, ir: &Ir, value: Value) -> Option<Vec<Use>>;
+
+    /// The one region that runs, if the operands that are `constants` decide that.
+    fn taken_region(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        let _ = (ir, constants);
+        None
+    }
 }
 
 /// The operands that `value` may get its contents from, if a [`RegionBranch`] op passes it on.

@@ -176,6 +176,11 @@ impl Slice {
         static_list(&self.sizes)
     }
 
+    /// For each dimension, whether a `part` of this type leaves it out; `None` if its sizes are others.
+    pub fn dims_dropped_for(&self, part: Type) -> Option<Vec<bool>> {
+        dropped_unit_dims(&self.shape(), part.shape()?)
+    }
+
     /// Whether every stride is the constant one.
     pub fn has_unit_strides(&self, ir: &Ir) -> bool {
         all_equal_to(ir, &self.strides, 1)
@@ -270,9 +275,9 @@ pub trait SubsetExtraction {
     fn subset(&self, ir: &Ir) -> Slice;
     /// For each dimension of the slice, whether the result leaves it out, as it may one of size one.
     fn dropped_dims(&self, ir: &Ir) -> Vec<bool> {
-        let sizes = self.subset(ir).shape();
-        let kept = self.container(ir).owner(ir).result(ir, 0).ty(ir).shape().unwrap_or(&[]);
-        dropped_unit_dims(&sizes, kept).unwrap_or_else(|| vec![false; sizes.len()])
+        let slice = self.subset(ir);
+        let part = self.container(ir).owner(ir).result(ir, 0).ty(ir);
+        slice.dims_dropped_for(part).unwrap_or_else(|| vec![false; slice.rank()])
     }
 }
 

@@ -120,9 +120,32 @@ impl RegionBranch for While {
     }
 }
 
-#[for_ops(If, IndexSwitch, ExecuteRegion)]
 #[attach]
-impl RegionBranch for Self {
+impl RegionBranch for If {
+    fn incoming(&self, ir: &Ir, value: Value) -> Option<Vec<Use>> {
+        interfaces::yielded_by_each_region(ir, value)
+    }
+
+    fn taken_region(&self, _: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        Some(usize::from(!constants[0]?.as_bool()?))
+    }
+}
+
+#[attach]
+impl RegionBranch for IndexSwitch {
+    fn incoming(&self, ir: &Ir, value: Value) -> Option<Vec<Use>> {
+        interfaces::yielded_by_each_region(ir, value)
+    }
+
+    fn taken_region(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        let selector = constants[0]?.as_i64()?;
+        // The default region comes first.
+        Some(self.cases(ir).iter().position(|&case| case == selector).map_or(0, |case| case + 1))
+    }
+}
+
+#[attach]
+impl RegionBranch for ExecuteRegion {
     fn incoming(&self, ir: &Ir, value: Value) -> Option<Vec<Use>> {
         interfaces::yielded_by_each_region(ir, value)
     }

@@ -116,7 +116,7 @@ impl Pad {
     }
 
     /// The [uniform element](Self::uniform_element), as a value usable at the insertion point.
-    pub(crate) fn materialize_element(self, rw: &mut Rewriter) -> Option<Value> {
+    pub fn materialize_element(self, rw: &mut Rewriter) -> Option<Value> {
         let element = self.uniform_element(rw)?;
         if !self.body(rw).defines(rw, element) {
             return Some(element);

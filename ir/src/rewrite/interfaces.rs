@@ -28,6 +28,12 @@ pub trait BranchLike {
     /// For each successor, the positions of the operands that go to it.
     fn successor_operands(&self, ir: &Ir) -> Vec<Range<usize>>;
 
+    /// The one successor that is taken, if the operands that are `constants` decide that.
+    fn taken_successor(&self, ir: &Ir, constants: &[Option<Attr>]) -> Option<usize> {
+        let _ = (ir, constants);
+        None
+    }
+
     /// Makes each list of `values`, of any length, the operands that go to one successor.
     fn set_successor_operands(&self, rw: &mut Rewriter, values: &[Vec<Value>]);
 }

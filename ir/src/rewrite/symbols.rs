@@ -51,9 +51,7 @@ fn live_ops(ir: &Ir, root: Op) -> FxHashSet<Op> {
             continue;
         }
         for op in member.walk_pruned(ir, |op| !is_table(op)) {
-            for path in referenced_symbols(ir, op) {
-                resolve_each_step(ir, op, &path, &mut pending);
-            }
+            pending.extend(op.referenced_symbols(ir));
             if is_table(op) {
                 let is_hidden = is_hidden_table(ir, op, root);
                 pending.extend(
@@ -83,6 +81,17 @@ fn is_discardable(ir: &Ir, op: Op, in_hidden_table: bool) -> bool {
         && !is_visible
         && op.is_unused(ir)
         && !op.walk(ir).any(|nested| nested.is_frozen(ir))
+}
+
+impl Op {
+    /// The symbols that its attributes name, with the tables on the way to each.
+    pub fn referenced_symbols(self, ir: &Ir) -> Vec<Op> {
+        let mut found = Vec::new();
+        for path in referenced_symbols(ir, self) {
+            resolve_each_step(ir, self, &path, &mut found);
+        }
+        found
+    }
 }
 
 fn resolve_each_step(ir: &Ir, user: Op, path: &[Name], found: &mut Vec<Op>) {

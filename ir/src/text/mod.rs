@@ -11,7 +11,7 @@ mod write;
 pub use op_parser::{Argument, OpParser, Operand, ParseOptions, parse_source};
 #[doc(hidden)]
 pub use op_parser::{Occurrence, parse_occurrences};
-pub use op_printer::{OpPrinter, print_op};
+pub use op_printer::{OpPrinter, ValueNames, print_op};
 pub use parser::{ParseResult, Parser, Pos};
 pub use printer::{PrintOptions, Printer};
 pub use read::PendingLocation;

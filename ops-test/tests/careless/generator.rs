@@ -183,6 +183,7 @@ transform.yield
                     let name = format!("memref.{word}");
                     self.matched(&format!("*{name}"), &format!("!transform.op<\"{name}\">"), step)
                 }
+                "empty" => self.matched("tensor.empty", r#"!transform.op<"tensor.empty">"#, step),
                 "o" | "v" | "p" => self.any_in_scope(word.chars().next().unwrap()),
                 "O" | "V" | "P" => type_of(word.chars().next().unwrap()).into(),
                 "n" => self.number().to_string(),

@@ -43,6 +43,11 @@ impl Rewriter {
         self.patterns.reports = reports;
     }
 
+    /// Which patterns listeners are told of. Anything but none means that the run is being traced.
+    pub fn pattern_reports(&self) -> PatternReports {
+        self.patterns.reports
+    }
+
     /// Turns on or off a check that is meant for tests. It emits an error for a pattern that changes
     /// the IR and then refuses, and undoes the change; and for one that succeeds without a change.
     pub fn check_patterns(&mut self, checks: bool) {

@@ -2,6 +2,9 @@
 
 mod names;
 mod structure;
+mod value_names;
+
+pub use value_names::ValueNames;
 
 use std::borrow::Borrow;
 

@@ -1,0 +1,232 @@
+//! Whether one write to a buffer would spoil one read of it.
+//!
+//! A read expects what the *definitions* of its tensor wrote. It is spoiled by a write that can run
+//! after such a definition and before the read:
+//!
+//! ```text
+//! %a = fill(..)          the definition
+//! %b = insert(x, %a)     the write
+//! extract(%a)            the read
+//! ```
+//!
+//! In a loop that does not hold the definition, a later write also runs before the next iteration's read.
+
+use rustc_hash::FxHashSet;
+use transform_dialects::analysis::bounds;
+use transform_dialects::interfaces::{SubsetExtraction, SubsetInsertion};
+use transform_ir::prelude::*;
+
+use super::intervals::Span;
+use super::uses::Uses;
+use crate::bufferize::{Relation, Repetition};
+
+/// A write that would overwrite what `definition` left for `read`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Conflict {
+    pub(super) read: Use,
+    pub(super) write: Use,
+    pub(super) definition: Value,
+}
+
+pub(super) struct Conflicts<'u, 'a> {
+    uses: &'u Uses<'a>,
+    ir: &'a Ir,
+    dominance: Dominance,
+}
+
+/// Whether a path of branches leads from `from` to `to` without passing `avoided`.
+fn reaches(ir: &Ir, from: Block, to: Block, avoided: Option<Block>) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = from.successors(ir).to_vec();
+    while let Some(block) = pending.pop() {
+        if Some(block) != avoided && seen.insert(block) {
+            pending.extend(block.successors(ir));
+        }
+    }
+    seen.contains(&to)
+}
+
+impl<'u, 'a> Conflicts<'u, 'a> {
+    pub(super) fn new(uses: &'u Uses<'a>) -> Self {
+        Self { uses, ir: uses.cx.ir, dominance: Dominance::new() }
+    }
+
+    /// The ops around `op`, innermost first, that do not hold `definition`.
+    fn entered_since(&self, op: Op, definition: Value) -> impl Iterator<Item = Op> {
+        let ir = self.ir;
+        op.ancestors(ir)
+            .take_while(move |it| !it.regions(ir).any(|own| own.defines(ir, definition)))
+    }
+
+    /// The positions at which a write could spoil `read`; `None` if it reads nothing that is defined.
+    pub(super) fn exposure(&self, read: Use) -> Option<Span> {
+        let ir = self.ir;
+        let reader = read.owner(ir);
+        let exposure_to = |definition: Value| {
+            let first = match definition.owner(ir) {
+                ValueOwner::Result(op, _) => op,
+                ValueOwner::Argument(block, _) => block.first_op(ir).unwrap_or(reader),
+            };
+            let first = self.uses.span(first).first;
+            let own = self.uses.span(reader).join(Span { first, last: first });
+            let loops = self.entered_since(reader, definition);
+            let loops = loops.filter(|&op| self.uses.repetition(op) != Repetition::Once);
+            // The order of blocks says nothing about when they run.
+            let has_blocks =
+                |op: &Op| op.regions(ir).any(|region| region.blocks(ir).nth(1).is_some());
+            let enclosing = loops.chain(reader.ancestors(ir).filter(has_blocks));
+            enclosing.fold(own, |span, op| span.join(self.uses.span(op)))
+        };
+        self.uses.definitions(read.value(ir)).into_iter().map(exposure_to).reduce(Span::join)
+    }
+
+    /// Whether several threads would make `write` to a buffer that was there before they started.
+    pub(super) fn is_racy(&self, write: Use) -> bool {
+        let is_shared = |&origin: &Value| {
+            let mut loops = self.entered_since(write.owner(self.ir), origin);
+            loops.any(|op| self.uses.repetition(op) == Repetition::Parallel)
+        };
+        self.uses.origins(write.value(self.ir)).iter().any(is_shared)
+    }
+
+    /// Whether `first` has finished whenever `second` starts, leaving loops aside.
+    fn happens_before(&self, first: Op, second: Op) -> bool {
+        let ir = self.ir;
+        let outside = std::iter::once(first).chain(first.ancestors(ir));
+        let mut outside = outside.take_while(|&op| op != second && !op.is_ancestor_of(ir, second));
+        outside.any(|op| self.dominance.properly_dominates(ir, op, second))
+    }
+
+    /// Whether `writer` can run between two runs of `reader` that see the same `definition`.
+    fn may_repeat_around(&self, reader: Op, writer: Op, definition: Value) -> bool {
+        let ir = self.ir;
+        let is_loop_around_both = |op: Op| {
+            self.uses.repetition(op) != Repetition::Once
+                && op.is_ancestor_of(ir, writer)
+                && op != writer
+        };
+        let avoided = definition.block(ir);
+        let is_on_cycle = |op: Op| {
+            let Some(block) = op.block(ir).filter(|it| !it.successors(ir).is_empty()) else {
+                return false;
+            };
+            let blocks =
+                std::iter::once(writer).chain(writer.ancestors(ir)).filter_map(|it| it.block(ir));
+            let mut peers = blocks.filter(|other| other.region(ir) == block.region(ir));
+            peers.any(|other| {
+                reaches(ir, block, other, avoided) && reaches(ir, other, block, avoided)
+            })
+        };
+        self.entered_since(reader, definition).any(is_loop_around_both)
+            || std::iter::once(reader).chain(reader.ancestors(ir)).any(is_on_cycle)
+    }
+
+    /// Whether the two stand in different branches of one op.
+    fn are_exclusive(&self, a: Op, b: Op) -> bool {
+        let ir = self.ir;
+        let Some(fork) = a.ancestors(ir).find(|it| *it != b && it.is_ancestor_of(ir, b)) else {
+            return false;
+        };
+        let is_split = |region: Region| region.contains(ir, a) != region.contains(ir, b);
+        self.uses.repetition(fork) == Repetition::Once && fork.regions(ir).any(is_split)
+    }
+
+    /// Whether the op reads each element just before it overwrites that element of the same buffer.
+    fn is_elementwise_update(&self, read: Use, write: Use) -> bool {
+        let ir = self.ir;
+        let comes_from = |later: Use, earlier: Use| {
+            let keeps_positions = |source: Use, relation: &Relation| {
+                matches!(relation, Relation::Same) && self.keeps_shape(source)
+            };
+            let ends = self.uses.trace_back(later, keeps_positions, |it| it == earlier.value(ir));
+            ends.iter().all(|&(_, is_goal)| is_goal)
+        };
+        self.uses.interface(read.owner(ir)).is_some_and(|op| op.is_elementwise(ir, read, write))
+            && (comes_from(read, write) || comes_from(write, read))
+    }
+
+    fn keeps_shape(&self, source: Use) -> bool {
+        let ir = self.ir;
+        let ty = source.value(ir).ty(ir);
+        source.owner(ir).has_trait(ir, Trait::CastLike)
+            || self.uses.usage(source).aliases.iter().all(|alias| alias.value.ty(ir) == ty)
+    }
+
+    /// Whether all that `operand` may hold is the very slice that `insertion` replaces.
+    fn is_within_slice(&self, operand: Use, insertion: &dyn SubsetInsertion) -> bool {
+        let ir = self.ir;
+        let container = insertion.container(ir).value(ir);
+        let slice = insertion.subset(ir);
+        let is_that_slice = |value: Value| {
+            let op = value.defining_op(ir).and_then(|op| op.interface::<dyn SubsetExtraction>(ir));
+            op.is_some_and(|op| {
+                op.container(ir).value(ir) == container
+                    && bounds::are_same_slice(ir, &op.subset(ir), &slice)
+            })
+        };
+        let ends = self.uses.trace_back(operand, |_, _| true, is_that_slice);
+        !ends.is_empty() && ends.iter().all(|&(_, is_goal)| is_goal)
+    }
+
+    /// Whether the two belong to the idiom "take a slice, update it, put it back", which works in place.
+    fn is_slice_update(&self, read: Use, write: Use) -> bool {
+        let ir = self.ir;
+        let insertion_at = |operand: Use| {
+            let insertion = operand.owner(ir).interface::<dyn SubsetInsertion>(ir);
+            insertion.filter(|insertion| insertion.container(ir) == operand)
+        };
+        // The insertion keeps only what lies outside the slice.
+        let spares_the_rest =
+            insertion_at(read).is_some_and(|it| self.is_within_slice(write, &*it));
+        // The insertion writes what is there already.
+        spares_the_rest
+            || insertion_at(write).is_some_and(|insertion| {
+                let inserted = insertion.inserted(ir);
+                read.value(ir) == inserted.value(ir) && self.is_within_slice(inserted, &*insertion)
+            })
+    }
+
+    /// Whether `write` can land between `definition` and a later read.
+    fn may_overwrite(&self, write: Use, definition: Value) -> bool {
+        let ir = self.ir;
+        let writer = write.owner(ir);
+        let comes_after = match definition.owner(ir) {
+            ValueOwner::Result(op, _) => {
+                !self.happens_before(writer, op) && (op == writer || !op.is_ancestor_of(ir, writer))
+            }
+            ValueOwner::Argument(block, _) => {
+                let mut enclosing = std::iter::once(writer).chain(writer.ancestors(ir));
+                enclosing.any(|op| {
+                    op.block(ir).is_some_and(|own| {
+                        own == block
+                            || own.region(ir) == block.region(ir)
+                                && self.dominance.block_dominates(ir, block, own)
+                    })
+                })
+            }
+        };
+        let is_the_definition =
+            matches!(&self.uses.usage(write).aliases[..], [only] if only.value == definition);
+        comes_after && !is_the_definition
+    }
+
+    /// The conflict between two uses of one buffer, if there is one.
+    pub(super) fn between(&self, read: Use, write: Use) -> Option<Conflict> {
+        let ir = self.ir;
+        let reader = read.owner(ir);
+        let writer = write.owner(ir);
+        let definitions = self.uses.definitions(read.value(ir));
+        let definition = definitions.iter().copied().find(|&it| self.may_overwrite(write, it))?;
+        let runs_once = !definitions.iter().any(|&it| self.may_repeat_around(reader, writer, it));
+        let is_harmless = runs_once
+            && (read == write
+                || self.happens_before(reader, writer)
+                || self.are_exclusive(reader, writer)
+                || reader == writer && self.is_elementwise_update(read, write));
+        (!is_harmless && !self.is_slice_update(read, write)).then_some(Conflict {
+            read,
+            write,
+            definition,
+        })
+    }
+}
