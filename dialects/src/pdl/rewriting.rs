@@ -74,6 +74,7 @@ impl Rewriting {
             reaches_far: holds_users,
             created: Vec::new(),
             users: Vec::new(),
+            reopened: Vec::new(),
         };
         for &step in &self.steps {
             match self.natives.get(&step) {
@@ -96,6 +97,8 @@ struct Run<'a> {
     created: Vec<(Op, Op)>,
     /// The ops that used an op when it was replaced or erased.
     users: Vec<Op>,
+    /// The blocks whose terminator was replaced or erased.
+    reopened: Vec<Block>,
 }
 
 impl Run<'_> {
@@ -146,7 +149,7 @@ impl Run<'_> {
             self.replace(replace)?;
         } else if let Some(erase) = step.cast::<Erase>(ir) {
             let op = self.op(step, erase.erased(ir))?;
-            self.users.extend(op.users(ir));
+            self.note_removal(op);
             self.rw.erase_op(op);
         } else if let Some(range) = step.cast::<Range>(ir) {
             let parts = self.entities(step, range.parts(ir))?;
@@ -243,7 +246,7 @@ impl Run<'_> {
         if new == Some(old) || values.iter().any(|value| value.defining_op(ir) == Some(old)) {
             return Err(step.error(ir, "replaces an op by itself").into());
         }
-        self.users.extend(old.users(ir));
+        self.note_removal(old);
         self.reaches_far |= old != self.root;
         match new {
             Some(new) => self.rw.replace_op_with(old, new),
@@ -252,9 +255,19 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// Remembers what has to be checked once `op` is gone.
+    fn note_removal(&mut self, op: Op) {
+        let ir: &Ir = self.rw;
+        self.users.extend(op.users(ir));
+        self.reopened.extend(op.block(ir).filter(|_| op.has_trait(ir, Trait::Terminator)));
+    }
+
     /// Folds and patterns rely on valid ops, so this cannot wait for the verifier.
     fn check(&self) -> Result<(), Stop> {
         let ir: &Ir = self.rw;
+        if self.reopened.iter().any(|it| !it.is_erased(ir) && it.terminator(ir).is_none()) {
+            return Err(refusal!("a block would be left without a terminator").into());
+        }
         let new_ops = self.created.iter().map(|&(op, _)| op);
         let touched = new_ops.chain(self.users.iter().copied()).filter(|op| !op.is_erased(ir));
         let dominance = Dominance::default();

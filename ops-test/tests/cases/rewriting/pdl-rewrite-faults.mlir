@@ -98,3 +98,14 @@ func.func @f() {
 
 // expected-error @below {{there is no pdl.pattern to apply}}
 module {}
+
+// -----
+
+// The rewrite is undone, since a block has to end in a terminator.
+pdl.pattern : benefit(1) {
+  %op = operation "func.return"
+  rewrite %op { erase %op }
+}
+func.func @keeps_its_return() {
+  return
+}
