@@ -10,6 +10,7 @@
 //! A negative constant row shows that the rows have no solution. Dropping a row only loses
 //! knowledge, so a system that grows too large or a weight that overflows just ends the proof.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
@@ -19,6 +20,32 @@ use super::linear::{Linear, Weights};
 
 /// Elimination gives up when it has this many rows.
 const MAX_ROWS: usize = 512;
+
+/// How many more rows one prover may handle. This bounds its time, whatever it is asked.
+pub(super) struct Effort(Cell<usize>);
+
+impl Default for Effort {
+    fn default() -> Self {
+        Self(Cell::new(30_000))
+    }
+}
+
+impl Effort {
+    /// Adds enough for an easy question, so that a hard one does not spoil those after it.
+    pub(super) fn allow_another_question(&self) {
+        self.0.set(self.0.get() + 500);
+    }
+
+    /// Takes `rows` off, unless fewer are left.
+    fn spend(&self, rows: usize) -> Option<()> {
+        self.0.set(self.0.get().checked_sub(rows)?);
+        Some(())
+    }
+
+    pub(super) fn is_left_for(&self, rows: usize) -> bool {
+        self.0.get() >= rows
+    }
+}
 
 /// What the rows say about the one unknown that is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,7 +94,8 @@ impl System {
         costs.iter().min_by_key(|(_, cost)| rank(cost)).map(|(&unknown, _)| unknown)
     }
 
-    fn eliminate(self, unknown: usize) -> Self {
+    fn eliminate(self, unknown: usize, effort: &Effort) -> Option<Self> {
+        effort.spend(self.0.len())?;
         let mut rest = Self::default();
         let mut lower_bounds = Vec::new();
         let mut upper_bounds = Vec::new();
@@ -79,6 +107,7 @@ impl System {
                 _ => upper_bounds.push(row),
             }
         }
+        effort.spend(lower_bounds.len() * upper_bounds.len())?;
         let cancel = |lower: &Linear, upper: &Linear| {
             lower.times(upper.weight(unknown).checked_neg()?)?.plus(lower.weight(unknown), upper)
         };
@@ -88,17 +117,22 @@ impl System {
                 .filter_map(|upper| cancel(lower, upper))
                 .for_each(|it| rest.add(it));
         }
-        rest
+        Some(rest)
     }
 }
 
 /// The greatest value that `rows` allow the unknown `kept`. With none, only whether they contradict.
-pub(super) fn maximize(rows: impl Iterator<Item = Linear>, kept: Option<usize>) -> Maximum {
+pub(super) fn maximize(
+    rows: impl Iterator<Item = Linear>,
+    kept: Option<usize>,
+    effort: &Effort,
+) -> Maximum {
     let mut system = System::default();
     rows.for_each(|row| system.add(row));
     while !system.is_contradictory() && system.0.len() <= MAX_ROWS {
         let Some(unknown) = system.cheapest_unknown(kept) else { break };
-        system = system.eliminate(unknown);
+        let Some(smaller) = system.eliminate(unknown, effort) else { return Maximum::Unknown };
+        system = smaller;
     }
     if system.is_contradictory() {
         return Maximum::Impossible;

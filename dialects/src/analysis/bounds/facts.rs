@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
-use super::elimination::{Maximum, maximize};
+use super::elimination::{Effort, Maximum, maximize};
 use super::linear::{Interval, Linear};
 
 /// One question is split into at most this many cases.
@@ -28,6 +28,7 @@ pub(super) struct Facts {
     type_rows: Vec<Linear>,
     needs_type_rows: bool,
     choices: Vec<Choice>,
+    effort: Effort,
 }
 
 impl Facts {
@@ -176,10 +177,13 @@ impl Facts {
         cases_left: &mut usize,
     ) -> Maximum {
         let type_rows = if self.needs_type_rows { &self.type_rows[..] } else { &[] };
-        let plain = maximize(self.rows.iter().chain(type_rows).chain(&*extra).cloned(), kept);
+        let plain =
+            maximize(self.rows.iter().chain(type_rows).chain(&*extra).cloned(), kept, &self.effort);
         // The latest choice is the one nearest to the value that was asked about.
         let Some(choice) = self.choices[..open_choices].last() else { return plain };
-        if plain != Maximum::Unknown || choice.options.len() > *cases_left {
+        let may_split =
+            choice.options.len() <= *cases_left && self.effort.is_left_for(self.rows.len());
+        if plain != Maximum::Unknown || !may_split {
             return plain;
         }
         *cases_left -= choice.options.len();
@@ -198,6 +202,7 @@ impl Facts {
     }
 
     fn maximum(&self, mut extra: Vec<Linear>, kept: Option<usize>) -> Maximum {
+        self.effort.allow_another_question();
         self.solve(&mut extra, kept, self.choices.len(), &mut { MAX_CASES })
     }
 
