@@ -16,6 +16,7 @@
 
 pub mod affine;
 pub mod bufferize;
+pub mod buffers;
 pub mod calls;
 pub mod casts;
 pub mod constants;

@@ -3,20 +3,30 @@
 use transform_dialects::bufferization::AllocTensor;
 use transform_dialects::tensor;
 use transform_lowering::bufferize::{self, CopyOp, Layout, Options};
+use transform_lowering::buffers;
 use transform_runtime::prelude::*;
 
 use crate::constraints::check_choice;
 
 /// Allocates buffers once before a loop, and not in each iteration.
+///
+/// A buffer stays if it outlives its iteration, if its size varies, or if the loop is parallel.
 #[transform_op(
     name = "bufferization.buffer_loop_hoisting",
-    upstream_only,
     payload = modifies,
     format = "$target attr-dict `:` type($target)"
 )]
-struct BufferLoopHoisting {
+pub struct BufferLoopHoisting {
+    /// The ops in which to look.
     #[reads]
     target: OpHandle,
+}
+
+impl ApplyToEach for BufferLoopHoisting {
+    fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
+        buffers::hoist_out_of_loops(rw, target);
+        Ok(())
+    }
 }
 
 /// Computes into the slice that a result is bound for, in place of a `tensor.empty`.

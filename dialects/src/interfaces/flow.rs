@@ -250,7 +250,7 @@ pub fn take_regions(rw: &mut Rewriter, old: Op, mut state: OpState) -> Op {
 }
 
 /// Makes the last group of operands longer or shorter, if the op records the sizes of its groups.
-pub(crate) fn resize_last_group(state: &mut OpState) {
+pub fn resize_last_group(state: &mut OpState) {
     let sizes = state.get_attr("operandSegmentSizes").and_then(|sizes| sizes.as_i32_array());
     if let Some((_, earlier)) = sizes.and_then(|sizes| sizes.split_last()) {
         let last = state.operands.len() as i32 - earlier.iter().sum::<i32>();

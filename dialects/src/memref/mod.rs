@@ -23,4 +23,4 @@ pub use metadata::*;
 pub use reinterpret::*;
 pub use reshape::*;
 pub use subview::*;
-pub use types::has_identity_layout;
+pub use types::{element_bytes, has_identity_layout};

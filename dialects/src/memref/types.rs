@@ -86,3 +86,19 @@ pub(super) fn verify_alignment(ir: &Ir, op: Op, alignment: Option<i64>) -> Verif
     ensure!(is_valid, op, ir, "alignment must be a positive power of 2, but is {bytes}");
     Ok(())
 }
+
+/// The bytes that an element takes where indices have 64 bits.
+pub fn element_bytes(element: Type) -> Option<u64> {
+    match *element.kind() {
+        TypeKind::Complex(part) => element_bytes(part)?.checked_mul(2),
+        _ if element.is_index() => Some(8),
+        _ if element.is_vector() && !element.is_scalable() => {
+            let mut sizes = element.shape()?.iter().rev().map(|size| size.unsigned_abs());
+            let row = sizes.next().unwrap_or(1).checked_next_power_of_two()?;
+            sizes
+                .try_fold(row, u64::checked_mul)?
+                .checked_mul(element_bytes(element.element_type())?)
+        }
+        _ => Some(u64::from(element.bit_width()?).div_ceil(8)),
+    }
+}

@@ -67,7 +67,7 @@ fn after_definition(ir: &Ir, value: Value) -> InsertPoint {
 }
 
 /// Whether every buffer of type `from` is known to have the strides and offset that `to` states.
-fn has_layout_of(from: Type, to: Type) -> bool {
+pub(crate) fn has_layout_of(from: Type, to: Type) -> bool {
     let Some((to_strides, to_offset)) = to.strides_and_offset() else {
         return !to.is_ranked_memref();
     };

@@ -48,6 +48,7 @@ use transform_ir::prelude::*;
 pub use allocation::{AllocationOptions, bufferize_to_allocation, promote_tensor};
 pub use analysis::Analysis;
 pub use bufferizer::Bufferizer;
+pub(crate) use bufferizer::has_layout_of;
 pub use empty::{eliminate_empty_inputs, eliminate_empty_tensors, empty_to_alloc_tensor};
 pub use interface::{Alias, Bufferizable, Context, Placement, Relation, Repetition, Usage};
 pub use options::{CopyOp, Heuristic, Layout, MemorySpaces, Options};

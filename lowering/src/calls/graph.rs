@@ -22,8 +22,10 @@ fn is_definition(ir: &Ir, op: Op) -> bool {
 pub struct CallGraph {
     /// Each function, in program order, with the calls to it.
     callers: IndexMap<Op, Vec<Op>>,
-    /// The functions that something other than those calls may run.
-    exposed: FxHashSet<Op>,
+    /// The functions that code outside may call.
+    public: FxHashSet<Op>,
+    /// The functions that something other than those calls names.
+    named: FxHashSet<Op>,
 }
 
 impl CallGraph {
@@ -35,16 +37,16 @@ impl CallGraph {
             let visibility = function.attr(ir, "sym_visibility").and_then(|it| it.as_str());
             function != root && visibility == Some("private")
         };
-        let mut exposed: FxHashSet<Op> =
-            callers.keys().copied().filter(|&it| !is_private(it)).collect();
+        let mut named = FxHashSet::default();
+        let public: FxHashSet<Op> = callers.keys().copied().filter(|&it| !is_private(it)).collect();
         for op in root.walk(ir) {
             let called = callee(ir, op);
             if let Some(calls) = called.and_then(|function| callers.get_mut(&function)) {
                 calls.push(op);
             }
-            exposed.extend(op.referenced_symbols(ir).into_iter().filter(|&it| Some(it) != called));
+            named.extend(op.referenced_symbols(ir).into_iter().filter(|&it| Some(it) != called));
         }
-        Self { callers, exposed }
+        Self { callers, public, named }
     }
 
     /// The functions, in program order.
@@ -64,7 +66,12 @@ impl CallGraph {
 
     /// Whether those are all its uses: it is private, and nothing else names it.
     pub fn knows_all_callers(&self, function: Op) -> bool {
-        self.contains(function) && !self.exposed.contains(&function)
+        self.contains(function) && !self.public.contains(&function) && !self.is_named(function)
+    }
+
+    /// Whether something other than a direct call names `function`.
+    pub fn is_named(&self, function: Op) -> bool {
+        self.named.contains(&function)
     }
 
     /// The functions, each after those that it calls, as far as recursion allows.

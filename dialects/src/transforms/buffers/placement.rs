@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::unread::users_if_unread;
-use crate::memref::{Alloc, Alloca, Dealloc, GetGlobal, Global};
+use crate::memref::{Alloc, Alloca, Dealloc, GetGlobal, Global, element_bytes};
 use crate::{affine, scf};
 
 /// Moves static buffers that are freed in the block that allocates them to the stack.
@@ -15,20 +15,6 @@ pub struct AllocToAlloca {
     pub size_limit: Option<u64>,
 }
 
-/// The bytes that an element takes where indices have 64 bits.
-fn bytes_of(element: Type) -> Option<u64> {
-    match *element.kind() {
-        TypeKind::Complex(part) => bytes_of(part)?.checked_mul(2),
-        _ if element.is_index() => Some(8),
-        _ if element.is_vector() && !element.is_scalable() => {
-            let mut sizes = element.shape()?.iter().rev().map(|size| size.unsigned_abs());
-            let row = sizes.next().unwrap_or(1).checked_next_power_of_two()?;
-            sizes.try_fold(row, u64::checked_mul)?.checked_mul(bytes_of(element.element_type())?)
-        }
-        _ => Some(u64::from(element.bit_width()?).div_ceil(8)),
-    }
-}
-
 /// A buffer that its own block frees can live on the stack.
 #[pattern(set = AllocToAlloca)]
 fn move_to_stack(alloc: Alloc, rw: &mut Rewriter, options: &AllocToAlloca) -> Matched {
@@ -36,7 +22,7 @@ fn move_to_stack(alloc: Alloc, rw: &mut Rewriter, options: &AllocToAlloca) -> Ma
     let ty = buffer.ty(rw);
     let count = ty.num_elements().ok_or("the size is not static")?.unsigned_abs();
     if let Some(limit) = options.size_limit {
-        let bytes = bytes_of(ty.element_type()).and_then(|bytes| bytes.checked_mul(count));
+        let bytes = element_bytes(ty.element_type()).and_then(|bytes| bytes.checked_mul(count));
         require!(
             bytes.is_some_and(|bytes| bytes < limit),
             "the buffer may take {limit} bytes or more"
