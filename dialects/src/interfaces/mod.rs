@@ -2,8 +2,8 @@
 //!
 //! An op of your own takes part in the [analyses](crate::analysis), and so in the transforms, by
 //! implementing one of these with `#[attach]`. Those that the clean-ups need are in `transform-ir`:
-//! [`LoopLike`](transform_ir::LoopLike), [`BranchLike`](transform_ir::BranchLike),
-//! [`CallLike`](transform_ir::CallLike), and the traits `FunctionLike` and `AffineScope`.
+//! [`LoopLike`], [`BranchLike`],
+//! [`CallLike`], and the traits `FunctionLike` and `AffineScope`.
 
 mod combiner;
 pub mod destination_style;
