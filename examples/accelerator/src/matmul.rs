@@ -1,11 +1,12 @@
-//! A product of any size, which the standard transform ops can tile and fuse.
+//! A product of any size, which the standard transform ops can tile, fuse and bufferize.
 
 use std::ops::Range;
 
 use transform_ops_std::dialects::interfaces::DestinationStyle;
 use transform_ops_std::dialects::linalg::IteratorType::{self, Parallel, Reduction};
-use transform_ops_std::dialects::tensor;
 use transform_ops_std::dialects::tiling::{Tile, Tileable, TiledOp};
+use transform_ops_std::dialects::{linalg, tensor};
+use transform_ops_std::lowering::bufferize::{Bufferizable, Bufferizer};
 use transform_runtime::prelude::*;
 
 type_constraint!(pub Matrix, "2D tensor of floats", |ty| {
@@ -89,6 +90,18 @@ impl Tileable for Matmul {
         iterations.offsets.push(OpFoldResult::index(0));
         iterations.sizes.push(tensor::dim(rw, self.lhs(rw), 1));
         Ok(iterations)
+    }
+}
+
+/// What is not offloaded by then runs on the host.
+#[attach]
+impl Bufferizable for Matmul {
+    fn bufferize(&self, b: &mut Bufferizer) -> Result<(), Refusal> {
+        let tensors = self.operands(b).to_vec();
+        let buffers = b.buffers(&tensors)?;
+        linalg::Matmul::build(b, &buffers[..2], buffers[2])?;
+        b.replace(&buffers[2..]);
+        Ok(())
     }
 }
 

@@ -102,6 +102,44 @@ fn place_before(ir: &Ir, empty: Op, user: Op, needed: &[Value]) -> Option<Op> {
     std::iter::once(empty).chain(needed.iter().filter_map(after)).find(suits)
 }
 
+/// Moves the ops that compute the `needed` values in front of `user`, if that changes nothing else.
+fn compute_before(rw: &mut Rewriter, user: Op, needed: &[Value]) -> Option<()> {
+    /// Keeps one tensor from costing as much as the whole function.
+    const MAX_MOVED: usize = 64;
+    let dominance = Dominance::new();
+    let mut late = Vec::new();
+    let mut pending = needed.to_vec();
+    while let Some(value) = pending.pop() {
+        if dominance.value_dominates(rw, value, user) {
+            continue;
+        }
+        let may_move = |op: &Op| {
+            *op != user
+                && op.block(rw) == user.block(rw)
+                && op.regions(rw).next().is_none()
+                && op.is_pure_if_reached(rw)
+        };
+        let op = value.defining_op(rw).filter(may_move).filter(|_| late.len() < MAX_MOVED)?;
+        if !late.contains(&op) {
+            late.push(op);
+            pending.extend(op.operands(rw));
+        }
+    }
+    // An op that may be undefined must not overtake one that may keep it from being reached.
+    let mut in_order = Vec::new();
+    let mut is_reached = true;
+    let mut next = Some(user);
+    while let Some(op) = next.filter(|_| in_order.len() < late.len()) {
+        if late.contains(&op) {
+            in_order.push(Some(op).filter(|op| is_reached || op.is_speculatable(rw))?);
+        }
+        is_reached &= op.always_continues(rw);
+        next = op.next(rw);
+    }
+    in_order.into_iter().for_each(|op| rw.move_op(op, InsertPoint::Before(user)));
+    Some(())
+}
+
 /// The uses of a `tensor.empty` that `start` is computed into, through ops that keep its type.
 fn empty_origins(analysis: &Analysis, start: Use) -> Vec<Use> {
     let ir: &Ir = analysis;
@@ -145,13 +183,17 @@ pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) -> Result<(), Refusa
         };
         let ty = empty.tensor(rw).ty(rw);
         let destination = placing.destination.value(rw);
-        let anchor = place_before(rw, *empty, origin.owner(rw), &placing.needed_values(rw));
         let is_itself = placing.slice.is_none() && destination == empty.tensor(rw);
-        let Some(anchor) =
-            anchor.filter(|_| !is_itself && destination.ty(rw).element_type() == ty.element_type())
-        else {
+        if is_itself || destination.ty(rw).element_type() != ty.element_type() {
             continue;
-        };
+        }
+        let user = origin.owner(rw);
+        let needed = placing.needed_values(rw);
+        let anchor = place_before(rw, *empty, user, &needed).or_else(|| {
+            let user = super::copies::anchor(rw, user);
+            compute_before(rw, user, &needed).map(|()| user)
+        });
+        let Some(anchor) = anchor else { continue };
         rw.set_insertion_point(InsertPoint::Before(super::copies::anchor(rw, anchor)));
         rw.set_location(op.location(rw));
         let place = placing.build_place(rw);

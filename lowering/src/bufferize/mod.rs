@@ -40,6 +40,7 @@ mod interface;
 mod ops;
 mod options;
 mod pass;
+mod shared_outputs;
 mod summary;
 
 use transform_dialects::func;
@@ -128,19 +129,22 @@ pub fn one_shot_bufferize(
         ops::check_function_values(rw, root)?;
     }
     let mut explanations = Vec::new();
-    let mut annotations = Annotations::default();
-    let plans = analyse_each(rw, root, options, |analysis| {
-        explanations.extend(analysis.explain());
-        if options.analysis_only {
-            analysis.annotate(&mut annotations);
-        }
-        copies::plan(analysis)
-    })?;
     if options.analysis_only {
+        let mut annotations = Annotations::default();
+        analyse_each(rw, root, options, |analysis| {
+            explanations.extend(analysis.explain());
+            analysis.annotate(&mut annotations);
+            copies::plan(analysis)
+        })?;
         annotations.apply(rw);
         return Ok(explanations);
     }
     rw.try_or_rollback(|rw| {
+        shared_outputs::redirect_foreign_reads(rw, root);
+        let plans = analyse_each(rw, root, options, |analysis| {
+            explanations.extend(analysis.explain());
+            copies::plan(analysis)
+        })?;
         let mut progress = Progress::default();
         for copy in plans.into_iter().flatten() {
             copy.insert(rw, &mut progress)?;

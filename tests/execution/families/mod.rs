@@ -1,6 +1,7 @@
 //! The families of kernels. Each is one file, and one line in [`ALL`].
 
 mod aliasing;
+mod bufferization;
 mod element_types;
 mod huge_bounds;
 mod idle_loops;
@@ -17,6 +18,7 @@ use crate::family::Family;
 
 pub const ALL: &[Family] = &[
     aliasing::FAMILY,
+    bufferization::FAMILY,
     element_types::FAMILY,
     huge_bounds::FAMILY,
     idle_loops::FAMILY,

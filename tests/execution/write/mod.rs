@@ -108,6 +108,11 @@ impl Writer {
         }
     }
 
+    /// The name of the caller, which no other kernel shares.
+    pub fn entry(&self) -> &str {
+        &self.entry
+    }
+
     /// A new name for a value.
     pub fn name(&mut self) -> String {
         self.next_name += 1;

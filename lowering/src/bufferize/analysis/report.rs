@@ -131,7 +131,9 @@ impl Analysis<'_> {
                 Attr::array(&decisions),
             ));
         }
-        if let Some(function) = self.unit.root.cast::<func::Func>(ir) {
+        if let Some(function) =
+            self.unit.root.cast::<func::Func>(ir).filter(|_| self.options().function_boundaries)
+        {
             self.annotate_function(function, annotations);
         }
         if self.options().annotate_conflicts {

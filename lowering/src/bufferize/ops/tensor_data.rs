@@ -211,9 +211,24 @@ impl Bufferizable for tensor::Concat {
         let along = self.dim(b) as usize;
         let mut offsets = vec![OpFoldResult::index(0); result.ty(b).rank().unwrap_or(0)];
         let sum = AffineMap::new(0, 2, &[AffineExpr::symbol(0) + AffineExpr::symbol(1)]);
+        let mut sizes: Vec<OpFoldResult> =
+            (0..offsets.len()).map(|dim| memref::dim(b, buffer, dim)).collect();
         for input in self.inputs(b).to_vec() {
             let part = b.buffer(input)?;
-            let sizes = copy_at(b, part, buffer, offsets.clone())?;
+            // An input may know a size that the result does not, or the other way round.
+            for (dim, size) in sizes.iter_mut().enumerate() {
+                let is_dynamic = part.ty(b).shape().is_some_and(|shape| shape[dim] == DYNAMIC);
+                if dim == along || !is_dynamic || size.constant_int(b).is_some() {
+                    *size = memref::dim(b, part, dim);
+                }
+            }
+            let place = memref::SubView::build(
+                b,
+                buffer,
+                &Slice::contiguous(offsets.clone(), sizes.clone()),
+            )
+            .result(b);
+            b.copy(part, place)?;
             offsets[along] = affine::apply_folded(b, sum, &[offsets[along], sizes[along]]);
         }
         b.replace(&[buffer]);

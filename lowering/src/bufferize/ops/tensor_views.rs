@@ -5,6 +5,7 @@ use transform_dialects::{memref, tensor};
 use transform_ir::prelude::*;
 
 use crate::bufferize::copies::anchor;
+use crate::bufferize::shared_outputs::is_all_of;
 use crate::bufferize::{Bufferizable, Bufferizer, Context, Layout, Placement, Relation, Usage};
 
 /// The `slice` of `buffer`, without the dimensions that `part` leaves out.
@@ -74,7 +75,8 @@ impl Bufferizable for tensor::ParallelInsertSlice {
         let mut usage = Usage::read();
         if operand == self.dest_use(cx) {
             // What this thread does not write is the other threads', or stays as it was.
-            usage = usage.reading(keeps_some(cx, self)).placed(Placement::InPlaceByRule);
+            let keeps_some = !is_all_of(cx, &self.subset(cx), operand.value(cx));
+            usage = usage.reading(keeps_some).placed(Placement::InPlaceByRule);
             usage.writes = true;
         }
         usage

@@ -61,3 +61,17 @@ func.func @scratch(%t: tensor<4xi32>, %scratch: tensor<1xi32>) -> tensor<4xi32> 
   }
   return %r : tensor<4xi32>
 }
+
+// -----
+
+// Each thread sees the output as it was before the loop.
+func.func @reverses(%t: tensor<4xi32>) -> tensor<4xi32> {
+  %r = scf.forall (%i) in (4) shared_outs(%out = %t) -> tensor<4xi32> {
+    %opposite = affine.apply affine_map<(i) -> (3 - i)>(%i)
+    %part = tensor.extract_slice %out[%opposite] [1] [1] : tensor<4xi32> to tensor<1xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [1] [1] : tensor<1xi32> into tensor<4xi32>
+    }
+  }
+  return %r : tensor<4xi32>
+}
