@@ -184,7 +184,7 @@ fn a_full_disk_is_an_error_whatever_is_printed() {
 fn flags_can_stand_in_files() {
     let folder = Folder::new();
     folder.write("my input.mlir", SUM).write("inner", "--symbol-privatize");
-    folder.write("outer", "\u{feff}@inner\r\n--symbol-dce\t'my input.mlir'\r\n");
+    folder.write("outer", "\u{feff}@inner\r\n--symbol-dce\r\t'my input.mlir'\r\n");
     assert_eq!(folder.run(&["@outer"]).succeeded().stdout.trim(), "module {\n}");
     folder.write("inner", "@outer").run(&["@outer"]).failed(2, "name that file again");
     folder.write("inner", "'open").run(&["@outer"]).failed(2, "'inner' have a quote");

@@ -42,8 +42,10 @@ fn expand(
     if open.contains(&path) {
         return Err(format!("the flags in '{name}' name that file again"));
     }
-    let words = shlex::split(&text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
-        .ok_or_else(|| format!("the flags in '{name}' have a quote that is not closed"))?;
+    let words = shlex::split(
+        &text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+    )
+    .ok_or_else(|| format!("the flags in '{name}' have a quote that is not closed"))?;
     open.push(path);
     words.into_iter().try_for_each(|word| expand(word.into(), open, expanded))?;
     open.pop();
