@@ -12,13 +12,14 @@ use std::ops::Range;
 use transform_ir::prelude::*;
 
 use super::is_only_use;
+use super::reshapes::groups_of;
 use crate::arith;
 use crate::interfaces::position_of;
 use crate::interfaces::reshape::{Reassociation, collapsed_shape, permute};
 use crate::interfaces::slice::{compatible_shapes, static_list};
 use crate::linalg::{CopyOp, Fill, Structured, StructuredOp, Transpose};
 use crate::tensor::{self, CollapseShape, ExpandShape, shape_of};
-use crate::transforms::generics::{self, Indexed};
+use crate::transforms::generics::{self, Indexed, loops_of};
 use crate::transforms::indexing::{as_typed, evaluate, typed_sizes};
 
 /// Moves a collapse that has one use below the structured op that uses it, and an expansion above the
@@ -58,12 +59,7 @@ impl Split {
 
     /// The dimensions that each dimension of an operand with the map `old` splits into.
     fn groups(&self, old: AffineMap) -> Reassociation {
-        let mut next = 0;
-        let group = |dim: usize| {
-            next += self.0[dim].len();
-            (next - self.0[dim].len()..next).collect()
-        };
-        loops_of(old).map(group).collect()
+        groups_of(loops_of(old).map(|dim| self.0[dim].len()))
     }
 
     fn expand(&self, rw: &mut Rewriter, (operand, map): Indexed) -> Value {
@@ -83,11 +79,12 @@ impl Split {
 
     /// Computes the counter of an old loop from those of the new.
     fn counter(&self, rw: &mut Rewriter, old: usize) -> Value {
-        let counters: Vec<Value> =
-            self.new_loops(old).map(|dim| generics::loop_counter(rw, dim)).collect();
+        let loops = self.new_loops(old);
+        let inner: Vec<Value> =
+            loops.clone().skip(1).map(|dim| generics::loop_counter(rw, dim)).collect();
         let append = AffineExpr::dim(0) + AffineExpr::dim(1) * AffineExpr::symbol(0);
-        let mut joined = OpFoldResult::from(counters[0]);
-        for (&counter, &extent) in counters.iter().zip(&self.0[old]).skip(1) {
+        let mut joined = OpFoldResult::from(generics::loop_counter(rw, loops.start));
+        for (&counter, &extent) in inner.iter().zip(&self.0[old][1..]) {
             joined = evaluate(rw, append, &[counter.into(), joined], &[extent]);
         }
         arith::index_value(rw, joined)
@@ -139,10 +136,6 @@ impl Split {
         rw.replace_op_as(op.op(), new, &results);
         new
     }
-}
-
-fn loops_of(map: AffineMap) -> impl Iterator<Item = usize> {
-    map.results().iter().filter_map(|expr| expr.as_dim())
 }
 
 /// Checks that the loops of `op` can split as `groups` split its operand at `position` into `shape`.

@@ -19,7 +19,7 @@ use crate::transforms::indexing::{as_typed, typed_sizes};
 pub struct MoveReshapes;
 
 /// Groups of these `lengths`, one after another.
-fn groups_of(lengths: impl IntoIterator<Item = usize>) -> Reassociation {
+pub(super) fn groups_of(lengths: impl IntoIterator<Item = usize>) -> Reassociation {
     let mut next = 0;
     let group = |length: usize| {
         next += length;

@@ -6,6 +6,7 @@
 //!
 //! An operand that the body ignores may still be the only one that says how often a loop runs, and then stays.
 
+use rustc_hash::FxHashMap;
 use transform_ir::prelude::*;
 
 use super::parts::*;
@@ -40,40 +41,58 @@ fn is_dead_result(ir: &Ir, op: &Structured, position: usize) -> bool {
     op.result(ir, number).is_unused(ir) && (element.is_unused(ir) || only_passes)
 }
 
+/// For each loop, how many subscripts of the remaining operands say how often it runs.
+struct ExtentSources(Vec<usize>);
+
+impl ExtentSources {
+    fn of(op: &Structured) -> Self {
+        let mut counts = vec![0; op.num_loops()];
+        op.indexing_maps().iter().flat_map(|&map| loops_of(map)).for_each(|dim| counts[dim] += 1);
+        Self(counts)
+    }
+
+    /// Takes out the operand with this `map`, unless a loop would be left without an extent.
+    fn try_remove(&mut self, map: AffineMap) -> bool {
+        let mut counts = self.0.clone();
+        loops_of(map).for_each(|dim| counts[dim] -= 1);
+        let is_spare = !counts.contains(&0);
+        if is_spare {
+            self.0 = counts;
+        }
+        is_spare
+    }
+}
+
 fn decide_fates(ir: &Ir, op: &Structured, drops_results: bool) -> Vec<Fate> {
     let operands = indexed_operands(ir, op);
     let first_init = op.num_inputs();
-    let drops_results = drops_results && op.is_on_tensors(ir);
+    let end = if drops_results && op.is_on_tensors(ir) { operands.len() } else { first_init };
+    let mut sources = ExtentSources::of(op);
+    let mut inits_left = operands.len() - first_init;
+    // Inputs are the same if their operands and maps are. Inits also have to be given the same elements.
+    let mut first_of_kind: FxHashMap<(Indexed, Option<Value>), usize> = FxHashMap::default();
     let mut fates = vec![Fate::Kept; operands.len()];
-    for position in 0..if drops_results { operands.len() } else { first_init } {
-        let is_input = position < first_init;
+    for (position, &operand) in operands.iter().enumerate().take(end) {
+        let is_init = position >= first_init;
         let is_read = op.reads_operand(ir, position);
-        let is_unused = if is_input { !is_read } else { is_dead_result(ir, op, position) };
-        let others =
-            || (0..operands.len()).filter(|&other| other != position && fates[other] == Fate::Kept);
-        let is_last_init = !is_input && others().all(|other| other < first_init);
-        let repeats = |&earlier: &usize| match is_input {
-            true => operands[earlier] == operands[position],
-            false => {
-                earlier >= first_init
-                    && !is_read
-                    && operands[earlier] == operands[position]
-                    && op.yielded(ir)[earlier - first_init] == op.yielded(ir)[position - first_init]
-            }
-        };
-        if is_unused
-            && !is_last_init
-            && gives_all_extents(others().map(|it| operands[it].1), op.num_loops())
-        {
+        let is_unused =
+            if is_init { inits_left > 1 && is_dead_result(ir, op, position) } else { !is_read };
+        if is_unused && sources.try_remove(operand.1) {
             fates[position] = Fate::Unused;
-        } else if let Some(earlier) = others().take_while(|&other| other < position).find(repeats) {
-            fates[position] = Fate::SameAs(earlier);
+        } else {
+            let yielded = is_init.then(|| op.yielded(ir)[position - first_init]);
+            let first = *first_of_kind.entry((operand, yielded)).or_insert(position);
+            if first != position && !(is_init && is_read) && sources.try_remove(operand.1) {
+                fates[position] = Fate::SameAs(first);
+            }
         }
+        inits_left -= usize::from(is_init && fates[position] != Fate::Kept);
     }
     fates
 }
 
-/// Replaces `op` with one that has only the operands that are kept.
+/// Replaces `old` with an op that has only the operands that are kept. A `library_call` is not carried
+/// over: that function takes the old operands.
 fn rebuild(rw: &mut Rewriter, old: Generic, fates: &[Fate]) -> Generic {
     let op = structured(rw, old);
     let operands = indexed_operands(rw, &op);

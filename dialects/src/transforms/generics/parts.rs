@@ -22,11 +22,16 @@ pub(crate) fn indexed_operands(ir: &Ir, op: &Structured) -> Vec<Indexed> {
     op.operands(ir).iter().copied().zip(op.indexing_maps().iter().copied()).collect()
 }
 
+/// The loops that are subscripts by themselves in `map`.
+pub(crate) fn loops_of(map: AffineMap) -> impl Iterator<Item = usize> {
+    map.results().iter().filter_map(|expr| expr.as_dim())
+}
+
 /// Whether each of that many `loops` is a subscript by itself in one of the `maps`. Only such a
 /// subscript says how often its loop runs.
 pub(crate) fn gives_all_extents(maps: impl IntoIterator<Item = AffineMap>, loops: usize) -> bool {
     let mut is_given = vec![false; loops];
-    for dim in maps.into_iter().flat_map(|map| map.results()).filter_map(|expr| expr.as_dim()) {
+    for dim in maps.into_iter().flat_map(loops_of) {
         is_given[dim] = true;
     }
     !is_given.contains(&false)

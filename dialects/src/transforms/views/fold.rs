@@ -11,14 +11,15 @@
 
 use transform_ir::prelude::*;
 
+use super::layout::Layout;
 use crate::affine::{DelinearizeIndex, LinearizeIndex};
 use crate::analysis::bounds::{self, Bounds, Linear};
+use crate::arith;
 use crate::interfaces::{IndexedAccess, Span};
 use crate::memref::{self, CollapseShape, ExpandShape, SubView};
 use crate::tensor::shape_of;
 use crate::transforms::indexing::{Part, as_values};
 use crate::vector::{self, TransferRead, TransferWrite};
-use crate::{arith, views::layout::Layout};
 
 /// Makes loads, stores and transfers through a subview or reshape go to the buffer behind it, and
 /// makes one subview of two.
@@ -39,12 +40,15 @@ fn access_source(access: Implementing<dyn IndexedAccess>, rw: &mut Rewriter) -> 
     let op = access.op();
     let view = access.addressed(rw).defining_op(rw).ok_or("the buffer is no view")?;
     rw.position_before(vector::outside_mask(rw, op));
+    // Some transfers could do without their views but keep them, as schedules know them to in `mlir-opt`.
+    let read = op.cast::<TransferRead>(rw);
+    let is_write = op.is::<TransferWrite>(rw);
     if let Some(subview) = view.cast::<SubView>(rw) {
+        let is_transfer = read.is_some() || is_write;
+        require!(!is_transfer || subview.slice(rw).has_unit_strides(rw), "the view has strides");
         return through_subview(rw, &*access, subview);
     }
-    // Schedules count on these transfers keeping their reshapes, as they do in `mlir-opt`.
-    let read = op.cast::<TransferRead>(rw);
-    require!(!op.is::<TransferWrite>(rw), "a transfer writes only through subviews");
+    require!(!is_write, "a transfer writes only through subviews");
     if let Some(expand) = view.cast::<ExpandShape>(rw) {
         let is_plain = read.is_none_or(|read| read.permutation_map(rw).is_minor_identity());
         require!(is_plain, "the transfer permutes or repeats dimensions");

@@ -91,7 +91,7 @@ impl Layout {
                 offset + AffineExpr::symbol(inputs.len()) * AffineExpr::symbol(inputs.len() + 1);
             inputs.extend([offsets[dim], stride]);
         }
-        let dropped = view.dropped_dims(rw);
+        let dropped = view.dropped_source_dims(rw);
         Self {
             base: self.base,
             offset: evaluate(rw, offset, &[], &inputs),

@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @staged(%from: memref<?xf32>, %n: index, %first: index, %step: index) {
   %stage = memref.alloc(%n) {alignment = 64} : memref<?xf32>
@@ -21,7 +21,9 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-func.func private @use(memref<4xf32>)
+func.func private @use(%m: memref<4xf32>) {
+  return
+}
 
 func.func @passed_on(%from: memref<4xf32>) {
   // expected-note @below {{target op}}

@@ -1,4 +1,4 @@
-// RUN: --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --split-input-file --mlir-print-local-scope
+// RUN: --linalg-generalize-named-ops --linalg-fuse-elementwise-ops --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @through_a_reshape(%a: tensor<2x3xf32>, %e: tensor<2x3xf32>, %b: tensor<6xf32>) -> tensor<6xf32> {
   %x = linalg.exp ins(%a : tensor<2x3xf32>) outs(%e : tensor<2x3xf32>) -> tensor<2x3xf32>

@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 // The first init holds the input only until it is updated, so the body goes on reading the input.
 func.func @repeated(%a: tensor<4xf32>, %b: tensor<4x3xf32>, %unused: tensor<4xf32>) -> tensor<4xf32> {

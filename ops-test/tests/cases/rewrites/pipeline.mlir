@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @f(%a: memref<16xf32> {llvm.noalias}, %b: memref<16xf32>, %x: f32) -> f32 {
   %c1 = arith.constant 1 : index

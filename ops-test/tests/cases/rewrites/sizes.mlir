@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @pad(%t: tensor<5xf32>, %n: index, %x: f32, %m: memref<99xf32>) {
   %c2 = arith.constant 2 : index
@@ -64,7 +64,10 @@ module attributes {transform.with_named_sequence} {
 
 // -----
 
-func.func private @lane() -> index
+func.func private @lane() -> index {
+  %last = arith.constant 31 : index
+  return %last : index
+}
 
 func.func @bounded() -> (index, index) {
   %lane = call @lane() : () -> index

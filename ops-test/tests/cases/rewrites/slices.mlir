@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @strided_slice_of_slice(%t: tensor<32x4xf32>, %i: index) -> tensor<3xf32> {
   %a = tensor.extract_slice %t[%i, 2] [8, 1] [3, 1] : tensor<32x4xf32> to tensor<8xf32>

@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @concat(%a: tensor<2x?xi8>, %none: tensor<2x0xi8>, %b: tensor<2x3xi8>) -> tensor<2x?xi8> {
   %r = tensor.concat dim(1) %a, %b, %none : (tensor<2x?xi8>, tensor<2x3xi8>, tensor<2x0xi8>) -> tensor<2x?xi8>
@@ -49,6 +49,7 @@ func.func @padded_constant() -> tensor<3x3xi8> {
 func.func @too_large_to_list(%x: i8) -> tensor<4000000001xi8> {
   %t = arith.constant dense<1> : tensor<1xi8>
   %nine = arith.constant 9 : i8
+  // expected-warning @below {{skipped @too_large_to_list}}
   %r = tensor.pad %t low[0] high[4000000000] {
   ^bb0(%i: index):
     tensor.yield %nine : i8

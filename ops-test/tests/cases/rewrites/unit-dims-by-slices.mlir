@@ -1,4 +1,4 @@
-// RUN: --linalg-fold-unit-extent-dims=use-rank-reducing-slices --split-input-file --mlir-print-local-scope
+// RUN: --linalg-fold-unit-extent-dims=use-rank-reducing-slices --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @one_row(%t: tensor<5x?xf32>, %n: index, %init: tensor<1x?xf32>) -> tensor<1x?xf32> {
   %row = tensor.extract_slice %t[3, 0] [1, %n] [1, 1] : tensor<5x?xf32> to tensor<1x?xf32>

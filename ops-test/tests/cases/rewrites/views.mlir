@@ -1,4 +1,4 @@
-// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --split-input-file --mlir-print-local-scope
+// RUN: --transform-interpreter --erase-schedule --verify-diagnostics --check-meaning --max-inputs=12 --split-input-file --mlir-print-local-scope
 
 func.func @chain(%m: memref<6x8xf32>, %i: index, %j: index) -> f32 {
   %flat = memref.collapse_shape %m [[0, 1]] : memref<6x8xf32> into memref<48xf32>
