@@ -3,74 +3,73 @@
 use indexmap::IndexSet;
 use transform_ir::prelude::*;
 
+use super::loop_bounds::simplify_with_loop_bounds;
 use super::{ValueMap, syntax, validity};
 
-/// Declares an op that holds a map and takes its inputs as operands.
-macro_rules! map_ops {
-    ($($(#[$doc:meta])* $op:ident = $name:tt,)*) => {$(
-        $(#[$doc])*
-        #[op(name = $name, custom_syntax, traits(NoMemoryEffect, SpeculatableIfReached))]
-        pub struct $op {
-            /// The map.
-            #[attr] map: AffineMap,
-            /// The values of the map's dimensions, then of its symbols.
-            #[operand] inputs: Vec<Index>,
-            /// The outcome.
-            #[result] output: Index,
-        }
-
-        impl $op {
-            /// Creates the op as given, with nothing composed or folded.
-            pub fn build(rw: &mut Rewriter, map: &ValueMap) -> Self {
-                Self::from_op_unchecked(create(rw, Self::op_name(), map))
-            }
-
-            /// The map with its operands.
-            pub fn value_map(self, ir: &Ir) -> ValueMap {
-                ValueMap::new(self.map(ir), self.inputs(ir))
-            }
-        }
-
-        impl Syntax for $op {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                let ValueMap { map, operands } = syntax::parse_applied_map(p)?;
-                state.set_attr("map", Attr::affine_map(map));
-                state.operands.extend(operands);
-                state.result_types.push(Type::index());
-                p.parse_attr_dict(state)
-            }
-
-            fn print(&self, p: &mut OpPrinter) {
-                let (map, inputs) = (self.map(p.ir()), self.inputs(p.ir()));
-                p.write(" ");
-                syntax::print_applied(p, Attr::affine_map(map), map.num_dims(), inputs);
-                p.print_attr_dict(**self, &["map"]);
-            }
-        }
-    )*};
-}
-
-map_ops! {
+/// An op that holds a map and takes its inputs as operands.
+#[op(custom_syntax, traits(NoMemoryEffect, SpeculatableIfReached))]
+#[members(
     /// The one result of an affine map.
-    Apply = "affine.apply",
+    Apply(name = "affine.apply"),
     /// The least of the results of an affine map.
-    Min = "affine.min",
+    Min(name = "affine.min"),
     /// The greatest of the results of an affine map.
-    Max = "affine.max",
+    Max(name = "affine.max"),
+)]
+pub struct MapOp {
+    /// The map.
+    #[attr]
+    map: AffineMap,
+    /// The values of the map's dimensions, then of its symbols.
+    #[operand]
+    inputs: Vec<Index>,
+    /// The outcome.
+    #[result]
+    output: Index,
 }
 
-fn create(rw: &mut Rewriter, name: OpName, map: &ValueMap) -> Op {
-    let state = OpState::new(name, rw.location()).attr("map", Attr::affine_map(map.map));
-    rw.create(state.operands(&map.operands).results([Type::index()]))
-}
-
-/// Gives `op` another map and operands, and returns whether they differ from `old`.
-fn update(rw: &mut Rewriter, op: Op, old: &ValueMap, new: &ValueMap) -> bool {
-    if new != old {
-        rw.set_attr(op, "map", Attr::affine_map(new.map));
-        rw.set_operands(op, &new.operands);
+#[for_ops(MapOp::*)]
+impl Self {
+    /// Creates the op as given, with nothing composed or folded.
+    pub fn build(rw: &mut Rewriter, map: &ValueMap) -> Self {
+        Self::create(rw, map.map, &map.operands)
     }
-    new != old
+}
+
+#[for_ops(MapOp, MapOp::*)]
+impl Self {
+    /// The map with its operands.
+    pub fn value_map(self, ir: &Ir) -> ValueMap {
+        ValueMap::new(self.map(ir), self.inputs(ir))
+    }
+}
+
+impl MapOp {
+    /// Gives the op another map and operands, and returns whether they differ from `old`.
+    fn update(self, rw: &mut Rewriter, old: &ValueMap, new: &ValueMap) -> bool {
+        if new != old {
+            self.set_map(rw, new.map);
+            self.set_inputs(rw, &new.operands);
+        }
+        new != old
+    }
+}
+
+impl Syntax for MapOp {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let ValueMap { map, operands } = syntax::parse_applied_map(p)?;
+        state.set(Self::MAP_ATTR, map);
+        state.operands.extend(operands);
+        state.result_types.push(Type::index());
+        p.parse_attr_dict(state)
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        let map = self.map(p.ir());
+        p.write(" ");
+        syntax::print_applied(p, Attr::affine_map(map), map.num_dims(), self.inputs(p.ir()));
+        p.print_attr_dict(**self, &[Self::MAP_ATTR.name()]);
+    }
 }
 
 /// The one result of `map`, if it is an operand or a constant.
@@ -91,23 +90,14 @@ pub fn apply_folded(rw: &mut Rewriter, map: AffineMap, operands: &[OpFoldResult]
 
 /// The least result of `map` on `operands`, composed and folded as by [`apply_folded`].
 pub fn min_folded(rw: &mut Rewriter, map: AffineMap, operands: &[OpFoldResult]) -> OpFoldResult {
-    build_extremum(rw, Min::op_name(), map, operands)
+    let map = ValueMap::from_mixed(map, operands).compose_each(rw);
+    fold_extremum(Min::op_name(), &map).unwrap_or_else(|| Min::build(rw, &map).output(rw).into())
 }
 
 /// The greatest result of `map` on `operands`, composed and folded as by [`apply_folded`].
 pub fn max_folded(rw: &mut Rewriter, map: AffineMap, operands: &[OpFoldResult]) -> OpFoldResult {
-    build_extremum(rw, Max::op_name(), map, operands)
-}
-
-fn build_extremum(
-    rw: &mut Rewriter,
-    name: OpName,
-    map: AffineMap,
-    operands: &[OpFoldResult],
-) -> OpFoldResult {
     let map = ValueMap::from_mixed(map, operands).compose_each(rw);
-    fold_extremum(name, &map)
-        .unwrap_or_else(|| OpFoldResult::Value(create(rw, name, &map).result(rw, 0)))
+    fold_extremum(Max::op_name(), &map).unwrap_or_else(|| Max::build(rw, &map).output(rw).into())
 }
 
 fn fold_extremum(name: OpName, map: &ValueMap) -> Option<OpFoldResult> {
@@ -142,24 +132,25 @@ impl Fold for Apply {
     }
 }
 
-impl Canonicalize for Apply {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let old = self.value_map(rw);
-        let new = super::loop_bounds::simplify_with_loop_bounds(&old.simplify(rw), rw);
-        update(rw, **self, &old, &new)
-    }
+pub(super) const IS_SIMPLE: &str = "its map is as simple as it gets";
+
+/// Writes constants, and the ops that compute its operands, into the map, and simplifies that.
+#[pattern(canonicalizes, on(Apply))]
+fn simplify_applied_map(apply: MapOp, rw: &mut Rewriter) -> Matched {
+    let old = apply.value_map(rw);
+    let new = simplify_with_loop_bounds(&old.simplify(rw), rw);
+    require!(apply.update(rw, &old, &new), "{IS_SIMPLE}");
+    Ok(())
 }
 
 /// The results of `map`, with those of the ops called `name` in place of the ones that are such an op.
 fn merge_nested(name: OpName, map: &ValueMap, ir: &Ir) -> ValueMap {
-    let (mut kept, mut parts) = (Vec::new(), Vec::new());
+    let mut kept = Vec::new();
+    let mut parts = Vec::new();
     for &result in map.map.results() {
-        let producer = map.operand_of(result).and_then(|value| value.defining_op(ir));
-        match producer
-            .filter(|op| op.name(ir) == name)
-            .and_then(|op| Some((op, op.attr(ir, "map")?.as_affine_map()?)))
-        {
-            Some((op, nested)) => parts.push(ValueMap::new(nested, op.operands(ir))),
+        let producer = map.operand_of(result).and_then(|value| value.defined_by::<MapOp>(ir));
+        match producer.filter(|op| op.name(ir) == name) {
+            Some(nested) => parts.push(nested.value_map(ir)),
             None => kept.push(result),
         }
     }
@@ -191,51 +182,52 @@ fn coefficients(expr: AffineExpr, map: AffineMap) -> Option<Vec<i64>> {
     Some(row)
 }
 
-fn canonicalize_extremum(rw: &mut Rewriter, op: Op, old: &ValueMap) -> bool {
-    let simple = merge_nested(op.name(rw), old, rw).simplify(rw);
-    let simple = super::loop_bounds::simplify_with_loop_bounds(&simple, rw);
-    let mut results: Vec<_> =
-        simple.map.results().iter().copied().collect::<IndexSet<_>>().into_iter().collect();
+/// Merges nested extrema of one kind, simplifies the results, and lists each once and in a fixed order,
+/// so that equal extrema look alike. One of a single result is an `affine.apply`.
+#[pattern(canonicalizes, on(Min, Max))]
+fn simplify_extremum(op: MapOp, rw: &mut Rewriter) -> Matched {
+    let old = op.value_map(rw);
+    let simple = merge_nested(op.name(rw), &old, rw).simplify(rw);
+    let simple = simplify_with_loop_bounds(&simple, rw);
+    let distinct: IndexSet<_> = simple.map.results().iter().copied().collect();
+    let mut results = Vec::from_iter(distinct);
     if results.iter().all(|&result| coefficients(result, simple.map).is_some()) {
         results.sort_by_cached_key(|&result| coefficients(result, simple.map));
     }
     let new = simple.with_results(&results);
     if results.len() > 1 {
-        return update(rw, op, old, &new);
+        require!(op.update(rw, &old, &new), "{IS_SIMPLE}");
+        return Ok(());
     }
     let apply = Apply::build(rw, &new);
     rw.replace_op_with(op, apply);
-    true
+    Ok(())
 }
 
-macro_rules! extremum_hooks {
-    ($($op:ident),*) => {$(
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                validity::verify_count(**self, ir, self.map(ir), self.inputs(ir))?;
-                ensure!(!self.map(ir).results().is_empty(), self, ir, "needs a map with at least one result");
-                Ok(())
-            }
-        }
-
-        impl Fold for $op {
-            fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-                let old = self.value_map(rw);
-                let fold = |&result: &AffineExpr| old.evaluate(result, rw).map_or(result, AffineExpr::constant);
-                let new = old.with_results(&old.map.results().iter().map(fold).collect::<Vec<_>>());
-                match fold_extremum(Self::op_name(), &new) {
-                    None if update(rw, **self, &old, &new) => FoldResult::InPlace,
-                    folded => folded.into(),
-                }
-            }
-        }
-
-        impl Canonicalize for $op {
-            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-                canonicalize_extremum(rw, **self, &self.value_map(rw))
-            }
-        }
-    )*};
+#[for_ops(Min, Max)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        validity::verify_count(**self, ir, self.map(ir), self.inputs(ir))?;
+        ensure!(
+            !self.map(ir).results().is_empty(),
+            self,
+            ir,
+            "needs a map with at least one result"
+        );
+        Ok(())
+    }
 }
 
-extremum_hooks!(Min, Max);
+#[for_ops(Min, Max)]
+impl Fold for Self {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let old = self.value_map(rw);
+        let fold =
+            |&result: &AffineExpr| old.evaluate(result, rw).map_or(result, AffineExpr::constant);
+        let new = old.with_results(&old.map.results().iter().map(fold).collect::<Vec<_>>());
+        match fold_extremum(Self::op_name(), &new) {
+            None if MapOp::from(*self).update(rw, &old, &new) => FoldResult::InPlace,
+            folded => folded.into(),
+        }
+    }
+}

@@ -77,7 +77,7 @@ impl Syntax for If {
         let set = condition
             .as_integer_set()
             .ok_or_else(|| p.error_at(start, "expected an integer set"))?;
-        state.set_attr("condition", condition);
+        state.set(Self::CONDITION_ATTR, set);
         state.operands.extend(syntax::parse_map_operands(p, set.num_dims())?);
         state.result_types.extend(p.parse_optional_arrow_types()?);
         flow::parse_then_else(p, state, Yield::NAME)
@@ -115,19 +115,21 @@ impl Fold for If {
             rw,
             IntegerSet::new(map.num_dims(), map.num_symbols(), map.results(), equalities),
         );
-        rw.set_operands(*self, &new.operands);
+        self.set_inputs(rw, &new.operands);
         FoldResult::InPlace
     }
 }
 
-impl Canonicalize for If {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        match self.outcome(rw) {
-            Some(holds) => {
-                flow::replace_with_region(rw, **self, usize::from(!holds));
-                true
-            }
-            None => flow::erase_empty_else(rw, **self),
-        }
-    }
+/// A branch whose constraints are constants is the region that they choose.
+#[pattern(canonicalizes)]
+fn inline_decided_branch(branch: If, rw: &mut Rewriter) -> Matched {
+    let holds = branch.outcome(rw).ok_or("its condition is not constant")?;
+    flow::replace_with_region(rw, *branch, usize::from(!holds));
+    Ok(())
+}
+
+/// An `else` block that does nothing need not be there.
+#[pattern(canonicalizes)]
+fn erase_idle_else(branch: If, rw: &mut Rewriter) -> Matched {
+    flow::erase_empty_else(rw, *branch, branch.else_region(rw))
 }

@@ -6,7 +6,7 @@
 use transform_ir::prelude::*;
 
 use super::ValueMap;
-use super::memory::verify_access;
+use super::memory::{cast_source, verify_access};
 use super::syntax::{self, Access};
 
 /// How one of the two ops is laid out: accesses, followed by counts.
@@ -91,38 +91,48 @@ impl Layout {
     }
 }
 
-macro_rules! dma_ops {
-    ($($(#[$doc:meta])* $op:ident = $name:tt $layout:ident,)*) => {$(
-        $(#[$doc])*
-        #[op(name = $name, custom_syntax, no_create)]
-        pub struct $op {
-            /// Each buffer with the inputs of its map, and then the counts.
-            #[operand] inputs: Vec<AnyType>,
-        }
-
-        impl Syntax for $op {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                $layout.parse(p, state)
-            }
-
-            fn print(&self, p: &mut OpPrinter) {
-                $layout.print(**self, p);
-            }
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                $layout.verify(**self, ir)
-            }
-        }
-    )*};
+/// One end of an asynchronous copy.
+#[op(custom_syntax, no_create)]
+#[members(
+    /// Starts copying elements from one buffer to another, and signals a tag when done.
+    DmaStart(name = "affine.dma_start", layout = START),
+    /// Waits for the copy that signals a tag. No effects are declared, so nothing moves across it.
+    DmaWait(name = "affine.dma_wait", layout = WAIT),
+)]
+pub struct Dma {
+    /// Each buffer with the inputs of its map, and then the counts.
+    #[operand]
+    inputs: Vec<AnyType>,
+    #[constant]
+    layout: Layout,
 }
 
-dma_ops! {
-    /// Starts copying elements from one buffer to another, and signals a tag when done.
-    DmaStart = "affine.dma_start" START,
-    /// Waits for the copy that signals a tag. No effects are declared, so nothing moves across it.
-    DmaWait = "affine.dma_wait" WAIT,
+impl Syntax for Dma {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        Self::layout_of(state.name).parse(p, state)
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        self.layout().print(**self, p);
+    }
+}
+
+impl Verify for Dma {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        self.layout().verify(**self, ir)
+    }
+}
+
+impl Fold for Dma {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let uncast = |&input: &Value| cast_source(rw, input).unwrap_or(input);
+        let inputs: Vec<Value> = self.inputs(rw).iter().map(uncast).collect();
+        if inputs == self.inputs(rw) {
+            return FoldResult::Unchanged;
+        }
+        self.set_inputs(rw, &inputs);
+        FoldResult::InPlace
+    }
 }
 
 impl MemoryEffects for DmaStart {

@@ -42,10 +42,10 @@ pub struct For {
 }
 
 fn add_header(state: &mut OpState, lower: &ValueMap, upper: &ValueMap, step: i64, inits: &[Value]) {
-    state.set_attr("lowerBoundMap", Attr::affine_map(lower.map));
-    state.set_attr("upperBoundMap", Attr::affine_map(upper.map));
-    state.set_attr("step", Attr::index(step));
-    flow::add_operand_groups(state, &[&lower.operands, &upper.operands, inits]);
+    state.set(For::LOWER_BOUND_MAP_ATTR, lower.map);
+    state.set(For::UPPER_BOUND_MAP_ATTR, upper.map);
+    state.set(For::STEP_ATTR_ATTR, step);
+    state.set_operand_fields(&[&lower.operands, &upper.operands, inits]);
 }
 
 impl For {
@@ -87,9 +87,11 @@ impl For {
 
     /// Changes the bounds and the step.
     pub fn set_range(self, rw: &mut Rewriter, lower: &ValueMap, upper: &ValueMap, step: i64) {
-        let mut state = OpState::new(Self::op_name(), rw.location());
-        add_header(&mut state, lower, upper, step, self.inits(rw));
-        flow::update(rw, *self, state);
+        self.set_lower_bound_map(rw, lower.map);
+        self.set_lower_bound_operands(rw, &lower.operands);
+        self.set_upper_bound_map(rw, upper.map);
+        self.set_upper_bound_operands(rw, &upper.operands);
+        self.set_step_attr(rw, step);
     }
 
     /// The loop's one block.
@@ -200,7 +202,7 @@ impl Syntax for For {
         p.print_region(self.body_region(ir), false, !self.inits(ir).is_empty());
         p.print_attr_dict(
             **self,
-            &["lowerBoundMap", "upperBoundMap", "step", "operandSegmentSizes"],
+            &["lowerBoundMap", "upperBoundMap", "step", OpState::OPERAND_SEGMENTS],
         );
     }
 }
@@ -262,12 +264,12 @@ impl Fold for For {
         if let Some(results) = self.trivial_results(rw).filter(|results| !results.is_empty()) {
             return FoldResult::Replaced(results.into_iter().map(OpFoldResult::Value).collect());
         }
-        let old = (self.lower_bound(rw), self.upper_bound(rw));
-        let new = (simplify_bound(&old.0, rw, i64::max), simplify_bound(&old.1, rw, i64::min));
-        if new == old {
+        let lower = simplify_bound(&self.lower_bound(rw), rw, i64::max);
+        let upper = simplify_bound(&self.upper_bound(rw), rw, i64::min);
+        if lower == self.lower_bound(rw) && upper == self.upper_bound(rw) {
             return FoldResult::Unchanged;
         }
-        self.set_range(rw, &new.0, &new.1, self.step(rw));
+        self.set_range(rw, &lower, &upper, self.step(rw));
         FoldResult::InPlace
     }
 }

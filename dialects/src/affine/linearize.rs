@@ -2,9 +2,8 @@
 
 use transform_ir::prelude::*;
 
-use crate::arith;
 use crate::interfaces::flow;
-use crate::slice::{same_index, same_indices, split_mixed_list};
+use crate::slice::split_mixed_list;
 
 /// Splits a flat index into digits, most significant first.
 ///
@@ -63,7 +62,7 @@ impl AttrValue for Disjoint {
 
 fn parse_basis(p: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Value>> {
     let (statics, dynamics) = split_mixed_list(&flow::parse_mixed_tuple(p)?);
-    state.set_attr("static_basis", Attr::i64_array(&statics));
+    state.set(LinearizeIndex::STATIC_BASIS_ATTR, statics);
     p.parse_attr_dict(state)?;
     p.expect(":")?;
     state.result_types.extend(p.parse_type_list()?);
@@ -73,18 +72,12 @@ fn parse_basis(p: &mut OpParser, state: &mut OpState) -> ParseResult<Vec<Value>>
 fn print_basis(p: &mut OpPrinter, op: Op, keyword: &str, basis: &[OpFoldResult]) {
     let ir = p.ir();
     flow::print_mixed_tuple(p, keyword, basis);
-    p.print_attr_dict(op, &["static_basis", "disjoint", "operandSegmentSizes"]);
+    p.print_attr_dict(op, &["static_basis", "disjoint", OpState::OPERAND_SEGMENTS]);
     p.write(" : ");
     p.print_value_types(op.results(ir));
 }
 
-fn verify_basis(
-    op: Op,
-    ir: &Ir,
-    digits: usize,
-    statics: &[i64],
-    dynamics: &[Value],
-) -> VerifyResult {
+fn verify_basis(op: Op, ir: &Ir, digits: usize, statics: &[i64]) -> VerifyResult {
     let fits = digits == statics.len() || digits == statics.len() + 1;
     ensure!(
         fits,
@@ -92,13 +85,11 @@ fn verify_basis(
         ir,
         "needs a basis element for each of its {digits} indices, except possibly the first"
     );
-    let holes = statics.iter().filter(|&&extent| extent == DYNAMIC).count();
-    ensure!(holes == dynamics.len(), op, ir, "needs {holes} dynamic basis elements");
     Ok(())
 }
 
 /// The basis with its positive constants as attributes.
-fn fold_basis(basis: &[OpFoldResult], ir: &Ir) -> Vec<OpFoldResult> {
+pub(super) fn fold_basis(basis: &[OpFoldResult], ir: &Ir) -> Vec<OpFoldResult> {
     let fold = |&extent: &OpFoldResult| {
         extent.constant_int(ir).filter(|&extent| extent > 0).map_or(extent, OpFoldResult::index)
     };
@@ -106,29 +97,8 @@ fn fold_basis(basis: &[OpFoldResult], ir: &Ir) -> Vec<OpFoldResult> {
 }
 
 /// The extents of all digits but the first.
-fn inner_extents(basis: &[OpFoldResult], digits: usize) -> &[OpFoldResult] {
+pub(super) fn inner_extents(basis: &[OpFoldResult], digits: usize) -> &[OpFoldResult] {
     &basis[basis.len() - digits.saturating_sub(1)..]
-}
-
-/// More digits of two or more values each than this do not fit one index.
-const MAX_MERGED_DIGITS: usize = 64;
-
-/// The product of extents that are all positive constants.
-fn product(extents: &[OpFoldResult], ir: &Ir) -> Option<i64> {
-    let positive = |extent: &OpFoldResult| extent.constant_int(ir).filter(|&extent| extent > 0);
-    extents.iter().try_fold(1, |product: i64, extent| product.checked_mul(positive(extent)?))
-}
-
-/// Whether each digit's extent is the constant 1.
-fn unit_digits(basis: &[OpFoldResult], digits: usize, ir: &Ir) -> Vec<bool> {
-    let unbounded = std::iter::repeat_n(false, digits - basis.len());
-    unbounded.chain(basis.iter().map(|extent| extent.constant_int(ir) == Some(1))).collect()
-}
-
-/// The items whose flag is not set. The flags are aligned with the end of the items.
-fn without<T: Copy>(items: &[T], dropped: &[bool]) -> Vec<T> {
-    let flags = &dropped[dropped.len() - items.len()..];
-    items.iter().zip(flags).filter(|(_, dropped)| !**dropped).map(|(&item, _)| item).collect()
 }
 
 impl DelinearizeIndex {
@@ -161,7 +131,7 @@ impl Verify for DelinearizeIndex {
         let statics = self.static_basis(ir);
         let is_positive = statics.iter().all(|&extent| extent > 0 || extent == DYNAMIC);
         ensure!(is_positive, self, ir, "no basis element may be statically non-positive");
-        verify_basis(**self, ir, self.results(ir).len(), statics, self.dynamic_basis(ir))
+        verify_basis(**self, ir, self.results(ir).len(), statics)
     }
 }
 
@@ -187,65 +157,6 @@ impl Fold for DelinearizeIndex {
     }
 }
 
-impl DelinearizeIndex {
-    /// The digits, if the last ones together are the last digit that the index was made from.
-    fn cancel_last_digit(self, rw: &mut Rewriter) -> Option<Vec<Value>> {
-        let source = self
-            .linear_index(rw)
-            .defined_by::<LinearizeIndex>(rw)
-            .filter(|it| it.disjoint(rw).0)?;
-        let (mut digits, mut joined_basis) = (source.multi_index(rw).to_vec(), source.basis(rw));
-        let (count, mut basis) = (self.results(rw).len(), self.basis(rw));
-        let (digit, extent) = (digits.pop().filter(|_| !digits.is_empty())?, joined_basis.pop()?);
-        let extents = inner_extents(&basis, count);
-        let spans_digit = |&length: &usize| match &extents[extents.len() - length..] {
-            &[only] => same_index(rw, only, extent),
-            several => product(several, rw).is_some_and(|it| extent.constant_int(rw) == Some(it)),
-        };
-        let length = (1..=extents.len().min(MAX_MERGED_DIGITS)).find(spans_digit)?;
-        let last_basis = basis.split_off(basis.len() - length);
-        let rest = LinearizeIndex::build(rw, &digits, &joined_basis, true).linear_index(rw);
-        let first = Self::build(rw, rest, &basis, count - length);
-        let last = Self::build(rw, digit, &last_basis, length);
-        Some(first.results(rw).chain(last.results(rw)).collect())
-    }
-}
-
-impl Canonicalize for DelinearizeIndex {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (index, count, basis) = (self.linear_index(rw), self.results(rw).len(), self.basis(rw));
-        if let Some(source) =
-            index.defined_by::<LinearizeIndex>(rw).filter(|source| source.disjoint(rw).0)
-            && source.multi_index(rw).len() == count
-            && inner_extents(&source.basis(rw), count) == inner_extents(&basis, count)
-        {
-            let digits = source.multi_index(rw).to_vec();
-            rw.replace_op(*self, &digits);
-            return true;
-        }
-        if let Some(digits) = self.cancel_last_digit(rw) {
-            rw.replace_op(*self, &digits);
-            return true;
-        }
-        let is_unit = unit_digits(&basis, count, rw);
-        let kept = fold_basis(&without(&basis, &is_unit), rw);
-        if kept == basis {
-            return false;
-        }
-        let remaining = count - (basis.len() - kept.len());
-        let mut digits = match remaining {
-            0 => Vec::new(),
-            _ => Self::build(rw, index, &kept, remaining).results(rw).to_vec(),
-        };
-        let zero = arith::constant_index(rw, 0);
-        for position in (0..count).filter(|&position| is_unit[position]) {
-            digits.insert(position, zero);
-        }
-        rw.replace_op(*self, &digits);
-        true
-    }
-}
-
 impl LinearizeIndex {
     /// Creates the op. `basis` has as many elements as `digits`, or one fewer.
     pub fn build(
@@ -264,13 +175,13 @@ impl LinearizeIndex {
 impl Syntax for LinearizeIndex {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         if p.eat_keyword("disjoint") {
-            state.set_attr("disjoint", Attr::unit());
+            state.set(Self::DISJOINT_ATTR, Disjoint(true));
         }
         let digits = p.parse_delimited_operands("[", "]")?;
         let digits = p.resolve_each(&digits, Type::index())?;
         p.expect_keyword("by")?;
         let dynamics = parse_basis(p, state)?;
-        flow::add_operand_groups(state, &[&digits, &dynamics]);
+        state.set_operand_fields(&[&digits, &dynamics]);
         Ok(())
     }
 
@@ -285,13 +196,7 @@ impl Syntax for LinearizeIndex {
 
 impl Verify for LinearizeIndex {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_basis(
-            **self,
-            ir,
-            self.multi_index(ir).len(),
-            self.static_basis(ir),
-            self.dynamic_basis(ir),
-        )
+        verify_basis(**self, ir, self.multi_index(ir).len(), self.static_basis(ir))
     }
 }
 
@@ -314,62 +219,5 @@ impl Fold for LinearizeIndex {
             index?.checked_mul(extent.constant_int(rw)?)?.checked_add(digit.constant_int(rw)?)
         };
         rest.iter().zip(extents).fold(first.constant_int(rw), append).map(Attr::index).into()
-    }
-}
-
-impl LinearizeIndex {
-    /// If the digit at `second` and the one before it were split from each other, never splits them.
-    fn rejoin_digits(self, rw: &mut Rewriter, second: usize) -> Option<()> {
-        let pair = [second - 1, second].map(|digit| self.multi_index(rw)[digit]);
-        let source = pair[0].defined_by::<DelinearizeIndex>(rw)?;
-        let mut parts = source.results(rw).to_vec();
-        let at = parts.windows(2).position(|it| it == pair)?;
-        let (mut digits, mut basis, mut split_basis) =
-            (self.multi_index(rw).to_vec(), self.basis(rw), source.basis(rw));
-        let start = (second - 1).checked_sub(digits.len() - basis.len())?;
-        let split_start = at.checked_sub(parts.len() - split_basis.len())?;
-        let extents = basis[start..start + 2].to_vec();
-        let merged = [OpFoldResult::index(product(&extents, rw)?)];
-        if !same_indices(rw, &extents, &split_basis[split_start..split_start + 2]) {
-            return None;
-        }
-        basis.splice(start..start + 2, merged);
-        split_basis.splice(split_start..split_start + 2, merged);
-        let joined = rw.at(InsertPoint::Before(*source), |rw| {
-            let index = source.linear_index(rw);
-            parts = DelinearizeIndex::build(rw, index, &split_basis, parts.len() - 1)
-                .results(rw)
-                .to_vec();
-            let joined = parts[at];
-            parts.splice(at..=at, DelinearizeIndex::build(rw, joined, &extents, 2).results(rw));
-            joined
-        });
-        digits.splice(second - 1..=second, [joined]);
-        let disjoint = self.disjoint(rw).0;
-        let simpler = Self::build(rw, &digits, &basis, disjoint);
-        rw.replace_op_with(*self, simpler);
-        rw.replace_op(*source, &parts);
-        Some(())
-    }
-}
-
-impl Canonicalize for LinearizeIndex {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (digits, basis, disjoint) =
-            (self.multi_index(rw).to_vec(), self.basis(rw), self.disjoint(rw).0);
-        let mut is_dropped = unit_digits(&basis, digits.len(), rw);
-        for (is_dropped, digit) in is_dropped.iter_mut().zip(&digits) {
-            *is_dropped &= disjoint || digit.constant_int(rw) == Some(0);
-        }
-        if digits.len() > 1 && digits[0].constant_int(rw) == Some(0) {
-            is_dropped[0] = true;
-        }
-        let kept = fold_basis(&without(&basis, &is_dropped), rw);
-        if kept == basis && !is_dropped.contains(&true) {
-            return (1..digits.len()).any(|second| self.rejoin_digits(rw, second).is_some());
-        }
-        let simpler = Self::build(rw, &without(&digits, &is_dropped), &kept, disjoint);
-        rw.replace_op_with(*self, simpler);
-        true
     }
 }

@@ -2,6 +2,8 @@
 
 use transform_ir::prelude::*;
 
+use super::apply::IS_SIMPLE;
+use super::loop_bounds::simplify_with_loop_bounds;
 use super::syntax::{self, Access};
 use super::{ValueMap, validity};
 use crate::interfaces::{ViewLike, Viewed};
@@ -57,7 +59,7 @@ fn verify_element(op: Op, ir: &Ir, memref: Value, value: Value, is_vector: bool)
 }
 
 /// The ranked buffer of which `buffer` only changes the type, in the same memory space.
-fn cast_source(ir: &Ir, buffer: Value) -> Option<Value> {
+pub(super) fn cast_source(ir: &Ir, buffer: Value) -> Option<Value> {
     let cast = buffer.defining_op(ir).filter(|op| op.has_trait(ir, Trait::CastLike))?;
     let Viewed::Same(source) = cast.interface::<dyn ViewLike>(ir)?.viewed(ir, buffer) else {
         return None;
@@ -66,124 +68,166 @@ fn cast_source(ir: &Ir, buffer: Value) -> Option<Value> {
     (ty.is_ranked_memref() && ty.memory_space() == buffer.ty(ir).memory_space()).then_some(source)
 }
 
-/// Simplifies the subscripts, which follow the operand number `memref`, and looks through a cast of that.
-fn simplify_access(rw: &mut Rewriter, op: Op, memref: usize, map: AffineMap) -> bool {
-    let mut operands = op.operands(rw).to_vec();
-    let old = ValueMap { map, operands: operands.split_off(memref + 1) };
-    let new = super::loop_bounds::simplify_with_loop_bounds(&old.simplify(rw), rw);
-    let source = cast_source(rw, operands[memref]);
-    if new == old && source.is_none() {
-        return false;
+/// Reads one element of a buffer.
+#[op(name = "affine.load", custom_syntax)]
+pub struct Load {
+    /// The buffer read.
+    #[operand(reads)]
+    memref: AnyMemRef,
+    /// The inputs of the map.
+    #[operand]
+    inputs: Vec<Index>,
+    /// Gives the subscripts.
+    #[attr]
+    map: AffineMap,
+    /// What was read.
+    #[result]
+    value: AnyType,
+}
+
+/// Writes one element of a buffer.
+#[op(name = "affine.store", custom_syntax)]
+pub struct Store {
+    /// What is written.
+    #[operand]
+    value: AnyType,
+    /// The buffer written.
+    #[operand(writes)]
+    memref: AnyMemRef,
+    /// The inputs of the map.
+    #[operand]
+    inputs: Vec<Index>,
+    /// Gives the subscripts.
+    #[attr]
+    map: AffineMap,
+}
+
+/// Reads a block of elements of a buffer, starting at the subscripts.
+#[op(name = "affine.vector_load", custom_syntax)]
+pub struct VectorLoad {
+    /// The buffer read.
+    #[operand(reads)]
+    memref: AnyMemRef,
+    /// The inputs of the map.
+    #[operand]
+    inputs: Vec<Index>,
+    /// Gives the subscripts.
+    #[attr]
+    map: AffineMap,
+    /// What was read.
+    #[result]
+    value: RankedVector,
+}
+
+/// Writes a block of elements of a buffer, starting at the subscripts.
+#[op(name = "affine.vector_store", custom_syntax)]
+pub struct VectorStore {
+    /// What is written.
+    #[operand]
+    value: RankedVector,
+    /// The buffer written.
+    #[operand(writes)]
+    memref: AnyMemRef,
+    /// The inputs of the map.
+    #[operand]
+    inputs: Vec<Index>,
+    /// Gives the subscripts.
+    #[attr]
+    map: AffineMap,
+}
+
+/// Whether the op called `name` moves a block of elements.
+fn moves_vector(name: OpName) -> bool {
+    name == VectorLoad::op_name() || name == VectorStore::op_name()
+}
+
+#[for_ops(Load, VectorLoad)]
+impl Syntax for Self {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let access = Access::parse(p)?;
+        let (memref, value) = parse_types(p, state, moves_vector(Self::op_name()))?;
+        state.result_types.push(value);
+        access.add_to(p, state, memref, Self::MAP_ATTR.name())
     }
-    operands[memref] = source.unwrap_or(operands[memref]);
-    operands.extend(new.operands);
-    rw.set_operands(op, &operands);
-    rw.set_attr(op, "map", Attr::affine_map(new.map));
-    true
+
+    fn print(&self, p: &mut OpPrinter) {
+        p.write(" ");
+        self.print_access(p);
+    }
 }
 
-/// Declares a load and the matching store.
-macro_rules! accesses {
-    ($(#[$load_doc:meta])* $load:ident = $load_name:tt, $(#[$store_doc:meta])* $store:ident = $store_name:tt, $value:ident, is_vector = $is_vector:tt) => {
-        $(#[$load_doc])*
-        #[op(name = $load_name, custom_syntax)]
-        pub struct $load {
-            /// The buffer read.
-            #[operand(reads)] memref: AnyMemRef,
-            /// The inputs of the map.
-            #[operand] inputs: Vec<Index>,
-            /// Gives the subscripts.
-            #[attr] map: AffineMap,
-            /// What was read.
-            #[result] value: $value,
-        }
+#[for_ops(Store, VectorStore)]
+impl Syntax for Self {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let value = p.parse_operand()?;
+        p.expect(",")?;
+        let access = Access::parse(p)?;
+        let (memref, value_type) = parse_types(p, state, moves_vector(Self::op_name()))?;
+        state.operands.push(p.resolve(value, value_type)?);
+        access.add_to(p, state, memref, Self::MAP_ATTR.name())
+    }
 
-        $(#[$store_doc])*
-        #[op(name = $store_name, custom_syntax)]
-        pub struct $store {
-            /// What is written.
-            #[operand] value: $value,
-            /// The buffer written.
-            #[operand(writes)] memref: AnyMemRef,
-            /// The inputs of the map.
-            #[operand] inputs: Vec<Index>,
-            /// Gives the subscripts.
-            #[attr] map: AffineMap,
-        }
-
-        impl Syntax for $load {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                let access = Access::parse(p)?;
-                let (memref, value) = parse_types(p, state, $is_vector)?;
-                state.result_types.push(value);
-                access.add_to(p, state, memref, "map")
-            }
-
-            fn print(&self, p: &mut OpPrinter) {
-                p.write(" ");
-                self.print_access(p);
-            }
-        }
-
-        impl Syntax for $store {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                let value = p.parse_operand()?;
-                p.expect(",")?;
-                let access = Access::parse(p)?;
-                let (memref, value_type) = parse_types(p, state, $is_vector)?;
-                state.operands.push(p.resolve(value, value_type)?);
-                access.add_to(p, state, memref, "map")
-            }
-
-            fn print(&self, p: &mut OpPrinter) {
-                p.write(" ");
-                p.print_value(self.value(p.ir()));
-                p.write(", ");
-                self.print_access(p);
-            }
-        }
-
-        accesses!(@hooks $load, 0, $is_vector);
-        accesses!(@hooks $store, 1, $is_vector);
-    };
-    (@hooks $op:ident, $memref:tt, $is_vector:tt) => {
-        impl $op {
-            fn print_access(self, p: &mut OpPrinter) {
-                let ir = p.ir();
-                syntax::print_access(p, self.memref(ir), self.map(ir), self.inputs(ir));
-                print_types(p, *self, &[self.memref(ir), self.value(ir)][..=usize::from($is_vector)]);
-            }
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_element(**self, ir, self.memref(ir), self.value(ir), $is_vector)?;
-                verify_access(**self, ir, self.memref(ir), self.map(ir), self.inputs(ir))
-            }
-        }
-
-        impl Canonicalize for $op {
-            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-                simplify_access(rw, **self, $memref, self.map(rw))
-            }
-        }
-    };
+    fn print(&self, p: &mut OpPrinter) {
+        p.write(" ");
+        p.print_value(self.value(p.ir()));
+        p.write(", ");
+        self.print_access(p);
+    }
 }
 
-accesses! {
-    /// Reads one element of a buffer.
-    Load = "affine.load",
-    /// Writes one element of a buffer.
-    Store = "affine.store",
-    AnyType, is_vector = false
+#[for_ops(Load, Store, VectorLoad, VectorStore)]
+impl Self {
+    fn print_access(self, p: &mut OpPrinter) {
+        let ir = p.ir();
+        syntax::print_access(p, self.memref(ir), self.map(ir), self.inputs(ir));
+        let typed = [self.memref(ir), self.value(ir)];
+        print_types(p, *self, if moves_vector(Self::op_name()) { &typed } else { &typed[..1] });
+    }
 }
 
-accesses! {
-    /// Reads a block of elements of a buffer, starting at the subscripts.
-    VectorLoad = "affine.vector_load",
-    /// Writes a block of elements of a buffer, starting at the subscripts.
-    VectorStore = "affine.vector_store",
-    RankedVector, is_vector = true
+#[for_ops(Load, Store, VectorLoad, VectorStore)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        verify_element(**self, ir, self.memref(ir), self.value(ir), moves_vector(Self::op_name()))?;
+        verify_access(**self, ir, self.memref(ir), self.map(ir), self.inputs(ir))
+    }
+}
+
+#[for_ops(Load, Store, Prefetch)]
+impl Fold for Self {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        let Some(source) = cast_source(rw, self.memref(rw)) else { return FoldResult::Unchanged };
+        self.set_memref(rw, source);
+        FoldResult::InPlace
+    }
+}
+
+/// An op with affine subscripts.
+trait Subscripted: Copy {
+    fn subscripts(self, ir: &Ir) -> ValueMap;
+    fn set_subscripts(self, rw: &mut Rewriter, subscripts: &ValueMap);
+}
+
+#[for_ops(Load, Store, VectorLoad, VectorStore, Prefetch)]
+impl Subscripted for Self {
+    fn subscripts(self, ir: &Ir) -> ValueMap {
+        ValueMap::new(self.map(ir), self.inputs(ir))
+    }
+
+    fn set_subscripts(self, rw: &mut Rewriter, subscripts: &ValueMap) {
+        self.set_map(rw, subscripts.map);
+        self.set_inputs(rw, &subscripts.operands);
+    }
+}
+
+/// Writes constants, and the ops that compute its inputs, into the map of an access, and simplifies that.
+#[pattern(canonicalizes, on(Load, Store, VectorLoad, VectorStore, Prefetch))]
+fn simplify_subscripts<T: Subscripted>(access: T, rw: &mut Rewriter) -> Matched {
+    let old = access.subscripts(rw);
+    let new = simplify_with_loop_bounds(&old.simplify(rw), rw);
+    require!(new != old, "{IS_SIMPLE}");
+    access.set_subscripts(rw, &new);
+    Ok(())
 }
 
 /// Hints that an element of a buffer will soon be needed.
@@ -210,27 +254,27 @@ pub struct Prefetch {
 }
 
 /// Reads `, yes` or `, no`.
-fn parse_choice(p: &mut OpParser, yes: &str, no: &str) -> ParseResult<Attr> {
+fn parse_choice(p: &mut OpParser, yes: &str, no: &str) -> ParseResult<bool> {
     p.expect(",")?;
     let is_yes = p.eat_keyword(yes);
     if !is_yes && !p.eat_keyword(no) {
         return Err(p.error(format!("expected '{yes}' or '{no}'")));
     }
-    Ok(Attr::bool(is_yes))
+    Ok(is_yes)
 }
 
 impl Syntax for Prefetch {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         let access = Access::parse(p)?;
-        state.set_attr("isWrite", parse_choice(p, "write", "read")?);
+        state.set(Self::IS_WRITE_ATTR, parse_choice(p, "write", "read")?);
         p.expect(",")?;
         p.expect_keyword("locality")?;
         p.expect("<")?;
-        state.set_attr("localityHint", p.parse_attribute_of_type(Type::i32())?);
+        state.set_attr(Self::LOCALITY_HINT_ATTR.name(), p.parse_attribute_of_type(Type::i32())?);
         p.expect(">")?;
-        state.set_attr("isDataCache", parse_choice(p, "data", "instr")?);
+        state.set(Self::IS_DATA_CACHE_ATTR, parse_choice(p, "data", "instr")?);
         let (memref, _) = parse_types(p, state, false)?;
-        access.add_to(p, state, memref, "map")
+        access.add_to(p, state, memref, Self::MAP_ATTR.name())
     }
 
     fn print(&self, p: &mut OpPrinter) {
@@ -253,11 +297,5 @@ impl Verify for Prefetch {
             "needs a locality from 0 to 3"
         );
         verify_access(**self, ir, self.memref(ir), self.map(ir), self.inputs(ir))
-    }
-}
-
-impl Canonicalize for Prefetch {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        simplify_access(rw, **self, 0, self.map(rw))
     }
 }

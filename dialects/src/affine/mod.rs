@@ -15,10 +15,12 @@
 
 mod apply;
 mod branch;
+mod digits;
 mod dma;
 mod for_loop;
 mod interfaces;
 mod linearize;
+mod linearize_patterns;
 mod loop_bounds;
 mod memory;
 mod parallel;
@@ -26,9 +28,9 @@ mod syntax;
 mod validity;
 mod value_map;
 
-pub use apply::{Apply, Max, Min, apply_folded, max_folded, min_folded};
+pub use apply::{Apply, MapOp, Max, Min, apply_folded, max_folded, min_folded};
 pub use branch::{If, Yield};
-pub use dma::{DmaStart, DmaWait};
+pub use dma::{Dma, DmaStart, DmaWait};
 pub use for_loop::For;
 pub use linearize::{DelinearizeIndex, Disjoint, LinearizeIndex};
 pub use memory::{Load, Prefetch, Store, VectorLoad, VectorStore};

@@ -73,7 +73,7 @@ impl Parallel {
     pub fn bounds_along(self, ir: &Ir, dim: usize) -> Option<[ValueMap; 2]> {
         let bounds = self.bounds(ir);
         let [lower, upper] = [0, 1].map(|side| {
-            let groups = self.groups(ir, BOUNDS[side].1)?;
+            let groups = self.groups(ir, side)?;
             let first: usize = groups[..dim].iter().sum();
             let results = bounds[side].map.results().get(first..first + groups[dim])?;
             Some(bounds[side].with_results(results))
@@ -81,9 +81,10 @@ impl Parallel {
         Some([lower?, upper?])
     }
 
-    /// The sizes in the attribute called `name`, if it is a list of one positive number per step.
-    fn groups(self, ir: &Ir, name: &str) -> Option<Vec<usize>> {
-        let attr = self.attr(ir, name)?;
+    /// How many lower bounds (`side` 0) or upper bounds (1) each dimension has, if the attribute is a
+    /// list of one positive number per step.
+    fn groups(self, ir: &Ir, side: usize) -> Option<Vec<usize>> {
+        let attr = [self.lower_bounds_groups(ir), self.upper_bounds_groups(ir)][side];
         let expected = Type::tensor(&[self.steps(ir).len() as i64], Type::i32());
         let sizes = Some(attr).filter(|attr| attr.ty() == Some(expected))?.dense_elements()?;
         sizes
@@ -114,10 +115,10 @@ fn parse_bounds(
     Ok(())
 }
 
-fn parse_reduction(p: &mut OpParser) -> ParseResult<Attr> {
+fn parse_reduction(p: &mut OpParser) -> ParseResult<i64> {
     let (start, name) = (p.position(), p.parse_string()?);
     match REDUCTIONS.iter().position(|&known| known == name) {
-        Some(number) => Ok(Attr::i64(number as i64)),
+        Some(number) => Ok(number as i64),
         None => Err(p.error_at(start, format!("invalid reduction value: {name:?}"))),
     }
 }
@@ -130,17 +131,17 @@ impl Syntax for Parallel {
         p.expect_keyword("to")?;
         parse_bounds(p, state, BOUNDS[1])?;
         let steps = if p.eat_keyword("step") {
-            p.parse_list("(", ")", |p| p.parse_i64().map(Attr::i64))?
+            p.parse_list("(", ")", |p| p.parse_i64())?
         } else {
-            vec![Attr::i64(1); variables.len()]
+            vec![1; variables.len()]
         };
-        state.set_attr("steps", Attr::array(&steps));
+        state.set(Self::STEPS_ATTR, steps);
         let reductions = if p.eat_keyword("reduce") {
             p.parse_list("(", ")", parse_reduction)?
         } else {
             Vec::new()
         };
-        state.set_attr("reductions", Attr::array(&reductions));
+        state.set(Self::REDUCTIONS_ATTR, reductions);
         state.result_types.extend(p.parse_optional_arrow_types()?);
         flow::parse_body(p, state, &variables, Yield::NAME)?;
         p.parse_attr_dict(state)
@@ -149,12 +150,11 @@ impl Syntax for Parallel {
     fn print(&self, p: &mut OpPrinter) {
         let ir = p.ir();
         flow::print_tuple(p, " ", self.body(ir).arguments(ir));
-        for ((prefix, (_, groups, keyword)), bounds) in
-            [" = (", " to ("].into_iter().zip(BOUNDS).zip(self.bounds(ir))
-        {
-            p.write(prefix);
+        for (side, bounds) in self.bounds(ir).into_iter().enumerate() {
+            let (.., keyword) = BOUNDS[side];
+            p.write([" = (", " to ("][side]);
             let mut rest = bounds.map.results();
-            p.print_list(self.groups(ir, groups).unwrap_or_default(), |p, size| {
+            p.print_list(self.groups(ir, side).unwrap_or_default(), |p, size| {
                 let group = rest.split_off(..size).unwrap_or_default();
                 if size > 1 {
                     write!(p, "{keyword}(");
@@ -207,9 +207,9 @@ impl Verify for Parallel {
         let has_counters = self.body(ir).argument_types(ir) == vec![Type::index(); steps.len()];
         ensure!(has_counters, self, ir, "needs one induction variable of type 'index' per step");
         ensure!(steps.iter().all(|&step| step > 0), self, ir, "needs positive steps");
-        for ((_, groups, _), bounds) in BOUNDS.into_iter().zip(self.bounds(ir)) {
+        for (side, bounds) in self.bounds(ir).into_iter().enumerate() {
             ensure!(
-                self.groups(ir, groups).map(|sizes| sizes.iter().sum())
+                self.groups(ir, side).map(|sizes| sizes.iter().sum())
                     == Some(bounds.map.results().len()),
                 self,
                 ir,
@@ -239,7 +239,7 @@ impl Fold for Parallel {
         let [lower, upper] = new;
         self.set_lower_bounds_map(rw, lower.map);
         self.set_upper_bounds_map(rw, upper.map);
-        rw.set_operands(*self, &[lower.operands, upper.operands].concat());
+        self.set_inputs(rw, &[lower.operands, upper.operands].concat());
         FoldResult::InPlace
     }
 }

@@ -203,6 +203,23 @@ impl ValueMap {
         inputs.finish(&substitute(sorted.map, &replacements))
     }
 
+    /// The same map with `value` as one more input, and the expression that stands for that.
+    pub(super) fn with_input(&self, value: Value, is_dim: bool) -> (Self, AffineExpr) {
+        let mut inputs = Inputs::default();
+        let results = inputs.append(self);
+        let added = inputs.push(value, is_dim);
+        (inputs.finish(&results), added)
+    }
+
+    /// The dimension or symbol that stands for `value`.
+    pub(super) fn input_for(&self, value: Value) -> Option<AffineExpr> {
+        let index = self.operands.iter().position(|&operand| operand == value)?;
+        Some(match index.checked_sub(self.map.num_dims()) {
+            None => AffineExpr::dim(index),
+            Some(position) => AffineExpr::symbol(position),
+        })
+    }
+
     fn with_input_replaced(&self, replaced: usize, inner: &ValueMap) -> Self {
         let mut inputs = Inputs::default();
         let input = |(index, (value, is_dim))| {
@@ -243,7 +260,10 @@ impl ValueMap {
             };
             composed = Some(next);
         }
-        let canonical = composed.as_ref().unwrap_or(self).canonicalize(ir);
+        let mut canonical = composed.as_ref().unwrap_or(self).canonicalize(ir);
+        if let Some(rejoined) = canonical.rejoin_digits(ir) {
+            canonical = rejoined.canonicalize(ir);
+        }
         Self { map: canonical.map.simplify(), operands: canonical.operands }
     }
 

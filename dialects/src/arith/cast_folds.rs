@@ -129,7 +129,7 @@ pub(super) fn reinterpret(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
 }
 
 /// The integer or float of type `ty` that has the bits of `number`.
-pub(crate) fn reinterpret_bits(number: Attr, ty: Type) -> Option<Attr> {
+fn reinterpret_bits(number: Attr, ty: Type) -> Option<Attr> {
     let bits = match number.as_float_bits() {
         Some(bits) => Int::wrapping(bits, element_width(ty)),
         None => Int::read(number)?,
@@ -139,6 +139,26 @@ pub(crate) fn reinterpret_bits(number: Attr, ty: Type) -> Option<Attr> {
     } else {
         bits.write(ty)
     }
+}
+
+/// The number of the wider type `wide` whose bits are those of `number`, of type `narrow`, over and
+/// over. Both types are integers, or both floats.
+pub(crate) fn repeat_bits(number: Attr, narrow: Type, wide: Type) -> Option<Attr> {
+    let step = narrow.bit_width().filter(|&width| width > 0)?;
+    let width =
+        wide.bit_width().filter(|&width| width > step && width % step == 0 && width <= 128)?;
+    if narrow.is_float() != wide.is_float() {
+        return None;
+    }
+    let bits = match number.as_float_bits() {
+        Some(bits) => bits,
+        None => Int::read(number)?.value(Sign::Unsigned).to_u128()?,
+    };
+    let repeated = (0..width / step).fold(0, |all, _| all << step | bits);
+    if wide.is_float() {
+        return Some(Attr::float_from_bits(wide, repeated));
+    }
+    Int::wrapping(repeated, width).write(wide)
 }
 
 /// Whether the float type `wide` holds every value of the narrower `narrow`.

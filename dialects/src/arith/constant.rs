@@ -41,6 +41,21 @@ pub fn index_value(rw: &mut Rewriter, index: OpFoldResult) -> Value {
     }
 }
 
+/// The product of indices: a number, or else `arith.muli` ops that take the numbers last.
+pub(crate) fn index_product(rw: &mut Rewriter, factors: &[OpFoldResult]) -> OpFoldResult {
+    let numbers = factors.iter().filter(|factor| factor.as_value().is_none());
+    let number = numbers.fold(1, |all: i64, factor| all.wrapping_mul(factor.static_entry()));
+    let values = factors.iter().filter_map(|factor| factor.as_value());
+    let Some(product) = values.reduce(|a, b| super::MulI::create(rw, a, b).result(rw)) else {
+        return OpFoldResult::index(number);
+    };
+    if number == 1 {
+        return product.into();
+    }
+    let number = constant_index(rw, number);
+    super::MulI::create(rw, product, number).result(rw).into()
+}
+
 /// Creates the op that gives `value` the type `ty`: `arith.constant` or `ub.poison`.
 pub fn materialize(rw: &mut Rewriter, value: Attr, ty: Type) -> Option<Value> {
     if ub::is_poison(value) {

@@ -193,9 +193,3 @@ pub(crate) fn operands_of<T: OpClass>(ir: &Ir, value: Value) -> Option<(Value, V
 pub(crate) fn input_of<T: OpClass>(ir: &Ir, value: Value) -> Option<Value> {
     value.defined_by::<T>(ir)?.unclassified().operands(ir).first().copied()
 }
-
-/// Folds `op` in place by giving it another operand at `index`.
-pub(crate) fn forward_operand(rw: &mut Rewriter, op: Op, index: usize, value: Value) -> FoldResult {
-    rw.set_operand(op, index, value);
-    FoldResult::InPlace
-}

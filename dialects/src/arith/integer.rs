@@ -117,18 +117,20 @@ impl Fold for Self {
 }
 
 /// A division may run early only if its divisor is a constant that cannot trap.
-macro_rules! speculate_divisions {
-    ($($op:ident),* => $is_safe:expr) => {$(
-        impl Speculate for $op {
-            fn is_speculatable(&self, ir: &Ir) -> bool {
-                is_int(self.rhs(ir).constant(ir), $is_safe)
-            }
-        }
-    )*};
+#[for_ops(DivUI, CeilDivUI, RemUI)]
+impl Speculate for Self {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        is_int(self.rhs(ir).constant(ir), |divisor| !divisor.is_zero())
+    }
 }
 
-speculate_divisions!(DivUI, CeilDivUI, RemUI => |divisor| !divisor.is_zero());
-speculate_divisions!(DivSI, CeilDivSI, FloorDivSI, RemSI => |divisor| !divisor.is_zero() && !divisor.is_all_ones());
+/// A signed division also traps on the smallest integer divided by -1.
+#[for_ops(DivSI, CeilDivSI, FloorDivSI, RemSI)]
+impl Speculate for Self {
+    fn is_speculatable(&self, ir: &Ir) -> bool {
+        is_int(self.rhs(ir).constant(ir), |divisor| !divisor.is_zero() && !divisor.is_all_ones())
+    }
+}
 
 impl AsmNames for MulI {
     fn name_results(&self, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {

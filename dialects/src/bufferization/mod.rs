@@ -3,6 +3,7 @@
 mod attributes;
 mod canonicalize;
 mod interfaces;
+mod ownership;
 
 use std::ops::Range;
 
@@ -41,14 +42,9 @@ impl Syntax for AllocTensor {
         }
         p.parse_attr_dict(state)?;
         let ty = p.parse_colon_type()?;
-        let groups = [(sizes, Type::index()), (copy, ty), (hint, Type::index())];
-        for (operands, ty) in &groups {
-            state.operands.extend(p.resolve_each(operands, *ty)?);
-        }
-        state.set_attr(
-            "operandSegmentSizes",
-            Attr::i32_array(&groups.map(|(operands, _)| operands.len() as i32)),
-        );
+        let sizes = p.resolve_each(&sizes, Type::index())?;
+        let copy = p.resolve_each(&copy, ty)?;
+        state.set_operand_fields(&[&sizes, &copy, &p.resolve_each(&hint, Type::index())?]);
         state.result_types.push(ty);
         Ok(())
     }
@@ -67,7 +63,7 @@ impl Syntax for AllocTensor {
             p.write(" size_hint=");
             p.print_value(hint);
         }
-        p.print_attr_dict(*self, &["operandSegmentSizes"]);
+        p.print_attr_dict(*self, &[OpState::OPERAND_SEGMENTS]);
         p.write(" : ");
         p.print_value_types([self.result(ir)]);
     }
@@ -123,7 +119,7 @@ pub struct Dealloc {
 
 impl InferTypes for Dealloc {
     fn infer_types(_: &Ir, state: &OpState) -> Result<Vec<Type>, String> {
-        match state.get_attr("operandSegmentSizes").and_then(Attr::as_i32_array) {
+        match state.get_attr(OpState::OPERAND_SEGMENTS).and_then(Attr::as_i32_array) {
             Some(&[_, _, retained]) if (0..=state.operands.len() as i32).contains(&retained) => {
                 Ok(vec![Type::i1(); retained as usize])
             }
@@ -242,9 +238,8 @@ pub struct ToTensor {
     result: TensorLike,
 }
 
-/// Checks that the operand and the result of `op` have the same shape and element type.
-fn verify_counterparts(ir: &Ir, op: Op) -> VerifyResult {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
+/// Checks that the types of the operand and the result of `op` have the same shape and element type.
+fn verify_counterparts(ir: &Ir, op: Op, from: Type, to: Type) -> VerifyResult {
     let are_alike = from.shape() == to.shape() && from.element_type() == to.element_type();
     let is_foreign = from.is_from_dialect() || to.is_from_dialect();
     ensure!(
@@ -258,12 +253,12 @@ fn verify_counterparts(ir: &Ir, op: Op) -> VerifyResult {
 
 impl Verify for ToBuffer {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_counterparts(ir, **self)
+        verify_counterparts(ir, **self, self.tensor(ir).ty(ir), self.buffer(ir).ty(ir))
     }
 }
 
 impl Verify for ToTensor {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_counterparts(ir, **self)
+        verify_counterparts(ir, **self, self.buffer(ir).ty(ir), self.result(ir).ty(ir))
     }
 }

@@ -172,13 +172,6 @@ pub(crate) fn print_then_else(p: &mut OpPrinter, op: Op) {
     }
 }
 
-/// Records how the operands of a parsed or built op divide into groups, and adds them.
-pub(crate) fn add_operand_groups(state: &mut OpState, groups: &[&[Value]]) {
-    let sizes: Vec<i32> = groups.iter().map(|group| group.len() as i32).collect();
-    state.set_attr("operandSegmentSizes", Attr::i32_array(&sizes));
-    state.operands.extend(groups.iter().flat_map(|group| group.iter().copied()));
-}
-
 /// Checks that the values sent along a control-flow edge have the types that their receiver expects.
 pub(crate) fn verify_edge(
     op: Op,
@@ -251,10 +244,10 @@ pub fn take_regions(rw: &mut Rewriter, old: Op, mut state: OpState) -> Op {
 
 /// Makes the last group of operands longer or shorter, if the op records the sizes of its groups.
 pub fn resize_last_group(state: &mut OpState) {
-    let sizes = state.get_attr("operandSegmentSizes").and_then(|sizes| sizes.as_i32_array());
+    let sizes = state.get_attr(OpState::OPERAND_SEGMENTS).and_then(|sizes| sizes.as_i32_array());
     if let Some((_, earlier)) = sizes.and_then(|sizes| sizes.split_last()) {
         let last = state.operands.len() as i32 - earlier.iter().sum::<i32>();
-        state.set_attr("operandSegmentSizes", Attr::i32_array(&[earlier, &[last]].concat()));
+        state.set_attr(OpState::OPERAND_SEGMENTS, Attr::i32_array(&[earlier, &[last]].concat()));
     }
 }
 
@@ -281,13 +274,15 @@ pub fn replace_with_region(rw: &mut Rewriter, op: Op, index: usize) {
     }
 }
 
-/// Erases the `else` block of a branch if it does nothing, and returns whether it did.
-pub(crate) fn erase_empty_else(rw: &mut Rewriter, op: Op) -> bool {
-    let block = op.region(rw, 1).entry(rw);
-    let empty = block.filter(|&block| op.results(rw).is_empty() && is_only_terminator(block, rw));
-    let Some(block) = empty else { return false };
+/// Erases the block in the `else_region` of a branch, if it does nothing.
+pub(crate) fn erase_empty_else(rw: &mut Rewriter, branch: Op, else_region: Region) -> Matched {
+    let block = else_region.entry(rw).ok_or("it has no `else` block")?;
+    require!(
+        branch.results(rw).is_empty() && is_only_terminator(block, rw),
+        "its `else` block is needed"
+    );
     rw.erase_block(block);
-    true
+    Ok(())
 }
 
 /// Reads `(4, %n)`.
@@ -309,12 +304,4 @@ pub(crate) fn print_mixed_tuple(p: &mut OpPrinter, keyword: &str, items: &[OpFol
         OpFoldResult::Attr(attr) => p.print_attribute_without_type(attr),
     });
     p.write(")");
-}
-
-/// Gives `op` the operands and attributes of `state`.
-pub(crate) fn update(rw: &mut Rewriter, op: Op, state: OpState) {
-    rw.set_operands(op, &state.operands);
-    for (name, attr) in state.attributes {
-        rw.set_attr(op, name, attr);
-    }
 }

@@ -1,29 +1,26 @@
 //! The grouping of dimensions that `expand_shape` and `collapse_shape` ops share.
 
+use std::cmp::Ordering;
+
 use transform_ir::prelude::*;
 
-use crate::slice::{compatible_shapes, verify_mixed_list};
+use crate::slice::{compatible_shapes, count_dynamic};
 
 /// For each dimension of a collapsed shape, the dimensions of the expanded shape that it merges.
 pub type Reassociation = Vec<Vec<usize>>;
 
-/// Reads an attribute such as `[[0, 1], [2]]`.
-pub(crate) fn reassociation_from_attr(attr: Attr) -> Option<Reassociation> {
+/// Reads the entries of an attribute such as `[[0, 1], [2]]`.
+pub(crate) fn groups_in(entries: &[Attr]) -> Option<Reassociation> {
     let dim = |dim: &Attr| usize::try_from(dim.as_i64()?).ok();
-    attr.as_array()?.iter().map(|group| group.as_array()?.iter().map(dim).collect()).collect()
+    entries.iter().map(|group| group.as_array()?.iter().map(dim).collect()).collect()
 }
 
-/// The inverse of [`reassociation_from_attr`].
-pub(crate) fn reassociation_to_attr(groups: &[Vec<usize>]) -> Attr {
+/// The inverse of [`groups_in`].
+pub(crate) fn group_attrs(groups: &[Vec<usize>]) -> Vec<Attr> {
     let group = |group: &Vec<usize>| {
         Attr::array(&group.iter().map(|&dim| Attr::i64(dim as i64)).collect::<Vec<_>>())
     };
-    Attr::array(&groups.iter().map(group).collect::<Vec<_>>())
-}
-
-/// The `reassociation` attribute of a verified op.
-pub(crate) fn reassociation_of(ir: &Ir, op: Op) -> Reassociation {
-    op.attr(ir, "reassociation").and_then(reassociation_from_attr).unwrap_or_default()
+    groups.iter().map(group).collect()
 }
 
 /// The shape that results from merging each group. A product that overflows is dynamic.
@@ -61,17 +58,133 @@ pub(crate) fn infer_reassociation(expanded: &[i64], collapsed: &[i64]) -> Option
     expanded[next..].iter().all(|&size| size == 1).then_some(groups)
 }
 
+/// Like [`infer_reassociation`], for shapes of as many elements, where `collapsed` may have one
+/// dynamic size. That size is then whatever the static ones on both sides of it leave.
+fn infer_around_dynamic(expanded: &[i64], collapsed: &[i64]) -> Option<Reassociation> {
+    let Some(open) = collapsed.iter().position(|&size| size == DYNAMIC) else {
+        return infer_reassociation(expanded, collapsed);
+    };
+    // Takes the fewest of `dims` whose sizes multiply to `wanted`.
+    let take = |dims: &mut dyn Iterator<Item = usize>, wanted: i64| {
+        let mut group = Vec::new();
+        let mut product = 1i64;
+        while group.is_empty() || product != wanted {
+            let dim = dims.next().filter(|&dim| expanded[dim] > 0)?;
+            product = product.checked_mul(expanded[dim])?;
+            group.push(dim);
+        }
+        group.sort_unstable();
+        Some(group)
+    };
+    let mut rest = 0..expanded.len();
+    let before: Option<Reassociation> =
+        collapsed[..open].iter().map(|&size| take(&mut rest, size)).collect();
+    let after: Option<Reassociation> = collapsed[open + 1..]
+        .iter()
+        .rev()
+        .map(|&size| take(&mut rest.by_ref().rev(), size))
+        .collect();
+    let mut groups = before.filter(|_| expanded[rest.clone()].contains(&DYNAMIC))?;
+    groups.push(rest.collect());
+    groups.extend(after?.into_iter().rev());
+    Some(groups)
+}
+
+/// One reshape that does the work of two.
+pub(crate) enum Regrouping {
+    Collapse(Reassociation),
+    Expand(Reassociation),
+    /// The second undoes the first.
+    Nothing,
+}
+
+/// What expanding by `split` and then collapsing by `merged` comes to, if no two groups straddle.
+pub(crate) fn collapse_of_expansion(
+    split: &[Vec<usize>],
+    merged: &[Vec<usize>],
+) -> Option<Regrouping> {
+    // For each of the `coarse` groups, the positions of the `fine` ones that make it up.
+    let nest = |fine: &[Vec<usize>], coarse: &[Vec<usize>]| {
+        let mut start = 0;
+        let parts = |group: &Vec<usize>| {
+            let count = 1 + fine[start..].iter().position(|part| part.last() == group.last())?;
+            start += count;
+            Some((start - count..start).collect())
+        };
+        coarse.iter().map(parts).collect::<Option<Reassociation>>()
+    };
+    match split.len().cmp(&merged.len()) {
+        Ordering::Greater => nest(split, merged).map(Regrouping::Collapse),
+        Ordering::Less => nest(merged, split).map(Regrouping::Expand),
+        Ordering::Equal => (split == merged).then_some(Regrouping::Nothing),
+    }
+}
+
+/// What collapsing the shape `from` by `merged` and then expanding it by `split` to `to` comes to.
+pub(crate) fn expansion_of_collapse(
+    (from, merged): (&[i64], &[Vec<usize>]),
+    (to, split): (&[i64], &[Vec<usize>]),
+) -> Option<Regrouping> {
+    let collapse =
+        |wide: &[i64], wide_groups: &[Vec<usize>], narrow: &[i64], narrow_groups: &[Vec<usize>]| {
+            if wide_groups.is_empty() {
+                return infer_reassociation(wide, narrow);
+            }
+            let mut groups = Reassociation::new();
+            for (wide_dims, narrow_dims) in wide_groups.iter().zip(narrow_groups) {
+                let sizes = |shape: &[i64], dims: &[usize]| shape[dims[0]..][..dims.len()].to_vec();
+                let within =
+                    infer_around_dynamic(&sizes(wide, wide_dims), &sizes(narrow, narrow_dims))?;
+                groups.extend(
+                    within.iter().map(|group| group.iter().map(|&dim| wide_dims[dim]).collect()),
+                );
+            }
+            Some(groups)
+        };
+    match from.len().cmp(&to.len()) {
+        Ordering::Greater => collapse(from, merged, to, split).map(Regrouping::Collapse),
+        Ordering::Less => collapse(to, split, from, merged).map(Regrouping::Expand),
+        Ordering::Equal => None,
+    }
+}
+
+/// Whether a value of this shape can have only one shape with a given number of elements.
+pub(crate) fn is_fixed_by_count(shape: &[i64]) -> bool {
+    count_dynamic(shape) == 0 || (count_dynamic(shape) == 1 && !shape.contains(&0))
+}
+
+/// Whether a collapse by `merged` after an expansion by `split` restores a value of the type's `shape`.
+pub(crate) fn collapse_restores(
+    shape: &[i64],
+    split: &[Vec<usize>],
+    merged: &[Vec<usize>],
+) -> bool {
+    is_fixed_by_count(shape) || split == merged
+}
+
+/// The same for an expansion after a collapse. Two dynamic sizes in one group could be split in
+/// another way than they were merged.
+pub(crate) fn expansion_restores(
+    shape: &[i64],
+    merged: &[Vec<usize>],
+    split: &[Vec<usize>],
+) -> bool {
+    let has_one_split = |group: &Vec<usize>| is_fixed_by_count(&shape[group[0]..][..group.len()]);
+    is_fixed_by_count(shape) || (split == merged && split.iter().all(has_one_split))
+}
+
 /// Checks the `reassociation` attribute of `op` against the two ranked types that it relates.
 pub(crate) fn verify_reshape(
     ir: &Ir,
     op: Op,
+    reassociation: &[Attr],
     expanded: Type,
     collapsed: Type,
 ) -> Result<Reassociation, Diagnostic> {
     let (Some(wide), Some(narrow)) = (expanded.shape(), collapsed.shape()) else {
         return Err(op.error(ir, "expects ranked types"));
     };
-    let Some(groups) = op.attr(ir, "reassociation").and_then(reassociation_from_attr) else {
+    let Some(groups) = groups_in(reassociation) else {
         return Err(op.error(ir, "expects 'reassociation' to be an array of arrays of dimensions"));
     };
     ensure!(
@@ -116,7 +229,6 @@ pub(crate) fn verify_output_shape(
     op: Op,
     result: &[i64],
     statics: &[i64],
-    num_operands: usize,
 ) -> VerifyResult {
     let (rank, found) = (result.len(), statics.len());
     ensure!(
@@ -126,7 +238,6 @@ pub(crate) fn verify_output_shape(
         "expected number of static shape dims to be equal to the output rank ({rank}) but found \
          {found} inputs instead"
     );
-    verify_mixed_list(ir, op, "output_shape", rank, statics, num_operands)?;
     ensure!(compatible_shapes(result, statics), op, ir, "output_shape contradicts the result type");
     Ok(())
 }

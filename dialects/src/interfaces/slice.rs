@@ -1,25 +1,15 @@
 //! Rectangular parts of tensors and memrefs, and the half-static lists that describe them.
 
-use smallvec::{SmallVec, smallvec};
 use transform_ir::prelude::*;
 
 /// Joins a static list with the operands that stand for its [`DYNAMIC`] entries.
 pub(crate) fn mixed_list(statics: &[i64], dynamics: &[Value]) -> Vec<OpFoldResult> {
-    let mut dynamics = dynamics.iter();
-    let entry = |&fixed: &i64| match (fixed == DYNAMIC).then(|| dynamics.next()).flatten() {
-        Some(&value) => OpFoldResult::Value(value),
-        None => OpFoldResult::index(fixed),
-    };
-    statics.iter().map(entry).collect()
+    OpFoldResult::join(statics, dynamics)
 }
 
 /// The inverse of [`mixed_list`]. A value stays an operand even when a constant defines it.
 pub(crate) fn split_mixed_list(list: &[OpFoldResult]) -> (Vec<i64>, Vec<Value>) {
-    let dynamics = list.iter().filter_map(|entry| match entry {
-        OpFoldResult::Value(value) => Some(*value),
-        OpFoldResult::Attr(_) => None,
-    });
-    (static_list(list), dynamics.collect())
+    OpFoldResult::split(list)
 }
 
 /// The numbers of a mixed list, with [`DYNAMIC`] for each value.
@@ -28,10 +18,7 @@ pub(crate) fn static_list(list: &[OpFoldResult]) -> Vec<i64> {
 }
 
 fn static_entry(entry: &OpFoldResult) -> i64 {
-    match entry {
-        OpFoldResult::Attr(attr) => attr.as_i64().unwrap_or(DYNAMIC),
-        OpFoldResult::Value(_) => DYNAMIC,
-    }
+    entry.static_entry()
 }
 
 /// Turns the values that are constants and pass `accept` into numbers. Returns whether any did.
@@ -79,18 +66,21 @@ pub(crate) fn compatible_shapes(a: &[i64], b: &[i64]) -> bool {
     a.len() == b.len() && a.iter().zip(b).all(|(&a, &b)| a == b || a == DYNAMIC || b == DYNAMIC)
 }
 
-/// Checks that a mixed list has `length` entries and one operand for each dynamic entry.
-pub(crate) fn verify_mixed_list(
+/// Whether a value can have both shaped types, as far as their shapes go.
+pub(crate) fn may_have_same_shape(a: Type, b: Type) -> bool {
+    a.shape().zip(b.shape()).is_none_or(|(a, b)| compatible_shapes(a, b))
+}
+
+/// Checks that the constants of a mixed list have `length` entries.
+pub(crate) fn verify_length(
     ir: &Ir,
     op: Op,
     what: &str,
     length: usize,
     statics: &[i64],
-    num_operands: usize,
 ) -> VerifyResult {
-    let (found, dynamic) = (statics.len(), count_dynamic(statics));
+    let found = statics.len();
     ensure!(found == length, op, ir, "expected {length} {what} values, got {found}");
-    ensure!(dynamic == num_operands, op, ir, "expected {dynamic} dynamic {what} values");
     Ok(())
 }
 
@@ -117,12 +107,6 @@ pub struct Slice {
     pub strides: Vec<OpFoldResult>,
 }
 
-const STATIC_LISTS: [&str; 3] = ["static_offsets", "static_sizes", "static_strides"];
-
-fn static_lists(ir: &Ir, op: Op) -> [&'static [i64]; 3] {
-    STATIC_LISTS.map(|name| op.attr(ir, name).and_then(|attr| attr.as_i64_array()).unwrap_or(&[]))
-}
-
 impl Slice {
     /// A slice with unit strides.
     pub fn contiguous(offsets: Vec<OpFoldResult>, sizes: Vec<OpFoldResult>) -> Self {
@@ -134,32 +118,17 @@ impl Slice {
         Self::contiguous(vec![OpFoldResult::index(0); sizes.len()], sizes)
     }
 
-    /// The slice of an op that has `static_offsets`, `static_sizes` and `static_strides`, and
-    /// whose last operands are their dynamic entries.
+    /// The part that `op` reads or writes.
+    ///
+    /// # Panics
+    /// If `op` is neither a [`SubsetExtraction`] nor a [`SubsetInsertion`].
     pub fn of(ir: &Ir, op: Op) -> Self {
-        let lists = static_lists(ir, op);
-        let operands = op.operands(ir);
-        let num_dynamic: usize = lists.iter().map(|list| count_dynamic(list)).sum();
-        let mut rest = &operands[operands.len().saturating_sub(num_dynamic)..];
-        let [offsets, sizes, strides] = lists.map(|list| {
-            let (own, later) = rest.split_at(count_dynamic(list).min(rest.len()));
-            rest = later;
-            mixed_list(list, own)
-        });
-        Self { offsets, sizes, strides }
-    }
-
-    /// Appends the slice to an op under construction that has all its other operands.
-    pub(crate) fn add_to(&self, mut state: OpState) -> OpState {
-        let mut segments: SmallVec<[i32; 8]> = smallvec![1; state.operands.len()];
-        for (name, list) in STATIC_LISTS.into_iter().zip(self.lists()) {
-            let (statics, dynamics) = split_mixed_list(list);
-            segments.push(dynamics.len() as i32);
-            state.operands.extend(dynamics);
-            state.set_attr(name, Attr::i64_array(&statics));
+        match op.interface::<dyn SubsetExtraction>(ir) {
+            Some(extraction) => extraction.subset(ir),
+            None => {
+                op.interface::<dyn SubsetInsertion>(ir).expect("the op takes a slice").subset(ir)
+            }
         }
-        state.set_attr("operandSegmentSizes", Attr::i32_array(&segments));
-        state
     }
 
     fn lists(&self) -> [&[OpFoldResult]; 3] {
@@ -179,6 +148,14 @@ impl Slice {
     /// For each dimension, whether a `part` of this type leaves it out; `None` if its sizes are others.
     pub fn dims_dropped_for(&self, part: Type) -> Option<Vec<bool>> {
         dropped_unit_dims(&self.shape(), part.shape()?)
+    }
+
+    /// Takes the sizes that `shape` knows. It lacks the `dropped` dimensions.
+    pub(crate) fn adopt_static_sizes(&mut self, shape: &[i64], dropped: &[bool]) {
+        let kept = self.sizes.iter_mut().zip(dropped).filter(|(_, dropped)| !**dropped);
+        for ((size, _), &known) in kept.zip(shape).filter(|(_, known)| **known != DYNAMIC) {
+            *size = OpFoldResult::index(known);
+        }
     }
 
     /// Whether every stride is the constant one.
@@ -220,7 +197,7 @@ impl Slice {
     pub(crate) fn fold_constants(&mut self, ir: &Ir) -> bool {
         fold_mixed_list(ir, &mut self.offsets, |offset| offset >= 0)
             | fold_mixed_list(ir, &mut self.sizes, |size| size >= 0)
-            | fold_mixed_list(ir, &mut self.strides, |_| true)
+            | fold_mixed_list(ir, &mut self.strides, |stride| stride != 0)
     }
 
     /// Checks the static entries against `shape`, and describes the first that is outside it.
@@ -246,14 +223,15 @@ impl Slice {
         Ok(())
     }
 
-    /// Checks the lists of an op of the form that [`Slice::of`] reads. `lengths` are those
-    /// expected of the offsets, sizes and strides.
-    pub(crate) fn verify_lists(ir: &Ir, op: Op, lengths: [usize; 3]) -> VerifyResult {
-        let segments = op.attr(ir, "operandSegmentSizes").and_then(|attr| attr.as_i32_array());
-        let counts = segments.and_then(|all| all.last_chunk::<3>()).unwrap_or(&[0; 3]);
-        let lists = static_lists(ir, op);
+    /// Checks the constants of the offsets, sizes and strides of `op`, and that they have these `lengths`.
+    pub(crate) fn verify_lists(
+        ir: &Ir,
+        op: Op,
+        lists: [&[i64]; 3],
+        lengths: [usize; 3],
+    ) -> VerifyResult {
         for (index, what) in ["offset", "size", "stride"].into_iter().enumerate() {
-            verify_mixed_list(ir, op, what, lengths[index], lists[index], counts[index] as usize)?;
+            verify_length(ir, op, what, lengths[index], lists[index])?;
         }
         for (what, list) in ["offsets", "sizes"].into_iter().zip(lists) {
             if let Some(bad) = list.iter().find(|&&entry| entry < 0 && entry != DYNAMIC) {

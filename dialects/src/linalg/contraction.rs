@@ -4,136 +4,86 @@ use transform_ir::prelude::*;
 
 use super::formula::Formula;
 use super::scalar::Body;
-use super::structured::{first_segment, structured_op};
 use super::{Family, StructuredOp, TypeFn, syntax};
 
-/// What sets the ops of this file apart from each other.
-struct Variant {
-    /// The maps when none are given.
-    default: Option<Formula>,
-    /// Checks the maps of the two inputs and the output.
-    check_maps: fn(&Variant, [AffineMap; 3]) -> Result<(), String>,
-}
-
-impl Variant {
-    fn default_maps(&self) -> &[AffineMap] {
-        self.default.as_ref().map_or(&[], Formula::maps)
-    }
-
-    fn parse(&self, p: &mut OpParser, state: &mut OpState) -> ParseResult {
-        syntax::parse_indexing_maps(p, state)?;
-        if self.default.is_none() && state.get_attr("indexing_maps").is_none() {
-            return Err(p.error("expected 'indexing_maps' attribute"));
-        }
-        syntax::parse_named(p, state, Body::MultiplyAdd)?;
-        if state.get_attr("indexing_maps").is_none() {
-            state.set_attr("indexing_maps", syntax::maps_attr(self.default_maps()));
-        }
-        Ok(())
-    }
-
-    fn verify(&self, ir: &Ir, op: Op, maps: &[AffineMap]) -> VerifyResult {
-        let is_binary = first_segment(ir, op) == 2 && op.operands(ir).len() == 3;
-        ensure!(is_binary, op, ir, "expects two inputs and one output");
-        if self.default.is_some() && maps == self.default_maps() {
-            return Ok(());
-        }
-        let maps = maps.try_into().map_err(|_| op.error(ir, "expects 3 indexing maps"))?;
-        (self.check_maps)(self, maps).map_err(|problem| op.error(ir, problem))
-    }
-}
-
-macro_rules! contraction_ops {
-    ($($(#[$doc:meta])* $view:ident = $name:literal, $default:expr, $check_maps:ident;)*) => {$(
-        structured_op! {
-            $(#[$doc])*
-            $view = $name {
-                #[attr] indexing_maps: Option<Vec<AffineMap>>,
-                #[attr] cast: Option<TypeFn>,
-            }
-        }
-
-        impl $view {
-            fn variant() -> &'static Variant {
-                static VARIANT: Variant = Variant { default: $default, check_maps: $check_maps };
-                &VARIANT
-            }
-
-            /// Creates the op with its body and the given maps, and with a result if `init` is a
-            /// tensor. `cast` says how the inputs become elements of `init`; by default, as signed.
-            ///
-            /// # Errors
-            /// If there are not two inputs, or their elements cannot be converted and multiplied.
-            pub fn build_with(
-                rw: &mut Rewriter,
-                inputs: &[Value],
-                init: Value,
-                maps: &[AffineMap],
-                cast: Option<TypeFn>,
-            ) -> Result<Self, String> {
-                let mut state = OpState::new(Self::op_name(), rw.location());
-                state.set(Self::INDEXING_MAPS_ATTR, maps);
-                state.set(Self::CAST_ATTR, cast);
-                syntax::build_named(rw, state, inputs, init, Body::MultiplyAdd)
-                    .map(Self::from_op_unchecked)
-            }
-        }
-
-        #[attach]
-        impl StructuredOp for $view {
-            fn num_inputs(&self, ir: &Ir) -> usize {
-                first_segment(ir, **self)
-            }
-
-            fn access_maps(&self, ir: &Ir) -> Vec<AffineMap> {
-                self.indexing_maps(ir).unwrap_or_else(|| Self::variant().default_maps().to_vec())
-            }
-
-            fn family(&self) -> Family {
-                Family::Contraction
-            }
-        }
-
-        impl Syntax for $view {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                Self::variant().parse(p, state)
-            }
-
-            fn print(&self, p: &mut OpPrinter) {
-                let maps = self.access_maps(p.ir());
-                if maps != Self::variant().default_maps() {
-                    syntax::print_indexing_maps(p, &maps);
-                }
-                syntax::print_named(p, **self, self.num_inputs(p.ir()));
-            }
-        }
-
-        impl Verify for $view {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                Self::variant().verify(ir, **self, &self.access_maps(ir))
-            }
-        }
-    )*};
-}
-
-contraction_ops! {
+/// A sum of products of two inputs, whose maps may be given.
+#[op(
+    custom_syntax,
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached, SingleBlock)
+)]
+#[members(
     /// Adds the product of two matrices to a third. Maps may transpose or broadcast the inputs.
-    Matmul = "linalg.matmul", Some(Formula::new("m n k: m k, k n, m n")), check_matmul;
+    Matmul(name = "linalg.matmul", check_maps = check_matmul,
+        formula = Some(Formula::new("m n k: m k, k n, m n"))),
     /// A [`Matmul`] for each index of a leading dimension.
-    BatchMatmul = "linalg.batch_matmul",
-        Some(Formula::new("b m n k: b m k, b k n, b m n")), check_batched;
+    BatchMatmul(name = "linalg.batch_matmul", check_maps = check_batched,
+        formula = Some(Formula::new("b m n k: b m k, b k n, b m n"))),
     /// Adds the products of all pairs of matrices along a leading dimension to one matrix.
-    BatchReduceMatmul = "linalg.batch_reduce_matmul",
-        Some(Formula::new("b m n k: b m k, b k n, m n")), check_batched;
+    BatchReduceMatmul(name = "linalg.batch_reduce_matmul", check_maps = check_batched,
+        formula = Some(Formula::new("b m n k: b m k, b k n, m n"))),
     /// Multiplies two inputs and sums over the loops that do not index the output.
-    Contract = "linalg.contract", None, check_contract;
+    Contract(name = "linalg.contract", check_maps = check_contract, formula = None),
+)]
+pub struct ContractionOp {
+    /// The operands that are only read.
+    #[operand]
+    inputs: Vec<AnyType>,
+    /// The operand that is updated.
+    #[operand]
+    outputs: Vec<AnyShaped>,
+    /// For each operand, the map from the loop counters to the element that is accessed.
+    #[attr]
+    indexing_maps: Option<Vec<AffineMap>>,
+    /// How the inputs become elements of the output; as signed by default.
+    #[attr]
+    cast: Option<TypeFn>,
+    /// The new contents of the output, if it is a tensor.
+    #[result]
+    result_tensors: Vec<RankedTensor>,
+    /// What the name implies. The custom syntax leaves it out.
+    #[region]
+    body: Region,
+    /// Gives the maps when the op has none.
+    #[constant]
+    formula: Option<Formula>,
+    #[constant]
+    check_maps: MapCheck,
+}
+
+/// Given the default maps, checks those of the two inputs and the output.
+type MapCheck = fn(&[AffineMap], [AffineMap; 3]) -> Result<(), String>;
+
+/// The maps of the op called `name` when none are given. It has none if they have to be.
+fn default_maps(name: OpName) -> &'static [AffineMap] {
+    ContractionOp::formula_of(name).as_ref().map_or(&[], Formula::maps)
+}
+
+#[for_ops(ContractionOp::*)]
+impl Self {
+    /// Creates the op with its body and the given maps, and with a result if `init` is a
+    /// tensor. `cast` says how the inputs become elements of `init`; by default, as signed.
+    ///
+    /// # Errors
+    /// If there are not two inputs, or their elements cannot be converted and multiplied.
+    pub fn build_with(
+        rw: &mut Rewriter,
+        inputs: &[Value],
+        init: Value,
+        maps: &[AffineMap],
+        cast: Option<TypeFn>,
+    ) -> Result<Self, String> {
+        let mut state = OpState::new(Self::op_name(), rw.location());
+        state.set(Self::INDEXING_MAPS_ATTR, maps);
+        state.set(Self::CAST_ATTR, cast);
+        syntax::build_named(rw, state, inputs, init, Body::MultiplyAdd).map(Self::from_op_unchecked)
+    }
 }
 
 #[for_ops(Matmul, BatchMatmul, BatchReduceMatmul)]
 impl Self {
     /// The maps when none are given.
     pub fn default_maps() -> &'static [AffineMap] {
-        Self::variant().default_maps()
+        default_maps(Self::op_name())
     }
 
     /// Like [`build_with`](Self::build_with), with the default maps and signed inputs.
@@ -142,9 +92,62 @@ impl Self {
     }
 }
 
+#[attach]
+impl StructuredOp for ContractionOp {
+    fn num_inputs(&self, ir: &Ir) -> usize {
+        self.inputs(ir).len()
+    }
+
+    fn access_maps(&self, ir: &Ir) -> Vec<AffineMap> {
+        self.indexing_maps(ir).unwrap_or_else(|| default_maps(self.name(ir)).to_vec())
+    }
+
+    fn family(&self) -> Family {
+        Family::Contraction
+    }
+}
+
+impl Syntax for ContractionOp {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        let default = default_maps(state.name);
+        syntax::parse_indexing_maps(p, state)?;
+        if default.is_empty() && !state.has(Self::INDEXING_MAPS_ATTR) {
+            return Err(p.error("expected 'indexing_maps' attribute"));
+        }
+        syntax::parse_named(p, state, Body::MultiplyAdd)?;
+        if !state.has(Self::INDEXING_MAPS_ATTR) {
+            state.set(Self::INDEXING_MAPS_ATTR, default);
+        }
+        Ok(())
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        let ir = p.ir();
+        let maps = self.access_maps(ir);
+        if maps != default_maps(self.name(ir)) {
+            syntax::print_indexing_maps(p, &maps);
+        }
+        syntax::print_named(p, **self, self.num_inputs(ir));
+    }
+}
+
+impl Verify for ContractionOp {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let is_binary = self.inputs(ir).len() == 2 && self.outputs(ir).len() == 1;
+        ensure!(is_binary, self, ir, "expects two inputs and one output");
+        let maps = self.access_maps(ir);
+        let default = default_maps(self.name(ir));
+        if self.formula().is_some() && maps == default {
+            return Ok(());
+        }
+        let maps = maps.try_into().map_err(|_| self.error(ir, "expects 3 indexing maps"))?;
+        self.check_maps()(default, maps).map_err(|problem| self.error(ir, problem))
+    }
+}
+
 /// Checks that each input uses only its usual loops, and keeps the innermost, summed one.
-fn check_matmul(variant: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
-    for (map, default) in maps[..2].iter().zip(variant.default_maps()) {
+fn check_matmul(defaults: &[AffineMap], maps: [AffineMap; 3]) -> Result<(), String> {
+    for (map, default) in maps[..2].iter().zip(defaults) {
         let (used, usual) = (map.results(), default.results());
         if used.len() > usual.len() || !used.iter().all(|expr| usual.contains(expr)) {
             return Err(format!("unexpected dim expression in the results of {map}"));
@@ -160,9 +163,9 @@ fn check_matmul(variant: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
     Ok(())
 }
 
-fn check_batched(variant: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
-    check_matmul(variant, maps)?;
-    for (map, default) in maps[..2].iter().zip(variant.default_maps()) {
+fn check_batched(defaults: &[AffineMap], maps: [AffineMap; 3]) -> Result<(), String> {
+    check_matmul(defaults, maps)?;
+    for (map, default) in maps[..2].iter().zip(defaults) {
         let (used, usual) = (map.results(), default.results());
         let mut remaining = usual.iter();
         if used.len() < usual.len() && !used.iter().all(|expr| remaining.any(|it| it == expr)) {
@@ -172,11 +175,11 @@ fn check_batched(variant: &Variant, maps: [AffineMap; 3]) -> Result<(), String> 
             return Err(format!("invalid batch dimension expression in {map}"));
         }
     }
-    let expected = variant.default_maps()[2];
+    let expected = defaults[2];
     if maps[2] == expected { Ok(()) } else { Err(format!("expects the output map {expected}")) }
 }
 
-fn check_contract(_: &Variant, maps: [AffineMap; 3]) -> Result<(), String> {
+fn check_contract(_: &[AffineMap], maps: [AffineMap; 3]) -> Result<(), String> {
     let loops = maps[0].num_dims();
     if !maps.iter().all(|map| map.is_projected_permutation()) {
         return Err("provided affine_map is not a projected permutation".to_owned());

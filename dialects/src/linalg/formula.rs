@@ -23,16 +23,12 @@ impl Formula {
         self.unscaled.get_or_init(|| self.scaled_maps(&[], &[]))
     }
 
-    /// The maps of `op`, which may have strides and dilations.
-    pub(super) fn maps_of(&self, ir: &Ir, op: Op) -> Vec<AffineMap> {
-        let [strides, dilations] = WINDOW_ATTRIBUTES.map(|name| {
-            let factors = op.attr(ir, name).and_then(|factors| factors.dense_elements());
-            factors.iter().flatten().filter_map(|factor| factor.as_i64()).collect::<Vec<_>>()
-        });
-        if strides.iter().chain(&dilations).all(|&factor| factor == 1) {
+    /// The maps with these strides and dilations, of which missing ones are one.
+    pub(super) fn maps_with(&self, strides: &[i64], dilations: &[i64]) -> Vec<AffineMap> {
+        if strides.iter().chain(dilations).all(|&factor| factor == 1) {
             return self.maps().to_vec();
         }
-        self.scaled_maps(&strides, &dilations)
+        self.scaled_maps(strides, dilations)
     }
 
     fn scaled_maps(&self, strides: &[i64], dilations: &[i64]) -> Vec<AffineMap> {
@@ -56,26 +52,8 @@ impl Formula {
         operands.split(',').map(map).collect()
     }
 
-    /// Checks that the strides and dilations of `op`, if given, have a positive entry for each window.
-    pub(super) fn verify_windows(&self, ir: &Ir, op: Op) -> VerifyResult {
-        let windows = self.text.matches('+').count() as i64;
-        for name in WINDOW_ATTRIBUTES {
-            let Some(factors) = op.attr(ir, name) else { continue };
-            let fits =
-                |ty: Type| ty.shape() == Some(&[windows]) && ty.element_type() == Type::i64();
-            ensure!(
-                factors.ty().is_some_and(fits) && factors.dense_elements().is_some(),
-                op,
-                ir,
-                "attribute '{name}' failed to satisfy constraint: 64-bit signless int elements \
-                 attribute of shape [{windows}]"
-            );
-            let factors = factors.dense_elements().unwrap_or_default();
-            let are_positive = factors.iter().all(|factor| factor.as_i64() >= Some(1));
-            ensure!(are_positive, op, ir, "expects its '{name}' to be at least 1");
-        }
-        Ok(())
+    /// How many dimensions the sliding window has.
+    pub(super) fn num_windows(&self) -> usize {
+        self.text.matches('+').count()
     }
 }
-
-const WINDOW_ATTRIBUTES: [&str; 2] = ["strides", "dilations"];

@@ -3,7 +3,7 @@
 use transform_ir::constraints::AnyType;
 use transform_ir::prelude::*;
 
-use super::structured::{first_segment, scalar_type, scalar_types, structured_hooks};
+use super::structured::{scalar_type, scalar_types};
 use super::syntax::{self, SEGMENTS};
 use super::{IteratorType, Structured, StructuredOp};
 use crate::reshape::{invert_permutation, is_permutation, permute};
@@ -43,8 +43,6 @@ pub struct Generic {
     body: Region,
 }
 
-structured_hooks!(Generic);
-
 /// Ends the body of a structured op with the new element of each init.
 #[op(name = "linalg.yield", custom_syntax, traits(Pure, ReturnLike, Terminator))]
 pub struct Yield {
@@ -71,7 +69,7 @@ const LEADING: [&str; 4] = ["doc", "indexing_maps", "iterator_types", "library_c
 #[attach]
 impl StructuredOp for Generic {
     fn num_inputs(&self, ir: &Ir) -> usize {
-        first_segment(ir, **self)
+        self.inputs(ir).len()
     }
 
     fn access_maps(&self, ir: &Ir) -> Vec<AffineMap> {
@@ -81,10 +79,6 @@ impl StructuredOp for Generic {
     fn loop_kinds(&self, ir: &Ir) -> Vec<IteratorType> {
         self.iterator_types(ir)
     }
-}
-
-fn iterators_attr(iterators: &[IteratorType]) -> Attr {
-    Attr::array(&iterators.iter().map(|kind| kind.to_attr()).collect::<Vec<_>>())
 }
 
 impl Generic {
@@ -133,12 +127,8 @@ pub fn interchange(rw: &mut Rewriter, op: Generic, order: &[i64]) -> Result<(), 
         AffineMap::permutation(&positions.iter().map(|&to| to as usize).collect::<Vec<_>>());
     let maps: Vec<AffineMap> =
         structured.indexing_maps().iter().map(|map| map.compose(renaming)).collect();
-    rw.set_attr(*op, "indexing_maps", syntax::maps_attr(&maps));
-    rw.set_attr(
-        *op,
-        "iterator_types",
-        iterators_attr(&permute(structured.iterator_types(), order)),
-    );
+    op.set_indexing_maps(rw, maps);
+    op.set_iterator_types(rw, permute(structured.iterator_types(), order));
     for index in structured.index_ops(rw) {
         index.set_dim(rw, positions[index.dim(rw) as usize]);
     }
@@ -166,7 +156,7 @@ impl Syntax for Generic {
             }),
         };
         let iterators = iterators.iter().map(iterator).collect::<ParseResult<Vec<_>>>()?;
-        state.set_attr("iterator_types", iterators_attr(&iterators));
+        state.set(Self::ITERATOR_TYPES_ATTR, iterators);
         let num_inputs = syntax::parse_operands(p, state)?;
         syntax::set_segments(state, num_inputs);
         if p.eat_keyword("attrs") {

@@ -5,24 +5,43 @@ use transform_ir::prelude::*;
 
 use super::layout::{TensorOrMemRef, without_dims};
 use super::scalar::{Body, add_body};
-use super::structured::{
-    first_segment, operand_shape, scalar_types, structured_hooks, structured_op,
-};
+use super::structured::{operand_shape, scalar_types};
 use super::verify::verify_arguments;
 use super::{ElementwiseKind, IteratorType, StructuredOp, syntax};
+use crate::arith::{self, FastMath};
 use crate::tensor::shape_of;
 
-structured_op! {
-    /// Applies the function `kind` to each element. Maps may transpose or broadcast the inputs.
-    Elementwise = "linalg.elementwise" {
-        #[attr] kind: ElementwiseKind,
-        #[attr] indexing_maps: Option<Vec<AffineMap>>,
-    }
+/// Applies the function `kind` to each element. Maps may transpose or broadcast the inputs.
+#[op(
+    name = "linalg.elementwise",
+    custom_syntax,
+    traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached, SingleBlock)
+)]
+pub struct Elementwise {
+    /// The operands that are only read.
+    #[operand]
+    inputs: Vec<AnyType>,
+    /// The operand that is updated.
+    #[operand]
+    outputs: Vec<AnyShaped>,
+    /// The function.
+    #[attr]
+    kind: ElementwiseKind,
+    /// For each operand, the map from the loop counters to the element that is accessed.
+    #[attr]
+    indexing_maps: Option<Vec<AffineMap>>,
+    /// The new contents of the output, if it is a tensor.
+    #[result]
+    result_tensors: Vec<RankedTensor>,
+    /// What `kind` implies. The custom syntax leaves it out.
+    #[region]
+    body: Region,
 }
 
 /// Applies its body to each element of operands of one shape.
 #[op(
     name = "linalg.map",
+    result_name = "mapped",
     custom_syntax,
     terminator = "linalg.yield",
     traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached)
@@ -41,6 +60,7 @@ pub struct Map {
 /// Folds each input along `dimensions` into its init, with its body.
 #[op(
     name = "linalg.reduce",
+    result_name = "reduced",
     custom_syntax,
     terminator = "linalg.yield",
     traits(
@@ -63,9 +83,6 @@ pub struct Reduce {
     #[region(arguments = scalar_types)]
     body: Region,
 }
-
-structured_hooks!(Map);
-structured_hooks!(Reduce);
 
 fn output_rank(ir: &Ir, operands: &[Value]) -> usize {
     operands.last().map_or(0, |output| operand_shape(output.ty(ir)).len())
@@ -108,7 +125,7 @@ impl Elementwise {
 #[attach]
 impl StructuredOp for Elementwise {
     fn num_inputs(&self, ir: &Ir) -> usize {
-        first_segment(ir, **self)
+        self.inputs(ir).len()
     }
 
     fn access_maps(&self, ir: &Ir) -> Vec<AffineMap> {
@@ -127,12 +144,12 @@ impl Syntax for Elementwise {
         let (start, attr) = (p.position(), p.parse_attribute()?);
         let kind = ElementwiseKind::from_attr(attr)
             .ok_or_else(|| p.error_at(start, "expected ElementwiseKind attribute"))?;
-        state.set_attr("kind", attr);
+        state.set(Self::KIND_ATTR, kind);
         syntax::parse_indexing_maps(p, state)?;
         syntax::parse_named(p, state, Body::Apply(kind))?;
-        if state.get_attr("indexing_maps").is_none() {
+        if !state.has(Self::INDEXING_MAPS_ATTR) {
             let maps = identity_maps(p.rewriter(), &state.operands);
-            state.set_attr("indexing_maps", syntax::maps_attr(&maps));
+            state.set(Self::INDEXING_MAPS_ATTR, maps);
         }
         Ok(())
     }
@@ -201,18 +218,21 @@ impl FunctionSyntax {
         is_all.then_some(function)
     }
 
-    fn print(&self, p: &mut OpPrinter, op: Op, num_inputs: usize) {
+    /// `dims` is the value of the attribute that follows the operands.
+    fn print(&self, p: &mut OpPrinter, op: Op, num_inputs: usize, dims: &[i64]) {
+        let dims = self.dims.map(|name| (name, dims));
         let ir = p.ir();
         let Some(body) = op.region(ir, 0).entry(ir) else { return };
         if let Some(function) = self.function(ir, body) {
             write!(p, " {{ {}", function.name(ir));
-            let is_exact = |flags: Attr| flags.to_string() == "#arith.fastmath<none>";
-            let elided = function.attr(ir, "fastmath").is_some_and(is_exact).then_some("fastmath");
+            let flags = arith::AddF::FASTMATH_ATTR.name();
+            let is_exact = function.attr(ir, flags) == Some(FastMath::default().to_attr());
+            let elided = is_exact.then_some(flags);
             p.print_attr_dict(function, elided.as_slice());
             p.write(" }");
-            return syntax::print_with_dims(p, op, num_inputs, self.dims);
+            return syntax::print_with_dims(p, op, num_inputs, dims);
         }
-        syntax::print_with_dims(p, op, num_inputs, self.dims);
+        syntax::print_with_dims(p, op, num_inputs, dims);
         p.indent();
         p.newline();
         p.write("(");
@@ -223,32 +243,32 @@ impl FunctionSyntax {
     }
 }
 
-macro_rules! function_syntax {
-    ($view:ident, $syntax:ident, $result_name:literal) => {
-        impl Syntax for $view {
-            fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
-                $syntax.parse(p, state)
-            }
+impl Syntax for Map {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        MAP_SYNTAX.parse(p, state)
+    }
 
-            fn print(&self, p: &mut OpPrinter) {
-                $syntax.print(p, **self, self.num_inputs(p.ir()));
-            }
-        }
-
-        impl AsmNames for $view {
-            fn name_results(&self, ir: &Ir, name: &mut dyn FnMut(Value, &str)) {
-                self.results(ir).take(1).for_each(|result| name(result, $result_name));
-            }
-
-            fn name_arguments(&self, ir: &Ir, region: Region, name: &mut dyn FnMut(Value, &str)) {
-                syntax::name_scalars(ir, region, self.num_inputs(ir), "init", name);
-            }
-        }
-    };
+    fn print(&self, p: &mut OpPrinter) {
+        MAP_SYNTAX.print(p, **self, self.num_inputs(p.ir()), &[]);
+    }
 }
 
-function_syntax!(Map, MAP_SYNTAX, "mapped");
-function_syntax!(Reduce, REDUCE_SYNTAX, "reduced");
+impl Syntax for Reduce {
+    fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
+        REDUCE_SYNTAX.parse(p, state)
+    }
+
+    fn print(&self, p: &mut OpPrinter) {
+        REDUCE_SYNTAX.print(p, **self, self.num_inputs(p.ir()), self.dimensions(p.ir()));
+    }
+}
+
+#[for_ops(Map, Reduce)]
+impl AsmNames for Self {
+    fn name_arguments(&self, ir: &Ir, region: Region, name: &mut dyn FnMut(Value, &str)) {
+        syntax::name_scalars(ir, region, self.num_inputs(ir), "init", name);
+    }
+}
 
 #[attach]
 impl StructuredOp for Map {

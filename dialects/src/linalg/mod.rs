@@ -9,6 +9,7 @@ mod contraction;
 mod fill;
 mod formula;
 mod generic;
+mod hooks;
 mod layout;
 mod mapping;
 mod named;
@@ -20,24 +21,23 @@ mod softmax;
 mod structured;
 mod syntax;
 mod verify;
+mod window;
 mod winograd;
 
 pub use attributes::{ElementwiseKind, IteratorType, TypeFn, WinogradSize};
-pub(crate) use canonicalize::absorb_result_cast;
-pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, Matmul};
-pub(crate) use fill::{
-    absorb_pad_into_fill, fill_joined_inits, fill_reshaped_init, filled_with,
-    insert_without_padding,
-};
+pub use contraction::{BatchMatmul, BatchReduceMatmul, Contract, ContractionOp, Matmul};
 pub use generic::{Generic, Index, Yield, generalize, interchange};
-pub use layout::{Broadcast, Transpose};
+pub use layout::{Broadcast, LayoutOp, Transpose};
 pub use mapping::{Elementwise, Map, Reduce};
 pub use named::*;
 pub use order::OrderedLoops;
 pub use pack::{Pack, Packing, Unpack};
 pub use softmax::Softmax;
 pub use structured::{Family, Structured, StructuredOp};
-pub use winograd::{WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform};
+pub use window::*;
+pub use winograd::{
+    WinogradFilterTransform, WinogradInputTransform, WinogradOutputTransform, WinogradTransform,
+};
 
 use transform_ir::prelude::*;
 

@@ -7,7 +7,7 @@ use transform_ir::prelude::*;
 
 use crate::destination_style::DestinationStyle;
 use crate::reshape::{are_distinct_dims, invert_permutation, is_permutation, permute};
-use crate::slice::{compatible_shapes, split_mixed_list, static_list, verify_mixed_list};
+use crate::slice::{compatible_shapes, static_list, verify_length};
 use crate::tensor::shape_of;
 
 /// Cuts the dimensions `inner_dims_pos` of the source into tiles, which become the innermost
@@ -107,15 +107,14 @@ impl Packing {
         dest: Value,
         padding: Option<Value>,
     ) -> Op {
-        let (statics, dynamics) = split_mixed_list(&self.tile_sizes);
-        let mut state = OpState::like(rw, op).attr("static_inner_tiles", Attr::i64_array(&statics));
-        if op.is::<Pack>(rw) {
-            let segments = [1, 1, padding.is_some().into(), dynamics.len() as i32];
-            state.set_attr(super::syntax::SEGMENTS, Attr::i32_array(&segments));
+        let copy = match op.is::<Pack>(rw) {
+            true => *Pack::build(rw, source, dest, padding, self),
+            false => *Unpack::build(rw, source, dest, self),
+        };
+        for &(name, value) in op.discardable_attrs(rw).entries() {
+            rw.set_attr(copy, name, value);
         }
-        state.operands = [source, dest].into_iter().chain(padding).chain(dynamics).collect();
-        state.result_types[0] = dest.ty(rw);
-        rw.create(state)
+        copy
     }
 
     /// Whether some tile is known to stick out of a plain tensor of the given shape.
@@ -165,45 +164,32 @@ impl Packing {
     }
 }
 
-macro_rules! packing_op {
-    ($view:ident, plain = $plain:ident, packed = $packed:ident) => {
-        impl $view {
-            /// The layout of the tensor of tiles.
-            pub fn packing(self, ir: &Ir) -> Packing {
-                Packing {
-                    outer_order: self.outer_dims_perm(ir).unwrap_or(&[]),
-                    tiled_dims: self.inner_dims_pos(ir),
-                    tile_sizes: self.tile_sizes(ir),
-                }
-            }
-
-            fn verify_packing(self, ir: &Ir) -> VerifyResult {
-                let (count, dynamic) = (self.inner_dims_pos(ir).len(), self.inner_tiles(ir).len());
-                verify_mixed_list(
-                    ir,
-                    *self,
-                    "inner tile",
-                    count,
-                    self.static_inner_tiles(ir),
-                    dynamic,
-                )?;
-                let (plain, packed) =
-                    (shape_of(ir, self.$plain(ir)), shape_of(ir, self.$packed(ir)));
-                self.packing(ir).check(ir, plain, packed).map_err(|problem| self.error(ir, problem))
-            }
+#[for_ops(Pack, Unpack)]
+impl Self {
+    /// The layout of the tensor of tiles.
+    pub fn packing(self, ir: &Ir) -> Packing {
+        Packing {
+            outer_order: self.outer_dims_perm(ir).unwrap_or(&[]),
+            tiled_dims: self.inner_dims_pos(ir),
+            tile_sizes: self.tile_sizes(ir),
         }
+    }
 
-        #[attach]
-        impl DestinationStyle for $view {
-            fn init_range(&self, _: &Ir) -> Range<usize> {
-                1..2
-            }
-        }
-    };
+    fn verify_packing(self, ir: &Ir, plain: Value, packed: Value) -> VerifyResult {
+        let count = self.inner_dims_pos(ir).len();
+        verify_length(ir, *self, "inner tile", count, self.static_inner_tiles(ir))?;
+        let (plain, packed) = (shape_of(ir, plain), shape_of(ir, packed));
+        self.packing(ir).check(ir, plain, packed).map_err(|problem| self.error(ir, problem))
+    }
 }
 
-packing_op!(Pack, plain = source, packed = dest);
-packing_op!(Unpack, plain = dest, packed = source);
+#[for_ops(Pack, Unpack)]
+#[attach]
+impl DestinationStyle for Self {
+    fn init_range(&self, _: &Ir) -> Range<usize> {
+        1..2
+    }
+}
 
 impl Pack {
     /// Packs `source` into `dest`.
@@ -231,7 +217,7 @@ impl Unpack {
 
 impl Verify for Pack {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        self.verify_packing(ir)?;
+        self.verify_packing(ir, self.source(ir), self.dest(ir))?;
         let element = self.source(ir).ty(ir).element_type();
         match self.padding_value(ir).map(|padding| padding.ty(ir)) {
             Some(ty) => ensure!(
@@ -257,7 +243,7 @@ impl Verify for Pack {
 
 impl Verify for Unpack {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        self.verify_packing(ir)
+        self.verify_packing(ir, self.dest(ir), self.source(ir))
     }
 }
 

@@ -6,7 +6,7 @@ use transform_ir::prelude::*;
 
 use super::ElementwiseKind as Kind;
 use super::structured::scalar_type;
-use super::{Index, TypeFn, Yield};
+use super::{CopyOp, Index, TypeFn, Yield};
 use crate::arith;
 
 type Built = Result<Value, String>;
@@ -47,7 +47,7 @@ impl Body {
         if expected != found {
             return Err(format!("expects {expected} operands in all, got {found}"));
         }
-        let cast = state.get_attr("cast").and_then(TypeFn::from_attr);
+        let cast = state.get(CopyOp::CAST_ATTR).flatten();
         add_body(rw, state, |rw, scalars| {
             self.compute(rw, scalars, cast == Some(TypeFn::CastUnsigned))
         })
@@ -208,7 +208,7 @@ fn random(rw: &mut Rewriter, inputs: &[Value], ty: Type) -> Built {
         convert(rw, value, ty, false)
     };
     let counter = |rw: &mut Rewriter, dim| {
-        let index = Index::create(rw, dim).result(rw, 0);
+        let index = Index::create(rw, dim).counter(rw);
         convert(rw, index, Type::i32(), false)
     };
     let half_range = literal(rw, Attr::i64(i32::MAX.into()), Type::f64())?;

@@ -58,10 +58,3 @@ impl MemoryEffects for Softmax {
         }
     }
 }
-
-impl Canonicalize for Softmax {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        super::canonicalize::absorb_memref_casts(rw, **self)
-            || crate::tensor::absorb_operand_casts(rw, **self)
-    }
-}

@@ -216,12 +216,6 @@ impl Structured {
     }
 }
 
-/// The number of inputs of an op with a variadic group of inputs and one of outputs.
-pub(super) fn first_segment(ir: &Ir, op: Op) -> usize {
-    let segments = op.attr(ir, "operandSegmentSizes").and_then(|attr| attr.as_i32_array());
-    segments.and_then(|sizes| sizes.first()).map_or(0, |&size| size as usize)
-}
-
 pub(super) fn effects(
     ir: &Ir,
     op: Op,
@@ -269,58 +263,3 @@ impl OpClass for Structured {
         self.op
     }
 }
-
-/// Implements, for an op with [`StructuredOp`], the hooks that all structured ops share.
-macro_rules! structured_hooks {
-    ($view:ident) => {
-        #[attach]
-        impl $crate::destination_style::DestinationStyle for $view {
-            fn init_range(&self, ir: &Ir) -> std::ops::Range<usize> {
-                self.num_inputs(ir)..self.operands(ir).len()
-            }
-        }
-
-        impl VerifyRegions for $view {
-            fn verify_regions(&self, ir: &Ir) -> VerifyResult {
-                $crate::linalg::verify::verify_structured(ir, **self, self)
-            }
-        }
-
-        impl MemoryEffects for $view {
-            fn effects(&self, ir: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
-                $crate::linalg::structured::effects(ir, **self, self.num_inputs(ir), add);
-            }
-        }
-
-        impl Speculate for $view {
-            fn is_speculatable(&self, ir: &Ir) -> bool {
-                $crate::linalg::structured::is_speculatable(ir, **self)
-            }
-        }
-
-        impl Canonicalize for $view {
-            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-                $crate::linalg::canonicalize::canonicalize(rw, **self)
-            }
-        }
-    };
-}
-pub(super) use structured_hooks;
-
-/// Declares a structured op with variadic `ins` and `outs`, and the attribute fields given.
-macro_rules! structured_op {
-    ($(#[$doc:meta])* $view:ident = $name:literal { $($attributes:tt)* }) => {
-        $(#[$doc])*
-        #[op(name = $name, custom_syntax, traits(RecursiveMemoryEffects, RecursivelySpeculatable, SpeculatableIfReached, SingleBlock))]
-        pub struct $view {
-            #[operand] inputs: Vec<transform_ir::constraints::AnyType>,
-            #[operand] outputs: Vec<transform_ir::constraints::AnyShaped>,
-            $($attributes)*
-            #[result] result_tensors: Vec<transform_ir::constraints::RankedTensor>,
-            #[region] body: Region,
-        }
-
-        $crate::linalg::structured::structured_hooks!($view);
-    };
-}
-pub(super) use structured_op;

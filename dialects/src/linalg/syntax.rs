@@ -2,10 +2,11 @@
 
 use transform_ir::prelude::*;
 
+use super::Generic;
 use super::scalar::Body;
 use super::verify::CACHED_MAPS;
 
-pub(super) const SEGMENTS: &str = "operandSegmentSizes";
+pub(super) const SEGMENTS: &str = OpState::OPERAND_SEGMENTS;
 
 /// Parses `keyword(%a, %b : t, u)`, if present, and returns the number of operands.
 fn parse_group(p: &mut OpParser, state: &mut OpState, keyword: &str) -> ParseResult<usize> {
@@ -100,7 +101,7 @@ pub(super) fn build_named(
     Ok(rw.create(state))
 }
 
-pub(super) fn maps_attr(maps: &[AffineMap]) -> Attr {
+fn maps_attr(maps: &[AffineMap]) -> Attr {
     Attr::array(&maps.iter().map(|&map| Attr::affine_map(map)).collect::<Vec<_>>())
 }
 
@@ -108,7 +109,7 @@ pub(super) fn maps_attr(maps: &[AffineMap]) -> Attr {
 pub(super) fn parse_indexing_maps(p: &mut OpParser, state: &mut OpState) -> ParseResult {
     if p.eat_keyword("indexing_maps") {
         p.expect("=")?;
-        state.set_attr("indexing_maps", p.parse_attribute()?);
+        state.set_attr(Generic::INDEXING_MAPS_ATTR.name(), p.parse_attribute()?);
     }
     Ok(())
 }
@@ -135,15 +136,20 @@ pub(super) fn parse_with_dims(
     Ok(num_inputs)
 }
 
-pub(super) fn print_with_dims(p: &mut OpPrinter, op: Op, num_inputs: usize, name: Option<&str>) {
+/// Prints what [`parse_with_dims`] reads. `dims` is the name and the value of the attribute.
+pub(super) fn print_with_dims(
+    p: &mut OpPrinter,
+    op: Op,
+    num_inputs: usize,
+    dims: Option<(&str, &[i64])>,
+) {
     print_operands(p, op, num_inputs);
-    if let Some(name) = name {
+    if let Some((name, dims)) = dims {
         write!(p, " {name} = [");
-        let dims = op.attr(p.ir(), name).and_then(|dims| dims.as_i64_array()).unwrap_or(&[]);
         p.print_list(dims, |p, &dim| p.write_i64(dim));
         p.write("] ");
     }
-    p.print_attr_dict(op, name.as_slice());
+    p.print_attr_dict(op, dims.map(|(name, _)| name).as_slice());
 }
 
 /// Names the body's arguments `%in` for the inputs and `init_name` for the inits.

@@ -13,56 +13,56 @@ use crate::tensor::shape_of;
 /// The output shape for an input shape and the sizes `m` and `r`, or what is wrong with the input.
 type ShapeRule = fn(&[i64], i64, i64) -> Result<Vec<i64>, &'static str>;
 
-macro_rules! winograd_ops {
-    ($($(#[$doc:meta])* $view:ident = $name:literal, $rule:ident;)*) => {$(
-        $(#[$doc])*
-        #[op(
-            name = $name,
-            format = "attr-dict `fmr` `(` $fmr `)` `ins` `(` $input `:` type($input) `)` \
-                      `outs` `(` $output `:` type($output) `)` `->` type($transformed)"
-        )]
-        pub struct $view {
-            #[operand] input: RankedTensor,
-            #[operand] output: RankedTensor,
-            #[attr] fmr: WinogradSize,
-            #[result] transformed: RankedTensor,
-        }
-
-        #[attach]
-        impl DestinationStyle for $view {
-            fn init_range(&self, _: &Ir) -> Range<usize> {
-                1..2
-            }
-        }
-
-        impl Verify for $view {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_transform(ir, **self, self.fmr(ir), $rule)
-            }
-        }
-    )*};
-}
-
-winograd_ops! {
+/// One of the three transforms of a Winograd convolution.
+#[op(format = "attr-dict `fmr` `(` $fmr `)` `ins` `(` $input `:` type($input) `)` \
+               `outs` `(` $output `:` type($output) `)` `->` type($transformed)")]
+#[members(
     /// Takes an FHWC filter to the Winograd domain.
-    WinogradFilterTransform = "linalg.winograd_filter_transform", filter_shape;
+    WinogradFilterTransform(name = "linalg.winograd_filter_transform", rule = filter_shape),
     /// Cuts an NHWC image into overlapping tiles, and takes each to the Winograd domain.
-    WinogradInputTransform = "linalg.winograd_input_transform", input_shape;
+    WinogradInputTransform(name = "linalg.winograd_input_transform", rule = input_shape),
     /// Takes tiles back from the Winograd domain, and joins them into an NHWF image.
-    WinogradOutputTransform = "linalg.winograd_output_transform", output_shape;
+    WinogradOutputTransform(name = "linalg.winograd_output_transform", rule = output_shape),
+)]
+pub struct WinogradTransform {
+    #[operand]
+    input: RankedTensor,
+    #[operand]
+    output: RankedTensor,
+    /// The sizes of an output tile and of the filter.
+    #[attr]
+    fmr: WinogradSize,
+    #[result]
+    transformed: RankedTensor,
+    #[constant]
+    rule: ShapeRule,
 }
 
-fn verify_transform(ir: &Ir, op: Op, size: WinogradSize, rule: ShapeRule) -> VerifyResult {
-    verify_destinations(ir, op, 1..2)?;
-    let (input, output) = (op.operand(ir, 0), op.operand(ir, 1));
+#[attach]
+impl DestinationStyle for WinogradTransform {
+    fn init_range(&self, _: &Ir) -> Range<usize> {
+        1..2
+    }
+}
+
+impl Verify for WinogradTransform {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        verify_transform(ir, *self)
+    }
+}
+
+fn verify_transform(ir: &Ir, op: WinogradTransform) -> VerifyResult {
+    verify_destinations(ir, *op, op.init_range(ir))?;
+    let (input, output) = (op.input(ir), op.output(ir));
     let same_element = input.ty(ir).element_type() == output.ty(ir).element_type();
     ensure!(same_element, op, ir, "expects input and output to have the same element type");
-    let (m, r) = match size {
+    let (m, r) = match op.fmr(ir) {
         WinogradSize::F2x3 => (2, 3),
         WinogradSize::F4x3 => (4, 3),
         WinogradSize::F2x5 => (2, 5),
     };
-    let mut expected = rule(shape_of(ir, input), m, r).map_err(|problem| op.error(ir, problem))?;
+    let mut expected =
+        op.rule()(shape_of(ir, input), m, r).map_err(|problem| op.error(ir, problem))?;
     let found = shape_of(ir, output);
     if op.is::<WinogradInputTransform>(ir) && found.len() == expected.len() {
         // An output of height or width one says that this side is not transformed.

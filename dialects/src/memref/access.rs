@@ -4,7 +4,7 @@ use transform_ir::prelude::*;
 
 use super::types::{shape_of, verify_alignment};
 use super::{Cast, fold_casts, source_of_erasing_cast};
-use crate::slice::compatible_shapes;
+use crate::slice::may_have_same_shape;
 
 pub(super) fn element_of(memref: Type) -> Option<Type> {
     memref.is_memref().then(|| memref.element_type())
@@ -85,24 +85,20 @@ pub struct Store {
     alignment: Option<i64>,
 }
 
-macro_rules! element_access {
-    ($($op:ident: $memref_index:literal),*) => {$(
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_alignment(ir, **self, self.alignment(ir))?;
-                verify_indices(ir, **self, self.memref(ir), self.indices(ir))
-            }
-        }
-
-        impl Fold for $op {
-            fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-                fold_casts(rw, **self, [$memref_index])
-            }
-        }
-    )*};
+#[for_ops(Load, Store)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        verify_alignment(ir, **self, self.alignment(ir))?;
+        verify_indices(ir, **self, self.memref(ir), self.indices(ir))
+    }
 }
 
-element_access!(Load: 0, Store: 1);
+#[for_ops(Load, Store, Prefetch)]
+impl Fold for Self {
+    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+        fold_casts(rw, [self.memref_use(rw)])
+    }
+}
 
 /// Copies every element to a memref of the same shape.
 #[op(
@@ -114,10 +110,6 @@ pub struct CopyOp {
     source: AnyRankedOrUnrankedMemRef,
     #[operand(writes)]
     target: AnyRankedOrUnrankedMemRef,
-}
-
-fn may_have_same_shape(a: Type, b: Type) -> bool {
-    a.shape().zip(b.shape()).is_none_or(|(a, b)| compatible_shapes(a, b))
 }
 
 impl Verify for CopyOp {
@@ -139,27 +131,31 @@ impl Verify for CopyOp {
     }
 }
 
-impl CopyOp {
-    /// What an operand was before a cast that the copy can do without.
-    fn uncast_operand(self, ir: &Ir, index: usize) -> Option<Value> {
-        let (operand, other) = (self.operand(ir, index), self.operand(ir, 1 - index));
-        let source = operand.defined_by::<Cast>(ir)?.source(ir);
-        let is_redundant = source.ty(ir).shape() == operand.ty(ir).shape()
-            || source_of_erasing_cast(ir, operand).is_some();
-        (is_redundant && may_have_same_shape(source.ty(ir), other.ty(ir))).then_some(source)
-    }
+/// A copy of nothing, or of a buffer onto itself, does nothing.
+#[pattern(canonicalizes)]
+fn erase_idle_copy(copy: CopyOp, rw: &mut Rewriter) -> Matched {
+    let (source, target) = (copy.source(rw), copy.target(rw));
+    let is_empty = [source, target].iter().any(|side| shape_of(side.ty(rw)).contains(&0));
+    require!(is_empty || source == target, "it may change its target");
+    rw.erase_op(copy);
+    Ok(())
 }
 
-impl Canonicalize for CopyOp {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let is_empty = self.operand_types(rw).into_iter().any(|ty| shape_of(ty).contains(&0));
-        if is_empty || self.source(rw) == self.target(rw) {
-            rw.erase_op(**self);
-            return true;
-        }
-        let uncast = (0..2).find_map(|index| Some((index, self.uncast_operand(rw, index)?)));
-        uncast.map(|(index, source)| rw.set_operand(**self, index, source)).is_some()
-    }
+/// A copy can do without a cast that asserts no size.
+#[pattern(canonicalizes)]
+fn copy_before_cast(copy: CopyOp, rw: &mut Rewriter) -> Matched {
+    let uncast = |(slot, other): (Use, Value)| {
+        let operand = slot.value(rw);
+        let source = operand.defined_by::<Cast>(rw)?.source(rw);
+        let is_redundant = source.ty(rw).shape() == operand.ty(rw).shape()
+            || source_of_erasing_cast(rw, operand).is_some();
+        (is_redundant && may_have_same_shape(source.ty(rw), other.ty(rw))).then_some((slot, source))
+    };
+    let sides = [(copy.source_use(rw), copy.target(rw)), (copy.target_use(rw), copy.source(rw))];
+    let (slot, source) =
+        sides.into_iter().find_map(uncast).ok_or("neither side is a needless cast")?;
+    rw.set_use(slot, source);
+    Ok(())
 }
 
 /// Asks for an element to be brought into a cache.
@@ -181,25 +177,25 @@ pub struct Prefetch {
 }
 
 /// Parses `, keyword` and tells whether it is the second of `choices`.
-fn parse_choice(p: &mut OpParser, what: &str, [no, yes]: [&str; 2]) -> ParseResult<Attr> {
+fn parse_choice(p: &mut OpParser, what: &str, [no, yes]: [&str; 2]) -> ParseResult<bool> {
     p.expect(",")?;
     let keyword = p.parse_keyword()?;
     if keyword != no && keyword != yes {
         return Err(p.op_error(format_args!("{what} has to be '{no}' or '{yes}'")));
     }
-    Ok(Attr::bool(keyword == yes))
+    Ok(keyword == yes)
 }
 
 impl Syntax for Prefetch {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         let element = parse_element(p)?;
-        state.set_attr("isWrite", parse_choice(p, "rw specifier", ["read", "write"])?);
+        state.set(Self::IS_WRITE_ATTR, parse_choice(p, "rw specifier", ["read", "write"])?);
         p.expect(",")?;
         p.expect_keyword("locality")?;
         p.expect("<")?;
-        state.set_attr("localityHint", p.parse_attribute_of_type(Type::i32())?);
+        state.set_attr(Self::LOCALITY_HINT_ATTR.name(), p.parse_attribute_of_type(Type::i32())?);
         p.expect(">")?;
-        state.set_attr("isDataCache", parse_choice(p, "cache type", ["instr", "data"])?);
+        state.set(Self::IS_DATA_CACHE_ATTR, parse_choice(p, "cache type", ["instr", "data"])?);
         p.parse_attr_dict(state)?;
         let ty = p.parse_colon_type()?;
         resolve_element(p, state, &element, ty)
@@ -227,11 +223,5 @@ impl Verify for Prefetch {
             "locality must be from 0 to 3, but is {locality}"
         );
         verify_indices(ir, **self, self.memref(ir), self.indices(ir))
-    }
-}
-
-impl Fold for Prefetch {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_casts(rw, **self, [0])
     }
 }

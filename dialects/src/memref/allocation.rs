@@ -7,58 +7,59 @@ use super::types::{
     Flat, has_identity_layout, layout_symbols, shape_of, verify_alignment, verify_same_storage,
 };
 use super::{Store, fold_casts};
+use crate::interfaces::flow;
 use crate::slice::{count_dynamic, fold_mixed_list, mixed_list, split_mixed_list};
 
-macro_rules! allocations {
-    ($($(#[$doc:meta])* $op:ident = $name:tt, $result_name:tt, $verify:expr;)*) => {$(
-        $(#[$doc])*
-        #[op(
-            name = $name,
-            format = "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)",
-            result_name = $result_name
-        )]
-        pub struct $op {
-            /// One size for each dynamic dimension.
-            #[operand] dynamic_sizes: Vec<Index>,
-            /// One value for each symbol of the layout.
-            #[operand] symbol_operands: Vec<Index>,
-            /// The alignment of the buffer, in bytes.
-            #[attr] alignment: Option<i64>,
-            #[result(allocates)] memref: AnyMemRef,
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_alignment(ir, **self, self.alignment(ir))?;
-                verify_dynamic_sizes(ir, **self, self.dynamic_sizes(ir))?;
-                let (wanted, found) = (layout_symbols(self.memref(ir).ty(ir)), self.symbol_operands(ir).len());
-                ensure!(wanted == found, self, ir,
-                    "symbol operand count does not equal memref symbol count: expected {wanted}, got {found}");
-                let verify: fn(&Ir, Op) -> VerifyResult = $verify;
-                verify(ir, **self)
-            }
-        }
-
-        impl Canonicalize for $op {
-            fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-                let Some((ty, sizes)) = fold_sizes(rw, self.memref(rw).ty(rw), self.dynamic_sizes(rw)) else {
-                    return erase_if_never_read(rw, **self);
-                };
-                let (symbols, alignment) = (self.symbol_operands(rw).to_vec(), self.alignment(rw));
-                let folded = Self::create(rw, &sizes, &symbols, ty);
-                folded.set_alignment(rw, alignment);
-                let memref = folded.memref(rw);
-                replace_with_cast(rw, **self, memref)
-            }
-        }
-    )*};
+/// Makes a new buffer.
+#[op(format = "`(` $dynamicSizes `)` (`` `[` $symbolOperands^ `]`)? attr-dict `:` type($memref)")]
+#[members(
+    /// Allocates a buffer on the heap.
+    Alloc(name = "memref.alloc", result_name = "alloc"),
+    /// Allocates a buffer that lives until the enclosing allocation scope ends.
+    Alloca(name = "memref.alloca", result_name = "alloca"),
+)]
+pub struct Allocation {
+    /// One size for each dynamic dimension.
+    #[operand]
+    dynamic_sizes: Vec<Index>,
+    /// One value for each symbol of the layout.
+    #[operand]
+    symbol_operands: Vec<Index>,
+    /// The alignment of the buffer, in bytes.
+    #[attr]
+    alignment: Option<i64>,
+    #[result(allocates)]
+    memref: AnyMemRef,
 }
 
-allocations! {
-    /// Allocates a buffer on the heap.
-    Alloc = "memref.alloc", "alloc", |_, _| Ok(());
-    /// Allocates a buffer that lives until the enclosing allocation scope ends.
-    Alloca = "memref.alloca", "alloca", verify_in_allocation_scope;
+impl Verify for Allocation {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        verify_alignment(ir, **self, self.alignment(ir))?;
+        verify_dynamic_sizes(ir, **self, self.dynamic_sizes(ir))?;
+        let wanted = layout_symbols(self.memref(ir).ty(ir));
+        let found = self.symbol_operands(ir).len();
+        ensure!(
+            wanted == found,
+            self,
+            ir,
+            "symbol operand count does not equal memref symbol count: expected {wanted}, got {found}"
+        );
+        if self.is::<Alloca>(ir) { verify_in_allocation_scope(ir, **self) } else { Ok(()) }
+    }
+}
+
+/// Moves the constant sizes of an allocation into its type.
+#[pattern(canonicalizes)]
+fn make_allocation_static(allocation: Allocation, rw: &mut Rewriter) -> Matched {
+    let (ty, sizes) = fold_sizes(rw, allocation.memref(rw).ty(rw), allocation.dynamic_sizes(rw))
+        .ok_or("no size operand is a constant")?;
+    let symbols = allocation.symbol_operands(rw).to_vec();
+    let precise: Allocation = match allocation.is::<Alloc>(rw) {
+        true => Alloc::create(rw, &sizes, &symbols, ty).into(),
+        false => Alloca::create(rw, &sizes, &symbols, ty).into(),
+    };
+    precise.set_alignment(rw, allocation.alignment(rw));
+    replace_with_cast(rw, allocation, precise.memref(rw))
 }
 
 fn verify_in_allocation_scope(ir: &Ir, op: Op) -> VerifyResult {
@@ -97,24 +98,23 @@ pub(super) fn fold_sizes(ir: &Ir, ty: Type, sizes: &[Value]) -> Option<(Type, Ve
     })
 }
 
-fn is_never_read(ir: &Ir, memref: Value) -> bool {
-    memref.users(ir).all(|user| {
-        user.is::<Dealloc>(ir)
-            || user.cast::<Store>(ir).is_some_and(|store| store.value(ir) != memref)
-    })
+/// The ops that use `memref`, if they only write to it and release it.
+fn blind_users(ir: &Ir, memref: Value) -> Result<Vec<Op>, Refusal> {
+    let is_blind = |user: Op| {
+        user.is::<Dealloc>(ir) || user.cast::<Store>(ir).is_some_and(|it| it.value(ir) != memref)
+    };
+    require!(memref.users(ir).all(is_blind), "the buffer may be read");
+    Ok(memref.users(ir).collect())
 }
 
-/// Erases an allocation that is only written and released, along with those uses.
-fn erase_if_never_read(rw: &mut Rewriter, allocation: Op) -> bool {
-    let memref = allocation.result(rw, 0);
-    if !is_never_read(rw, memref) {
-        return false;
+/// Erases a buffer that is only written and released, along with those uses.
+#[pattern(canonicalizes)]
+fn erase_unread_allocation(allocation: Allocation, rw: &mut Rewriter) -> Matched {
+    for user in blind_users(rw, allocation.memref(rw))? {
+        rw.erase_op(user);
     }
-    let users: Vec<Op> = memref.users(rw).collect();
-    for op in users.into_iter().chain([allocation]) {
-        rw.erase_op(op);
-    }
-    true
+    rw.erase_op(allocation);
+    Ok(())
 }
 
 /// Moves the contents of a buffer into one of another size, and releases the old one.
@@ -147,15 +147,15 @@ impl Verify for Realloc {
     }
 }
 
-impl Canonicalize for Realloc {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        if !is_never_read(rw, self.result(rw)) {
-            return false;
-        }
-        let source = self.source(rw);
-        Dealloc::create(rw, source);
-        erase_if_never_read(rw, **self)
+/// Of a reallocation whose result is never read, only the release of the old buffer remains.
+#[pattern(canonicalizes)]
+fn erase_unread_reallocation(realloc: Realloc, rw: &mut Rewriter) -> Matched {
+    for user in blind_users(rw, realloc.result(rw))? {
+        rw.erase_op(user);
     }
+    Dealloc::create(rw, realloc.source(rw));
+    rw.erase_op(realloc);
+    Ok(())
 }
 
 /// Releases a buffer that `memref.alloc` or `memref.realloc` returned.
@@ -167,7 +167,7 @@ pub struct Dealloc {
 
 impl Fold for Dealloc {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_casts(rw, **self, [0])
+        fold_casts(rw, [self.memref_use(rw)])
     }
 }
 
@@ -234,31 +234,66 @@ impl VerifyRegions for AllocaScope {
     }
 }
 
-impl AllocaScope {
-    /// Whether the scope's end is also the end of the scope around it.
-    fn ends_with_parent(self, ir: &Ir) -> bool {
-        self.parent_op(ir)
-            .is_some_and(|parent| parent.has_trait(ir, Trait::AutomaticAllocationScope))
-            && self.parent_region(ir).is_some_and(|region| region.blocks(ir).nth(1).is_none())
-            && self.next(ir).is_some_and(|next| next.has_trait(ir, Trait::ReturnLike))
-    }
-
-    fn may_allocate(self, ir: &Ir) -> bool {
-        self.walk(ir).any(|op| op.is::<Alloca>(ir) || !op.name(ir).is_registered())
-    }
+fn is_scope(ir: &Ir, op: Op) -> bool {
+    op.has_trait(ir, Trait::AutomaticAllocationScope)
 }
 
-impl Canonicalize for AllocaScope {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let Some(body) = self.body(rw).entry(rw) else { return false };
-        let Some(terminator) = body.last_op(rw) else { return false };
-        if !self.ends_with_parent(rw) && self.may_allocate(rw) {
-            return false;
+/// Whether nothing but a return follows `op` in its region, so that its parent ends when it does.
+fn ends_its_region(ir: &Ir, op: Op) -> bool {
+    op.parent_region(ir).is_some_and(|region| region.blocks(ir).nth(1).is_none())
+        && op.next(ir).is_some_and(|next| next.has_trait(ir, Trait::ReturnLike))
+}
+
+/// Whether `op` may allocate on the stack of the scope around it.
+fn may_allocate_on_stack(ir: &Ir, op: Op) -> bool {
+    let has_known_effects = op.name(ir).effects(ir, op, &mut |_, _| {});
+    op.is::<Alloca>(ir) || !has_known_effects
+}
+
+/// A scope is needless if it releases nothing, or if the scope around it ends at the same time.
+#[pattern(canonicalizes)]
+fn inline_alloca_scope(scope: AllocaScope, rw: &mut Rewriter) -> Matched {
+    let body = scope.body(rw).entry(rw).ok_or("it has no body")?;
+    let ends_with_parent = scope.parent_op(rw).is_some_and(|parent| is_scope(rw, parent))
+        && ends_its_region(rw, *scope);
+    // A loop counts as a scope, but its lowering releases nothing.
+    let is_released_here = |op: Op| op.parent_of_type::<AllocaScope>(rw) == Some(scope);
+    let releases_something =
+        || scope.walk(rw).skip(1).any(|op| may_allocate_on_stack(rw, op) && is_released_here(op));
+    require!(ends_with_parent || !releases_something(), "its allocations would live longer");
+    flow::replace_with_body(rw, *scope, body, &[]);
+    Ok(())
+}
+
+/// Moves allocations out of a scope that ends with the scope around it, past the ops in between.
+///
+/// ```text
+/// func { if %c { alloca_scope { %b = alloca; use(%b) } } }
+///   becomes
+/// func { %b = alloca; if %c { alloca_scope { use(%b) } } }
+/// ```
+#[pattern(canonicalizes)]
+fn hoist_allocas(scope: AllocaScope, rw: &mut Rewriter) -> Matched {
+    let mut outermost = *scope;
+    loop {
+        require!(ends_its_region(rw, outermost), "its allocations would live longer");
+        let parent = outermost.parent_op(rw).ok_or("it stands in no other scope")?;
+        if is_scope(rw, parent) {
+            break;
         }
-        let results = terminator.operands(rw).to_vec();
-        rw.erase_op(terminator);
-        rw.inline_block(body, InsertPoint::Before(**self), &[]);
-        rw.replace_op(**self, &results);
-        true
+        // An unknown op may run its region in several threads, which would then share a buffer.
+        let is_transparent =
+            parent.name(rw).is_registered() && !parent.has_trait(rw, Trait::IsolatedFromAbove);
+        require!(is_transparent, "a '{}' stands in between", parent.name(rw));
+        outermost = parent;
     }
+    require!(outermost != *scope, "it stands right in the other scope");
+    // A size that is computed may be valid only where the scope is reached.
+    let is_static = |op: &Op| op.is::<Alloca>(rw) && op.operands(rw).is_empty();
+    let allocas: Vec<Op> = scope.body(rw).ops(rw).filter(is_static).collect();
+    require!(!allocas.is_empty(), "it holds no allocation of a static size");
+    for alloca in allocas {
+        rw.move_op(alloca, InsertPoint::Before(outermost));
+    }
+    Ok(())
 }

@@ -42,7 +42,7 @@ impl Verify for AtomicRmw {
 
 impl Fold for AtomicRmw {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_casts(rw, **self, [1])
+        fold_casts(rw, [self.memref_use(rw)])
     }
 }
 

@@ -25,27 +25,21 @@ pub fn cast_to(rw: &mut Rewriter, value: Value, ty: Type) -> Value {
 }
 
 /// Replaces the one result of `op` with `value`, cast to its type.
-pub(super) fn replace_with_cast(rw: &mut Rewriter, op: Op, value: Value) -> bool {
-    let ty = op.result(rw, 0).ty(rw);
-    let replacement = cast_to(rw, value, ty);
+pub(crate) fn replace_with_cast(rw: &mut Rewriter, op: impl Into<Op>, value: Value) -> Matched {
+    let op = op.into();
+    let replacement = cast_to(rw, value, op.result(rw, 0).ty(rw));
     rw.replace_op(op, &[replacement]);
-    true
+    Ok(())
 }
 
-/// Lets the operands of `op` at `indices` skip a cast from a ranked memref.
-pub(crate) fn fold_casts(
-    rw: &mut Rewriter,
-    op: Op,
-    indices: impl IntoIterator<Item = usize>,
-) -> FoldResult {
+/// Lets each of `slots` skip a cast from a ranked memref.
+pub(crate) fn fold_casts(rw: &mut Rewriter, slots: impl IntoIterator<Item = Use>) -> FoldResult {
     let mut result = FoldResult::Unchanged;
-    for index in indices {
-        let operand = op.operand(rw, index);
-        if let Some(cast) = operand.defined_by::<Cast>(rw)
-            && let source = cast.source(rw)
-            && source.ty(rw).is_ranked_memref()
+    for slot in slots {
+        if let Some(cast) = slot.value(rw).defined_by::<Cast>(rw)
+            && cast.source(rw).ty(rw).is_ranked_memref()
         {
-            rw.set_operand(op, index, source);
+            rw.set_use(slot, cast.source(rw));
             result = FoldResult::InPlace;
         }
     }
@@ -86,20 +80,17 @@ fn compatible_layouts(from: Type, to: Type) -> bool {
     may_equal(a.1, b.1) && strides.all(|(dim, (a, b))| may_equal(a, b) || is_unit(dim))
 }
 
-fn verify_cast(ir: &Ir, op: Op, are_compatible: fn(Type, Type) -> bool) -> VerifyResult {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
-    ensure!(
-        are_compatible(from, to),
-        op,
-        ir,
-        "operand type '{from}' and result type '{to}' are cast incompatible"
-    );
-    Ok(())
-}
-
-impl Verify for Cast {
+#[for_ops(Cast, MemorySpaceCast)]
+impl Verify for Self {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_cast(ir, **self, Self::are_compatible)
+        let (from, to) = (self.source(ir).ty(ir), self.dest(ir).ty(ir));
+        ensure!(
+            Self::are_compatible(from, to),
+            self,
+            ir,
+            "operand type '{from}' and result type '{to}' are cast incompatible"
+        );
+        Ok(())
     }
 }
 
@@ -108,7 +99,9 @@ impl Fold for Cast {
         let (source, ty) = (self.source(rw), self.dest(rw).ty(rw));
         match source.defined_by::<Cast>(rw).map(|inner| inner.source(rw).ty(rw)) {
             _ if source.ty(rw) == ty => source.into(),
-            Some(original) if Self::are_compatible(original, ty) => fold_casts(rw, **self, [0]),
+            Some(original) if Self::are_compatible(original, ty) => {
+                fold_casts(rw, [self.source_use(rw)])
+            }
             _ => FoldResult::Unchanged,
         }
     }
@@ -128,13 +121,12 @@ pub struct MemorySpaceCast {
     dest: AnyRankedOrUnrankedMemRef,
 }
 
-impl Verify for MemorySpaceCast {
-    fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_cast(ir, **self, |from, to| {
-            from.element_type() == to.element_type()
-                && from.shape() == to.shape()
-                && from.layout() == to.layout()
-        })
+impl MemorySpaceCast {
+    /// Whether the types differ in nothing but their memory spaces.
+    pub fn are_compatible(from: Type, to: Type) -> bool {
+        from.element_type() == to.element_type()
+            && from.shape() == to.shape()
+            && from.layout() == to.layout()
     }
 }
 
@@ -145,8 +137,7 @@ impl Fold for MemorySpaceCast {
             return source.into();
         }
         let Some(inner) = source.defined_by::<Self>(rw) else { return FoldResult::Unchanged };
-        let original = inner.source(rw);
-        rw.set_operand(**self, 0, original);
+        self.set_source(rw, inner.source(rw));
         FoldResult::InPlace
     }
 }

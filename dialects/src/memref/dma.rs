@@ -112,7 +112,9 @@ impl Verify for DmaStart {
 
 impl Fold for DmaStart {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-        fold_casts(rw, **self, 0..constants.len())
+        let slots: Vec<Use> =
+            (0..constants.len()).map(|index| self.operand_use(rw, index)).collect();
+        fold_casts(rw, slots)
     }
 }
 
@@ -138,6 +140,6 @@ impl Verify for DmaWait {
 
 impl Fold for DmaWait {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_casts(rw, **self, [0])
+        fold_casts(rw, [self.tag_use(rw)])
     }
 }

@@ -3,6 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::types::{shape_of, verify_alignment};
+use crate::{affine, arith};
 
 /// Declares or defines a named buffer.
 #[op(name = "memref.global", custom_syntax, traits(Symbol))]
@@ -38,19 +39,17 @@ fn contents_type(memref: Type) -> Type {
 impl Syntax for Global {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         if p.at("\"") {
-            state.set_attr("sym_visibility", Attr::string(&p.parse_string()?));
+            state.set(Self::SYM_VISIBILITY_ATTR, Name::new(&p.parse_string()?));
         }
-        if p.eat_keyword("constant") {
-            state.set_attr("constant", Attr::unit());
-        }
-        state.set_attr("sym_name", Attr::string(&p.parse_symbol_name()?));
+        state.set(Self::IS_CONSTANT_ATTR, p.eat_keyword("constant"));
+        state.set(Self::SYM_NAME_ATTR, Name::new(&p.parse_symbol_name()?));
         let ty = p.parse_colon_type()?;
         if !is_static_memref(ty) {
             return Err(
                 p.op_error(format_args!("type should be static shaped memref, but got '{ty}'"))
             );
         }
-        state.set_attr("type", Attr::of_type(ty));
+        state.set(Self::MEMREF_TYPE_ATTR, ty);
         if p.eat("=") {
             let is_undefined = p.eat_keyword("uninitialized");
             let value = if is_undefined {
@@ -58,7 +57,7 @@ impl Syntax for Global {
             } else {
                 p.parse_attribute_of_type(contents_type(ty))?
             };
-            state.set_attr("initial_value", value);
+            state.set(Self::INITIAL_VALUE_ATTR, value);
         }
         p.parse_attr_dict(state)
     }
@@ -142,4 +141,28 @@ impl VerifySymbolUses for GetGlobal {
         );
         Ok(())
     }
+}
+
+/// An `affine.load` from a constant global is a constant, if the subscripts are or all elements are equal.
+#[pattern(canonicalizes)]
+fn load_constant_element(load: affine::Load, rw: &mut Rewriter) -> Matched {
+    let address = load.memref(rw).defined_by::<GetGlobal>(rw).ok_or("the buffer is no global")?;
+    let global = rw.resolve_symbol(*address, address.global(rw).to_attr());
+    let global = global.and_then(|op| op.cast::<Global>(rw)).filter(|it| it.is_constant(rw));
+    let contents =
+        global.and_then(|it| it.initial_value(rw)).ok_or("its contents are not constant")?;
+    let at_subscripts = || {
+        let mut subscripts = load.map(rw).results().iter().zip(load.memref(rw).ty(rw).shape()?);
+        let position = subscripts.try_fold(0i64, |position, (subscript, &size)| {
+            let index = subscript.as_constant().filter(|index| (0..size).contains(index))?;
+            position.checked_mul(size)?.checked_add(index)
+        });
+        contents.dense_element(usize::try_from(position?).ok()?)
+    };
+    let element = contents.as_splat().or_else(at_subscripts).ok_or("the element is not known")?;
+    let ty = load.value(rw).ty(rw);
+    let constant =
+        arith::materialize(rw, element, ty).ok_or("no constant op can hold the element")?;
+    rw.replace_op(load, &[constant]);
+    Ok(())
 }

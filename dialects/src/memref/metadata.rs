@@ -3,10 +3,9 @@
 use transform_ir::prelude::*;
 
 use super::types::{contiguous_like, shape_of};
-use super::{Alloc, Alloca, Cast, Load, ReinterpretCast, Reshape, SubView, View, fold_casts};
-use crate::bufferization::ToBuffer;
+use super::{Allocation, Cast, Load, ReinterpretCast, Reshape, SubView, View, fold_casts};
+use crate::arith;
 use crate::slice::mixed_list;
-use crate::{arith, tensor};
 
 type_constraint!(pub WithDimensions, "unranked or non-0-ranked memref of any type values", |ty| {
     ty.is_memref() && ty.rank() != Some(0)
@@ -49,9 +48,10 @@ fn given_sizes(ir: &Ir, memref: Value) -> Option<Vec<OpFoldResult>> {
     if let Some(cast) = op.cast::<ReinterpretCast>(ir) {
         return Some(cast.slice(ir).sizes);
     }
-    let dynamic = (op.cast::<Alloc>(ir).map(|alloc| alloc.dynamic_sizes(ir)))
-        .or_else(|| op.cast::<Alloca>(ir).map(|alloca| alloca.dynamic_sizes(ir)))
-        .or_else(|| op.cast::<View>(ir).map(|view| view.sizes(ir)))?;
+    let dynamic = match op.cast::<Allocation>(ir) {
+        Some(allocation) => allocation.dynamic_sizes(ir),
+        None => op.cast::<View>(ir)?.sizes(ir),
+    };
     Some(mixed_list(shape_of(memref.ty(ir)), dynamic))
 }
 
@@ -76,35 +76,30 @@ impl Fold for Dim {
         match shape_of(source.ty(rw))[index] {
             DYNAMIC => match given_sizes(rw, source) {
                 Some(sizes) => sizes.get(index).copied().into(),
-                None => fold_casts(rw, **self, [0]),
+                None => fold_casts(rw, [self.source_use(rw)]),
             },
             size => Attr::index(size).into(),
         }
     }
 }
 
-impl Canonicalize for Dim {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let tensor = self.source(rw).defined_by::<ToBuffer>(rw).map(|op| op.tensor(rw));
-        if let Some(tensor) = tensor.filter(|tensor| tensor.ty(rw).is_tensor()) {
-            let index = self.index(rw);
-            let size = tensor::Dim::create(rw, tensor, index);
-            rw.replace_op_with(**self, size);
-            return true;
-        }
-        // A size of a `memref.reshape` is an element of its shape operand, as it was at that time.
-        let Some(reshape) = self.source(rw).defined_by::<Reshape>(rw) else { return false };
-        let (shape, index) = (reshape.shape(rw), self.index(rw));
-        if !Dominance::new().value_dominates(rw, index, *reshape) {
-            return false;
-        }
-        let size = rw.at(InsertPoint::After(*reshape), |rw| {
-            let size = Load::create(rw, shape, &[index]).result(rw);
-            arith::cast_to_index(rw, size)
-        });
-        rw.replace_op(**self, &[size]);
-        true
-    }
+/// A size of a `memref.reshape` is an element of its shape operand, as it was at that time.
+#[pattern(canonicalizes)]
+fn size_of_reshaped_view(dim: Dim, rw: &mut Rewriter) -> Matched {
+    let reshape =
+        dim.source(rw).defined_by::<Reshape>(rw).ok_or("the buffer is no `memref.reshape`")?;
+    let index = dim.index(rw);
+    let is_known_then = Dominance::new().value_dominates(rw, index, *reshape);
+    require!(is_known_then, "the dimension is computed after the reshape");
+    // The load runs even where the query does not, so it has to be within the shape.
+    let is_safe = dim.block(rw) == reshape.block(rw) || dim.constant_index(rw).is_some();
+    require!(is_safe, "the dimension may exist only where it is asked for");
+    let size = rw.at(InsertPoint::After(*reshape), |rw| {
+        let size = Load::create(rw, reshape.shape(rw), &[index]).result(rw);
+        arith::cast_to_index(rw, size)
+    });
+    rw.replace_op(dim, &[size]);
+    Ok(())
 }
 
 /// The number of dimensions.
@@ -209,21 +204,29 @@ impl AsmNames for ExtractStridedMetadata {
     }
 }
 
-impl Canonicalize for ExtractStridedMetadata {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let mut changed = false;
-        for (entry, result) in self.entries(rw).into_iter().zip(self.results(rw).skip(1)) {
-            if let OpFoldResult::Attr(known) = entry
-                && !result.is_unused(rw)
-            {
-                let constant = arith::constant(rw, known);
-                rw.replace_all_uses(result, constant);
-                changed = true;
-            }
+/// The offset, sizes and strides that the source's type knows are constants.
+#[pattern(canonicalizes)]
+fn use_static_metadata(metadata: ExtractStridedMetadata, rw: &mut Rewriter) -> Matched {
+    let mut changed = false;
+    for (entry, result) in metadata.entries(rw).into_iter().zip(metadata.results(rw).skip(1)) {
+        if let OpFoldResult::Attr(known) = entry
+            && !result.is_unused(rw)
+        {
+            let constant = arith::constant(rw, known);
+            rw.replace_all_uses(result, constant);
+            changed = true;
         }
-        let source = self.source(rw);
-        let uncast = source.defined_by::<Cast>(rw).map(|cast| cast.source(rw));
-        let strided = uncast.filter(|uncast| uncast.ty(rw).strides_and_offset().is_some());
-        strided.map(|uncast| rw.set_operand(**self, 0, uncast)).is_some() || changed
     }
+    require!(changed, "no result that the type knows is used");
+    Ok(())
+}
+
+/// A cast changes nothing that is taken apart here.
+#[pattern(canonicalizes)]
+fn metadata_before_cast(metadata: ExtractStridedMetadata, rw: &mut Rewriter) -> Matched {
+    let source =
+        metadata.source(rw).defined_by::<Cast>(rw).ok_or("the buffer is no cast")?.source(rw);
+    require!(source.ty(rw).strides_and_offset().is_some(), "the source of the cast has no strides");
+    metadata.set_source(rw, source);
+    Ok(())
 }

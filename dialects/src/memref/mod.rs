@@ -10,6 +10,7 @@ mod interfaces;
 mod metadata;
 mod reinterpret;
 mod reshape;
+mod reshape_patterns;
 mod subview;
 mod types;
 
@@ -23,4 +24,5 @@ pub use metadata::*;
 pub use reinterpret::*;
 pub use reshape::*;
 pub use subview::*;
+pub(crate) use types::layout_symbols;
 pub use types::{element_bytes, has_identity_layout};

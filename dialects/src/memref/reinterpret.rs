@@ -8,7 +8,7 @@ use super::types::{
     Flat, has_identity_layout, shape_of, strided_like, verify_same_space, verify_same_storage,
 };
 use super::{Alloc, Cast, ExtractStridedMetadata, SubView};
-use crate::arith::evaluate::{forward_operand, input_of};
+use crate::arith::evaluate::input_of;
 use crate::slice::{Slice, all_equal_to, same_indices, static_list};
 
 /// A view of a memref's buffer with the given offset, sizes and strides.
@@ -54,13 +54,7 @@ impl ReinterpretCast {
         let offset = static_list(&layout.offsets).first().copied().unwrap_or(0);
         let ty =
             strided_like(source.ty(rw), &layout.shape(), &static_list(&layout.strides), offset);
-        let state = OpState::new(Self::op_name(), rw.location()).operands([source]).results([ty]);
-        Self::from_op_unchecked(rw.create(layout.add_to(state)))
-    }
-
-    /// The one offset, and the sizes and strides.
-    pub fn slice(self, ir: &Ir) -> Slice {
-        Slice::of(ir, *self)
+        Self::create(rw, source, &layout.offsets, &layout.sizes, &layout.strides, ty)
     }
 }
 
@@ -68,7 +62,7 @@ impl Verify for ReinterpretCast {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
         let rank = shape_of(result).len();
-        Slice::verify_lists(ir, **self, [1, rank, rank])?;
+        Slice::verify_lists(ir, **self, self.static_lists(ir), [1, rank, rank])?;
         verify_same_storage(ir, **self, source, result)?;
         let given = static_list(&entries(&self.slice(ir)));
         for (index, (given, typed)) in given.into_iter().zip(static_entries(result)).enumerate() {
@@ -100,7 +94,10 @@ impl Fold for ReinterpretCast {
             .or_else(|| input_of::<Cast>(rw, source))
             .or_else(|| unshifted.map(|view| view.source(rw)));
         match same_buffer {
-            Some(buffer) => forward_operand(rw, **self, 0, buffer),
+            Some(buffer) => {
+                self.set_source(rw, buffer);
+                FoldResult::InPlace
+            }
             None => (source.ty(rw) == ty && !static_entries(ty).contains(&DYNAMIC))
                 .then_some(source)
                 .into(),
@@ -108,22 +105,27 @@ impl Fold for ReinterpretCast {
     }
 }
 
-impl Canonicalize for ReinterpretCast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, mut layout) = (self.source(rw), self.slice(rw));
-        if let Some(metadata) = source.defined_by::<ExtractStridedMetadata>(rw) {
-            let original = metadata.source(rw);
-            if same_indices(rw, &entries(&layout), &metadata.entries(rw)) {
-                return replace_with_cast(rw, **self, original);
-            }
-            rw.set_operand(**self, 0, original);
-            return true;
-        }
-        layout.fold_constants(rw) && {
-            let folded = Self::build(rw, source, &layout).result(rw);
-            replace_with_cast(rw, **self, folded)
-        }
+/// The base of a buffer that was taken apart is as good as that buffer. With the same offset, sizes and
+/// strides, the view is that buffer.
+#[pattern(canonicalizes)]
+fn reinterpret_original(view: ReinterpretCast, rw: &mut Rewriter) -> Matched {
+    let metadata = view.source(rw).defined_by::<ExtractStridedMetadata>(rw);
+    let metadata = metadata.ok_or("its source is no `memref.extract_strided_metadata`")?;
+    let original = metadata.source(rw);
+    if same_indices(rw, &entries(&view.slice(rw)), &metadata.entries(rw)) {
+        return replace_with_cast(rw, view, original);
     }
+    view.set_source(rw, original);
+    Ok(())
+}
+
+/// Moves the constant operands of a view into its attributes and its type.
+#[pattern(canonicalizes)]
+fn make_layout_static(view: ReinterpretCast, rw: &mut Rewriter) -> Matched {
+    let mut layout = view.slice(rw);
+    require!(layout.fold_constants(rw), "no offset, size or stride is a constant operand");
+    let precise = ReinterpretCast::build(rw, view.source(rw), &layout);
+    replace_with_cast(rw, view, precise.result(rw))
 }
 
 /// A view of a contiguous memref with the shape that another memref holds.
@@ -222,18 +224,23 @@ impl Fold for View {
     }
 }
 
-impl Canonicalize for View {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, shift) = (self.source(rw), self.byte_shift(rw));
-        if let Some((ty, sizes)) = fold_sizes(rw, self.result(rw).ty(rw), self.sizes(rw)) {
-            let view = Self::create(rw, source, shift, &sizes, ty).result(rw);
-            return replace_with_cast(rw, **self, view);
-        }
-        let allocated = input_of::<Cast>(rw, source).filter(|uncast| {
-            uncast.defined_by::<Alloc>(rw).is_some() && has_identity_layout(uncast.ty(rw))
-        });
-        allocated.map(|allocated| rw.set_operand(**self, 0, allocated)).is_some()
-    }
+/// Moves the constant sizes of a view into its type.
+#[pattern(canonicalizes)]
+fn make_view_static(view: View, rw: &mut Rewriter) -> Matched {
+    let (ty, sizes) = fold_sizes(rw, view.result(rw).ty(rw), view.sizes(rw))
+        .ok_or("no size operand is a constant")?;
+    let precise = View::create(rw, view.source(rw), view.byte_shift(rw), &sizes, ty);
+    replace_with_cast(rw, view, precise.result(rw))
+}
+
+/// Views an allocation itself, in place of a cast of it.
+#[pattern(canonicalizes)]
+fn view_allocation_before_cast(view: View, rw: &mut Rewriter) -> Matched {
+    let source = input_of::<Cast>(rw, view.source(rw)).ok_or("its source is no cast")?;
+    require!(source.defined_by::<Alloc>(rw).is_some(), "the cast is not of an allocation");
+    require!(has_identity_layout(source.ty(rw)), "the allocation has a layout");
+    view.set_source(rw, source);
+    Ok(())
 }
 
 /// A view with the dimensions in another order.
@@ -265,7 +272,7 @@ impl Transpose {
 impl Syntax for Transpose {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         let source = p.parse_operand()?;
-        state.set_attr("permutation", Attr::affine_map(p.parse_affine_map()?));
+        state.set(Self::PERMUTATION_ATTR, p.parse_affine_map()?);
         p.parse_attr_dict(state)?;
         let ty = p.parse_colon_type()?;
         state.operands.push(p.resolve(source, ty)?);
@@ -313,6 +320,7 @@ impl Fold for Transpose {
         let Some(inner) = source.defined_by::<Self>(rw) else { return FoldResult::Unchanged };
         let (original, composed) = (inner.source(rw), permutation.compose(inner.permutation(rw)));
         self.set_permutation(rw, composed);
-        forward_operand(rw, **self, 0, original)
+        self.set_source(rw, original);
+        FoldResult::InPlace
     }
 }

@@ -2,17 +2,13 @@
 
 use transform_ir::prelude::*;
 
-use super::cast::replace_with_cast;
-use super::source_of_erasing_cast;
 use super::types::{
     contiguous_like, has_identity_layout, may_equal, multiply, shape_of, strided_like,
 };
-use crate::arith;
 use crate::reshape::{
-    Reassociation, collapsed_shape, compose_reassociations, infer_reassociation, reassociation_of,
-    reassociation_to_attr, verify_output_shape, verify_reshape,
+    Reassociation, collapsed_shape, group_attrs, groups_in, verify_output_shape, verify_reshape,
 };
-use crate::slice::{count_dynamic, split_mixed_list};
+use crate::slice::static_list;
 
 /// A view that merges groups of adjacent dimensions.
 #[op(
@@ -87,12 +83,12 @@ impl CollapseShape {
     /// Creates a view with `groups` merged, if they can be contiguous.
     pub fn build(rw: &mut Rewriter, source: Value, groups: &[Vec<usize>]) -> Option<Self> {
         let ty = Self::infer_type(source.ty(rw), groups)?;
-        Some(Self::from_op_unchecked(rw.create(reshape_state::<Self>(rw, source, groups, ty))))
+        Some(Self::create(rw, source, group_attrs(groups), ty))
     }
 
     /// For each dimension of the result, the dimensions of the source that it merges.
     pub fn groups(self, ir: &Ir) -> Reassociation {
-        reassociation_of(ir, *self)
+        groups_in(&self.reassociation(ir)).unwrap_or_default()
     }
 }
 
@@ -120,30 +116,14 @@ impl ExpandShape {
         groups: &[Vec<usize>],
         sizes: &[OpFoldResult],
     ) -> Option<Self> {
-        let (shape, dynamic_sizes) = split_mixed_list(sizes);
-        let ty = Self::infer_type(source.ty(rw), groups, &shape)?;
-        let mut state = reshape_state::<Self>(rw, source, groups, ty)
-            .attr("static_output_shape", Attr::i64_array(&shape));
-        state.operands.extend(dynamic_sizes);
-        Some(Self::from_op_unchecked(rw.create(state)))
+        let ty = Self::infer_type(source.ty(rw), groups, &static_list(sizes))?;
+        Some(Self::create(rw, source, group_attrs(groups), sizes, ty))
     }
 
     /// For each dimension of the source, the dimensions of the result that it splits into.
     pub fn groups(self, ir: &Ir) -> Reassociation {
-        reassociation_of(ir, *self)
+        groups_in(&self.reassociation(ir)).unwrap_or_default()
     }
-}
-
-fn reshape_state<T: OpView>(
-    rw: &Rewriter,
-    source: Value,
-    groups: &[Vec<usize>],
-    ty: Type,
-) -> OpState {
-    OpState::new(T::op_name(), rw.location())
-        .operands([source])
-        .attr("reassociation", reassociation_to_attr(groups))
-        .results([ty])
 }
 
 fn verify_result_type(ir: &Ir, op: Op, wanted: Option<Type>) -> VerifyResult {
@@ -158,7 +138,7 @@ fn verify_result_type(ir: &Ir, op: Op, wanted: Option<Type>) -> VerifyResult {
 impl Verify for CollapseShape {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (source, result) = (self.src(ir).ty(ir), self.result(ir).ty(ir));
-        let groups = verify_reshape(ir, **self, source, result)?;
+        let groups = verify_reshape(ir, **self, &self.reassociation(ir), source, result)?;
         verify_rank_zero(ir, **self, source, &groups)?;
         verify_result_type(ir, **self, Self::infer_type(source, &groups))
     }
@@ -167,15 +147,9 @@ impl Verify for CollapseShape {
 impl Verify for ExpandShape {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (source, result) = (self.src(ir).ty(ir), self.result(ir).ty(ir));
-        let groups = verify_reshape(ir, **self, result, source)?;
+        let groups = verify_reshape(ir, **self, &self.reassociation(ir), result, source)?;
         verify_rank_zero(ir, **self, result, &groups)?;
-        verify_output_shape(
-            ir,
-            **self,
-            shape_of(result),
-            self.static_output_shape(ir),
-            self.output_shape(ir).len(),
-        )?;
+        verify_output_shape(ir, **self, shape_of(result), self.static_output_shape(ir))?;
         verify_result_type(ir, **self, Self::infer_type(source, &groups, shape_of(result)))
     }
 }
@@ -184,85 +158,4 @@ fn verify_rank_zero(ir: &Ir, op: Op, expanded: Type, groups: &[Vec<usize>]) -> V
     let is_valid = !groups.is_empty() || expanded.has_static_shape();
     ensure!(is_valid, op, ir, "rank 0 memrefs can only be extended/collapsed with/from ones");
     Ok(())
-}
-
-/// Folds a reshape that changes nothing, or that undoes an `Inverse` before it.
-fn fold_reshape<Inverse: OpView>(ir: &Ir, op: Op) -> Option<Value> {
-    let (source, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
-    if source.ty(ir) == ty {
-        return Some(source);
-    }
-    let inverse = source.defining_op(ir).filter(|inverse| inverse.is::<Inverse>(ir))?;
-    let original = Some(inverse.operand(ir, 0)).filter(|original| original.ty(ir) == ty)?;
-    let (groups, shape) = (reassociation_of(ir, op), shape_of(ty));
-    // Two dynamic sizes in a group could be split another way than they were merged.
-    let has_one_split =
-        |group: &Vec<usize>| group.iter().filter(|&&dim| shape[dim] == DYNAMIC).count() < 2;
-    let restores_sizes = count_dynamic(shape) < 2
-        || (groups == reassociation_of(ir, inverse)
-            && (op.is::<CollapseShape>(ir) || groups.iter().all(has_one_split)));
-    restores_sizes.then_some(original)
-}
-
-impl Fold for CollapseShape {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_reshape::<ExpandShape>(rw, **self).into()
-    }
-}
-
-impl Fold for ExpandShape {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_reshape::<CollapseShape>(rw, **self).into()
-    }
-}
-
-/// Merges two reshapes of a contiguous memref into one, where one can do the work.
-fn merge_reshapes(rw: &mut Rewriter, outer: Op) -> Option<bool> {
-    let is_reshape = |op: &Op| op.is::<CollapseShape>(rw) || op.is::<ExpandShape>(rw);
-    let inner = outer.operand(rw, 0).defining_op(rw).filter(is_reshape)?;
-    let original =
-        Some(inner.operand(rw, 0)).filter(|original| has_identity_layout(original.ty(rw)))?;
-    let (from, to) = (shape_of(original.ty(rw)), shape_of(outer.result(rw, 0).ty(rw)));
-    let (inner_groups, outer_groups) = (reassociation_of(rw, inner), reassociation_of(rw, outer));
-    let expansion = outer.cast::<ExpandShape>(rw);
-    let groups = match (inner.is::<ExpandShape>(rw), expansion.is_some()) {
-        (false, false) => compose_reassociations(&inner_groups, &outer_groups),
-        (true, true) => compose_reassociations(&outer_groups, &inner_groups),
-        _ if from.contains(&DYNAMIC) || to.contains(&DYNAMIC) => return None,
-        _ if from.len() >= to.len() => infer_reassociation(from, to)?,
-        _ => infer_reassociation(to, from)?,
-    };
-    let merged = if from.len() >= to.len() {
-        *CollapseShape::build(rw, original, &groups)?
-    } else {
-        let mut sizes: Vec<OpFoldResult> =
-            to.iter().map(|&size| OpFoldResult::index(size)).collect();
-        let given = expansion.map_or(Vec::new(), |expansion| expansion.sizes(rw));
-        // A dimension that the type has as dynamic stays so, even where its size is a number.
-        for (dim, size) in given.into_iter().enumerate().filter(|&(dim, _)| to[dim] == DYNAMIC) {
-            sizes[dim] = arith::index_value(rw, size).into();
-        }
-        *ExpandShape::build(rw, original, &groups, &sizes)?
-    };
-    let merged = merged.result(rw, 0);
-    Some(replace_with_cast(rw, outer, merged))
-}
-
-impl Canonicalize for CollapseShape {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let Some(uncast) = source_of_erasing_cast(rw, self.src(rw)) else {
-            return merge_reshapes(rw, **self).is_some();
-        };
-        let groups = self.groups(rw);
-        Self::build(rw, uncast, &groups).is_some_and(|collapsed| {
-            let collapsed = collapsed.result(rw);
-            replace_with_cast(rw, **self, collapsed)
-        })
-    }
-}
-
-impl Canonicalize for ExpandShape {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        merge_reshapes(rw, **self).is_some()
-    }
 }

@@ -2,6 +2,7 @@
 
 use transform_ir::prelude::*;
 
+use super::ReinterpretCast;
 use super::cast::replace_with_cast;
 use super::source_of_erasing_cast;
 use super::types::{add, multiply, shape_of, strided_like, verify_same_storage};
@@ -72,13 +73,7 @@ impl SubView {
 
     /// Creates a view of the type `ty`, which may have a lower rank.
     pub fn build_with_type(rw: &mut Rewriter, source: Value, slice: &Slice, ty: Type) -> Self {
-        let state = OpState::new(Self::op_name(), rw.location()).operands([source]).results([ty]);
-        Self::from_op_unchecked(rw.create(slice.add_to(state)))
-    }
-
-    /// The part of the source that is viewed.
-    pub fn slice(self, ir: &Ir) -> Slice {
-        Slice::of(ir, *self)
+        Self::create(rw, source, &slice.offsets, &slice.sizes, &slice.strides, ty)
     }
 
     /// For each dimension of the source, whether the result leaves it out.
@@ -99,23 +94,37 @@ impl SubView {
     }
 
     /// Replaces the view with an equivalent one whose type is as static as it can be.
-    fn rebuild(self, rw: &mut Rewriter, source: Value, slice: &Slice) -> bool {
+    fn rebuild(self, rw: &mut Rewriter, source: Value, slice: &Slice) -> Matched {
         let source_type = source.ty(rw);
-        let Some(ty) = Self::infer_type(source_type, slice, &self.dropped_dims(rw)) else {
-            return false;
-        };
-        if slice.check_in_bounds(shape_of(source_type)).is_err() {
-            return false;
-        }
+        let ty = Self::infer_type(source_type, slice, &self.dropped_dims(rw));
+        let ty = ty.ok_or("the source has no strides")?;
+        // Code that never runs may be out of bounds, which the verifier must not get to see.
+        slice.check_in_bounds(shape_of(source_type))?;
         let view = Self::build_with_type(rw, source, slice, ty).result(rw);
-        replace_with_cast(rw, *self, view)
+        replace_with_cast(rw, self, view)
+    }
+}
+
+#[for_ops(SubView, ReinterpretCast)]
+impl Self {
+    /// The offsets, sizes and strides. A `memref.reinterpret_cast` has one offset.
+    pub fn slice(self, ir: &Ir) -> Slice {
+        Slice {
+            offsets: self.mixed_offsets(ir),
+            sizes: self.mixed_sizes(ir),
+            strides: self.mixed_strides(ir),
+        }
+    }
+
+    pub(super) fn static_lists(self, ir: &Ir) -> [&'static [i64]; 3] {
+        [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)]
     }
 }
 
 impl Verify for SubView {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (source, result) = (self.source(ir).ty(ir), self.result(ir).ty(ir));
-        Slice::verify_lists(ir, **self, [shape_of(source).len(); 3])?;
+        Slice::verify_lists(ir, **self, self.static_lists(ir), [shape_of(source).len(); 3])?;
         verify_same_storage(ir, **self, source, result)?;
         let slice = self.slice(ir);
         let Some(full) = Self::infer_type(source, &slice, &[]) else {
@@ -151,18 +160,27 @@ impl Fold for SubView {
     }
 }
 
-impl Canonicalize for SubView {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, mut slice) = (self.source(rw), self.slice(rw));
-        if slice.fold_constants(rw) {
-            return self.rebuild(rw, source, &slice);
-        }
-        if let Some(uncast) = source_of_erasing_cast(rw, source) {
-            return self.rebuild(rw, uncast, &slice);
-        }
-        let shape = shape_of(source.ty(rw));
-        self.result(rw).ty(rw).rank() == Some(shape.len())
-            && slice.is_whole(rw, shape)
-            && replace_with_cast(rw, **self, source)
-    }
+/// Moves the constant operands of a subview into its attributes and its type.
+#[pattern(canonicalizes)]
+fn make_subview_static(view: SubView, rw: &mut Rewriter) -> Matched {
+    let mut slice = view.slice(rw);
+    require!(slice.fold_constants(rw), "no offset, size or stride is a constant operand");
+    view.rebuild(rw, view.source(rw), &slice)
+}
+
+/// Views the source of a cast that only forgets static facts.
+#[pattern(canonicalizes)]
+fn subview_before_cast(view: SubView, rw: &mut Rewriter) -> Matched {
+    let source = source_of_erasing_cast(rw, view.source(rw)).ok_or("its source hides nothing")?;
+    view.rebuild(rw, source, &view.slice(rw))
+}
+
+/// A view of all of a buffer is a cast of it.
+#[pattern(canonicalizes)]
+fn drop_whole_subview(view: SubView, rw: &mut Rewriter) -> Matched {
+    let source = view.source(rw);
+    let shape = shape_of(source.ty(rw));
+    require!(view.result(rw).ty(rw).rank() == Some(shape.len()), "it drops a dimension");
+    require!(view.slice(rw).is_whole(rw, shape), "it may leave elements out");
+    replace_with_cast(rw, view, source)
 }

@@ -28,7 +28,7 @@ pub(super) fn strided_like(like: Type, shape: &[i64], strides: &[i64], offset: i
 }
 
 /// The number of symbol operands that the layout of `ty` needs.
-pub(super) fn layout_symbols(ty: Type) -> usize {
+pub(crate) fn layout_symbols(ty: Type) -> usize {
     match ty.layout().map(|layout| layout.as_affine_map()) {
         None => 0,
         Some(Some(map)) => map.num_symbols(),

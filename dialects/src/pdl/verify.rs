@@ -29,17 +29,13 @@ fn verify_bindable(ir: &Ir, op: Op) -> VerifyResult {
     Ok(())
 }
 
-macro_rules! bindable_unless_constant {
-    ($($op:ty),*) => {$(
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                if self.properties(ir).is_empty() { verify_bindable(ir, **self) } else { Ok(()) }
-            }
-        }
-    )*};
+#[for_ops(Operand, Operands, TypeOf, TypesOf)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let is_constant = !self.properties(ir).is_empty();
+        if is_constant { Ok(()) } else { verify_bindable(ir, **self) }
+    }
 }
-
-bindable_unless_constant!(Operand, Operands, TypeOf, TypesOf);
 
 impl Verify for ApplyNativeConstraint {
     fn verify(&self, ir: &Ir) -> VerifyResult {

@@ -151,7 +151,7 @@ impl Syntax for ExecuteRegion {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         state.result_types.extend(p.parse_optional_arrow_types()?);
         if p.eat_keyword("no_inline") {
-            state.set_attr("no_inline", Attr::unit());
+            state.set(Self::NO_INLINE_ATTR, true);
         }
         state.regions.push(p.parse_region(&[])?);
         p.parse_attr_dict(state)
@@ -212,7 +212,7 @@ impl Syntax for IndexSwitch {
             cases.push(p.parse_i64()?);
             flow::parse_body(p, state, &[], Yield::NAME)?;
         }
-        state.set_attr("cases", Attr::i64_array(&cases));
+        state.set(Self::CASES_ATTR, cases);
         p.expect_keyword("default")?;
         flow::parse_body(p, state, &[], Yield::NAME)?;
         state.regions.rotate_right(1);

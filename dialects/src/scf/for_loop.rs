@@ -163,7 +163,7 @@ pub(crate) fn counter_width(ty: Type) -> u32 {
 impl Syntax for For {
     fn parse(p: &mut OpParser, state: &mut OpState) -> ParseResult {
         if p.eat_keyword("unsigned") {
-            state.set_attr("unsignedCmp", Attr::unit());
+            state.set(Self::IS_UNSIGNED_ATTR, true);
         }
         let variable = p.parse_value_name()?;
         p.expect("=")?;

@@ -7,7 +7,8 @@ use crate::interfaces::flow;
 use crate::slice::{Slice, split_mixed_list};
 use crate::{arith, tensor};
 
-const STATIC_BOUNDS: [&str; 3] = ["staticLowerBound", "staticUpperBound", "staticStep"];
+const STATIC_BOUNDS: [AttrKey<DenseI64>; 3] =
+    [Forall::STATIC_LOWER_BOUNDS_ATTR, Forall::STATIC_UPPER_BOUNDS_ATTR, Forall::STATIC_STEPS_ATTR];
 
 /// Runs its body once for each point of a box, in any order or all at once.
 ///
@@ -54,10 +55,10 @@ pub struct Forall {
 /// Sets the operands and static bounds of a `scf.forall`.
 fn add_bounds(state: &mut OpState, bounds: [&[OpFoldResult]; 3], outputs: &[Value]) {
     let split = bounds.map(split_mixed_list);
-    for (name, (statics, _)) in STATIC_BOUNDS.into_iter().zip(&split) {
-        state.set_attr(name, Attr::i64_array(statics));
+    for (key, (statics, _)) in STATIC_BOUNDS.into_iter().zip(&split) {
+        state.set(key, statics);
     }
-    flow::add_operand_groups(state, &[&split[0].1, &split[1].1, &split[2].1, outputs]);
+    state.set_operand_fields(&[&split[0].1, &split[1].1, &split[2].1, outputs]);
 }
 
 /// Changes the lower bounds, upper bounds and steps.
@@ -194,10 +195,10 @@ impl Forall {
         let body = self.body(rw);
         rw.inline_block(body, InsertPoint::Before(*self), &arguments);
         for (write, output) in writes {
-            let mut state = OpState::like(rw, write).results([results[output].ty(rw)]);
-            state.name = tensor::InsertSlice::op_name();
-            state.operands[1] = results[output];
-            results[output] = rw.create(state).result(rw, 0);
+            let write = tensor::ParallelInsertSlice::from_op_unchecked(write);
+            let insert =
+                tensor::InsertSlice::build(rw, write.source(rw), results[output], &write.slice(rw));
+            results[output] = insert.updated(rw);
         }
         rw.erase_op(end);
         rw.replace_op(self, &results);
@@ -264,8 +265,8 @@ impl Syntax for Forall {
         flow::print_carried(p, "shared_outs", self.iter_args(ir), outputs);
         p.write(" ");
         p.print_region(self.body_region(ir), false, !outputs.is_empty());
-        let [lower, upper, step] = STATIC_BOUNDS;
-        p.print_attr_dict(**self, &["operandSegmentSizes", lower, upper, step]);
+        let [lower, upper, step] = STATIC_BOUNDS.map(AttrKey::name);
+        p.print_attr_dict(**self, &[OpState::OPERAND_SEGMENTS, lower, upper, step]);
     }
 }
 
@@ -281,15 +282,8 @@ impl Verify for Forall {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         flow::verify_ends_with::<InParallel>(**self, ir, 0)?;
         let rank = self.rank(ir);
-        for (what, statics, dynamics) in [
-            ("lower bounds", self.static_lower_bounds(ir), self.dynamic_lower_bounds(ir)),
-            ("upper bounds", self.static_upper_bounds(ir), self.dynamic_upper_bounds(ir)),
-            ("steps", self.static_steps(ir), self.dynamic_steps(ir)),
-        ] {
-            ensure!(statics.len() == rank, self, ir, "needs {rank} {what}");
-            let holes = statics.iter().filter(|&&bound| bound == DYNAMIC).count();
-            ensure!(holes == dynamics.len(), self, ir, "needs {holes} dynamic {what}");
-        }
+        ensure!(self.static_lower_bounds(ir).len() == rank, self, ir, "needs {rank} lower bounds");
+        ensure!(self.static_steps(ir).len() == rank, self, ir, "needs {rank} steps");
         let arguments = self.body(ir).arguments(ir);
         ensure!(
             arguments.get(..rank).is_some_and(|all| all.iter().all(|one| one.ty(ir).is_index())),
@@ -298,8 +292,7 @@ impl Verify for Forall {
             "needs {rank} induction variables of type 'index'"
         );
         flow::verify_carried(**self, ir, self.outputs(ir), self.iter_args(ir))?;
-        let mapping =
-            self.attr(ir, "mapping").and_then(|mapping| mapping.as_array()).unwrap_or(&[]);
+        let mapping = self.mapping(ir).unwrap_or_default();
         if mapping.is_empty() {
             return Ok(());
         }
@@ -342,8 +335,8 @@ impl InParallel {
 
     /// The output that one of the ops of [`body`](Self::body) writes to.
     pub fn destination(write: Op, ir: &Ir) -> Option<Value> {
-        let is_insert = write.is::<tensor::ParallelInsertSlice>(ir);
-        write.operands(ir).get(1).copied().filter(|_| is_insert)
+        // The loop is verified before the ops in it, so this one may lack its operands.
+        write.cast::<tensor::ParallelInsertSlice>(ir)?.operands(ir).get(1).copied()
     }
 }
 

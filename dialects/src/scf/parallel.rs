@@ -102,7 +102,7 @@ impl Syntax for Parallel {
         };
         state.result_types.extend(p.parse_optional_arrow_types()?);
         let inits = p.resolve_all(&inits, &state.result_types)?;
-        flow::add_operand_groups(state, &[&lower, &upper, &steps, &inits]);
+        state.set_operand_fields(&[&lower, &upper, &steps, &inits]);
         flow::parse_body(p, state, &variables, Reduce::NAME)?;
         p.parse_attr_dict(state)
     }
@@ -119,7 +119,7 @@ impl Syntax for Parallel {
         p.print_arrow_types(&self.result_types(ir));
         p.write(" ");
         p.print_region(self.body_region(ir), false, true);
-        p.print_attr_dict(**self, &["operandSegmentSizes"]);
+        p.print_attr_dict(**self, &[OpState::OPERAND_SEGMENTS]);
     }
 }
 

@@ -5,7 +5,7 @@ use transform_ir::prelude::*;
 
 use super::{ExtractSlice, shape_of};
 use crate::destination_style;
-use crate::slice::compatible_shapes;
+use crate::slice::{compatible_shapes, may_have_same_shape};
 
 /// Forgets or asserts static sizes, or the rank. The elements stay as they are.
 #[op(
@@ -46,7 +46,8 @@ pub fn cast_to(rw: &mut Rewriter, value: Value, ty: Type) -> Value {
 }
 
 /// Replaces the results of `op`, casting each value back to the type that its users expect.
-pub(crate) fn replace_with_cast(rw: &mut Rewriter, op: Op, values: &[Value]) {
+pub(crate) fn replace_with_cast(rw: &mut Rewriter, op: impl Into<Op>, values: &[Value]) {
+    let op = op.into();
     let types = op.result_types(rw);
     let values: Vec<Value> = values.iter().zip(types).map(|(&v, ty)| cast_to(rw, v, ty)).collect();
     rw.replace_op(op, &values);
@@ -67,65 +68,48 @@ pub(crate) fn more_static_source(ir: &Ir, value: Value) -> Option<Value> {
     refines(source.ty(ir), value.ty(ir)).then_some(source)
 }
 
-/// Rebuilds a destination-style op on the sources of operand casts that forget static sizes.
-pub(crate) fn absorb_operand_casts(rw: &mut Rewriter, op: Op) -> bool {
-    if op.operands(rw).iter().all(|&operand| more_static_source(rw, operand).is_none()) {
-        return false;
-    }
-    let Some(inits) = destination_style::init_range(rw, op) else { return false };
-    let mut state = OpState::like(rw, op);
-    for operand in &mut state.operands {
-        *operand = more_static_source(rw, *operand).unwrap_or(*operand);
-    }
-    let types = state.operands[inits].iter().map(|init| init.ty(rw));
-    state.result_types = types.filter(|ty| ty.is_tensor()).collect();
-    for region in op.regions(rw) {
-        let copy = rw.create_region();
-        rw.move_blocks(region, copy);
-        state.regions.push(copy);
-    }
-    let results = rw.create(state).results(rw).to_vec();
-    replace_with_cast(rw, op, &results);
-    true
-}
-
-fn verify_cast(ir: &Ir, op: Op, same_elements: fn(Type, Type) -> bool) -> VerifyResult {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
-    let shapes_fit = from.shape().zip(to.shape()).is_none_or(|(a, b)| compatible_shapes(a, b));
-    ensure!(
-        shapes_fit && same_elements(from.element_type(), to.element_type()),
-        op,
-        ir,
-        "operand type '{from}' and result type '{to}' are cast incompatible"
-    );
+/// Rebuilds a destination-style op, which has no region, on the sources of operand casts that forget
+/// static sizes.
+pub(crate) fn absorb_operand_casts(rw: &mut Rewriter, op: Op) -> Matched {
+    let has_cast = op.operands(rw).iter().any(|&operand| more_static_source(rw, operand).is_some());
+    require!(has_cast, "no operand is a cast that forgets sizes");
+    let inits = destination_style::init_range(rw, op).ok_or("it has no destination")?;
+    let precise = |&operand: &Value| more_static_source(rw, operand).unwrap_or(operand);
+    let operands: Vec<Value> = op.operands(rw).iter().map(precise).collect();
+    let types = operands[inits].iter().map(|init| init.ty(rw));
+    let types: Vec<Type> = types.filter(|ty| ty.is_tensor()).collect();
+    let rebuilt = rw.try_or_rollback(|rw| {
+        let rebuilt = rw.create_like(op, &operands, &types);
+        // The casts may have hidden sizes that contradict each other, in code that never runs.
+        rebuilt.name(rw).verify(rw, rebuilt).map(|()| rebuilt)
+    })?;
+    replace_with_cast(rw, op, &rebuilt.results(rw).to_vec());
     Ok(())
 }
 
-fn fold_identity(ir: &Ir, op: Op) -> FoldResult {
-    Some(op.operand(ir, 0)).filter(|source| source.ty(ir) == op.result(ir, 0).ty(ir)).into()
-}
-
-impl Verify for Cast {
+#[for_ops(Cast, Bitcast)]
+impl Verify for Self {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_cast(ir, **self, |a, b| a == b)
+        let (from, to) = (self.source(ir).ty(ir), self.dest(ir).ty(ir));
+        let elements_fit = match self.is::<Bitcast>(ir) {
+            true => from.element_type().bit_width() == to.element_type().bit_width(),
+            false => from.element_type() == to.element_type(),
+        };
+        ensure!(
+            may_have_same_shape(from, to) && elements_fit,
+            self,
+            ir,
+            "operand type '{from}' and result type '{to}' are cast incompatible"
+        );
+        Ok(())
     }
 }
 
-impl Verify for Bitcast {
-    fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_cast(ir, **self, |a, b| a.bit_width() == b.bit_width())
-    }
-}
-
-impl Fold for Cast {
+#[for_ops(Cast, Bitcast)]
+impl Fold for Self {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_identity(rw, **self)
-    }
-}
-
-impl Fold for Bitcast {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        fold_identity(rw, **self)
+        let source = self.source(rw);
+        (source.ty(rw) == self.dest(rw).ty(rw)).then_some(source).into()
     }
 }
 
@@ -138,6 +122,34 @@ fn join(a: Type, b: Type) -> Option<Type> {
     compatible_shapes(left, right).then(|| a.with_shape(&known.collect::<Vec<_>>()))
 }
 
+/// Two casts are one, unless the first asserts something of its own.
+#[pattern(canonicalizes)]
+fn merge_casts(cast: Cast, rw: &mut Rewriter) -> Matched {
+    let middle = cast.source(rw);
+    let source = middle.defined_by::<Cast>(rw).ok_or("its source is no cast")?.source(rw);
+    let (from, to) = (source.ty(rw), cast.dest(rw).ty(rw));
+    let known_by_all = join(from, middle.ty(rw)).and_then(|known| join(known, to));
+    require!(known_by_all.is_some(), "the three types contradict each other");
+    require!(known_by_all == join(from, to), "the type in between asserts more than the others");
+    let merged = Cast::create(rw, source, to);
+    rw.replace_op_with(cast, merged);
+    Ok(())
+}
+
+/// Moves the sizes that a cast asserts into the slice that it casts.
+#[pattern(canonicalizes)]
+fn cast_into_slice(cast: Cast, rw: &mut Rewriter) -> Matched {
+    let extract = cast.source(rw).defined_by::<ExtractSlice>(rw).ok_or("its source is no slice")?;
+    let ty = cast.asserted_type(rw).ok_or("it asserts no size")?;
+    let source = extract.source(rw);
+    let mut slice = extract.slice(rw);
+    slice.adopt_static_sizes(shape_of(rw, cast.dest(rw)), &extract.dropped_dims(rw));
+    slice.check_in_bounds(shape_of(rw, source))?;
+    let merged = ExtractSlice::build_as(rw, source, &slice, ty);
+    rw.replace_op_with(cast, merged);
+    Ok(())
+}
+
 impl Cast {
     /// Whether a value of type `from` can be cast to `to`.
     pub fn are_compatible(from: Type, to: Type) -> bool {
@@ -147,58 +159,22 @@ impl Cast {
             && join(from, to).is_some()
     }
 
-    /// Skips an earlier cast, unless that one asserts something of its own.
-    fn merge_with_cast(self, rw: &mut Rewriter) -> Option<()> {
-        let middle = self.source(rw);
-        let source = middle.defined_by::<Cast>(rw)?.source(rw);
-        let (from, to) = (source.ty(rw), self.dest(rw).ty(rw));
-        if join(join(from, middle.ty(rw))?, to)? != join(from, to)? {
-            return None;
-        }
-        let merged = Cast::create(rw, source, to);
-        rw.replace_op_with(*self, *merged);
-        Some(())
-    }
-
-    /// Moves the sizes that the cast asserts into the slice that it casts.
-    fn merge_with_slice(self, rw: &mut Rewriter) -> Option<()> {
-        let extract = self.source(rw).defined_by::<ExtractSlice>(rw)?;
-        let (from, to) = (self.source(rw).ty(rw), self.dest(rw).ty(rw));
-        if from == to || !refines(to, from) {
-            return None;
-        }
-        let (source, mut slice) = (extract.source(rw), extract.slice(rw));
-        let kept = slice.sizes.iter_mut().zip(extract.dropped_dims(rw)).filter(|(_, gone)| !gone);
-        for ((size, _), &known) in kept.zip(to.shape()?) {
-            if known != DYNAMIC {
-                *size = OpFoldResult::index(known);
-            }
-        }
-        slice.check_in_bounds(shape_of(rw, source)).ok()?;
-        let merged = ExtractSlice::build_as(rw, source, &slice, to);
-        rw.replace_op_with(*self, *merged);
-        Some(())
+    /// The result's type, if it says all that the source's does and more.
+    pub(crate) fn asserted_type(self, ir: &Ir) -> Option<Type> {
+        let (from, to) = (self.source(ir).ty(ir), self.dest(ir).ty(ir));
+        (from != to && refines(to, from)).then_some(to)
     }
 }
 
-impl Canonicalize for Cast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.merge_with_cast(rw)
-            .or_else(|| self.merge_with_slice(rw))
-            .or_else(|| super::create::absorb_cast(rw, *self))
-            .or_else(|| crate::linalg::absorb_result_cast(rw, *self))
-            .is_some()
-    }
-}
-
-impl Canonicalize for Bitcast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let Some(earlier) = self.source(rw).defined_by::<Bitcast>(rw) else { return false };
-        let (source, ty) = (earlier.source(rw), self.dest(rw).ty(rw));
-        if source.ty(rw).shape().zip(ty.shape()).is_some_and(|(a, b)| !compatible_shapes(a, b)) {
-            return false;
-        }
-        rw.set_operand(**self, 0, source);
-        true
-    }
+/// Two bitcasts are one.
+#[pattern(canonicalizes)]
+fn merge_bitcasts(cast: Bitcast, rw: &mut Rewriter) -> Matched {
+    let earlier = cast.source(rw).defined_by::<Bitcast>(rw).ok_or("its source is no bitcast")?;
+    let source = earlier.source(rw);
+    require!(
+        may_have_same_shape(source.ty(rw), cast.dest(rw).ty(rw)),
+        "the shapes contradict each other"
+    );
+    cast.set_source(rw, source);
+    Ok(())
 }

@@ -70,35 +70,42 @@ impl Verify for Concat {
     }
 }
 
-impl Canonicalize for Concat {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (dim, mut inputs) = (self.dim(rw), self.inputs(rw).to_vec());
-        if inputs.len() == 1 {
-            replace_with_cast(rw, **self, &inputs);
-            return true;
-        }
-        if let Some(filled) = crate::linalg::fill_joined_inits(rw, *self) {
-            rw.replace_op(**self, &[filled]);
-            return true;
-        }
-        let Ok(inferred) = self.inferred_shape(rw) else { return false };
-        let mut shape = inferred.clone();
-        for input in &mut inputs {
-            shape[dim as usize] = shape_of(rw, *input)[dim as usize];
-            let ty = input.ty(rw).with_shape(&shape);
-            *input = cast_to(rw, *input, ty);
-        }
-        if inputs != self.inputs(rw) {
-            rw.set_operands(**self, &inputs);
-            return true;
-        }
-        let declared = self.joined(rw).ty(rw);
-        let precise = declared.with_shape(&inferred);
-        if precise == declared || !refines(precise, declared) {
-            return false;
-        }
-        let joined = Concat::create(rw, dim, &inputs, precise).joined(rw);
-        replace_with_cast(rw, **self, &[joined]);
-        true
+const CONTRADICTION: &str = "the inputs contradict each other";
+
+/// Joining one tensor gives that tensor.
+#[pattern(canonicalizes)]
+fn drop_concat_of_one(concat: Concat, rw: &mut Rewriter) -> Matched {
+    let &[input] = concat.inputs(rw) else { return Err(refusal!("it has several inputs")) };
+    replace_with_cast(rw, concat, &[input]);
+    Ok(())
+}
+
+/// A size that one input knows, off the joined dimension, holds for all.
+#[pattern(canonicalizes)]
+fn share_sizes_among_inputs(concat: Concat, rw: &mut Rewriter) -> Matched {
+    let dim = concat.dim(rw) as usize;
+    let mut shape = concat.inferred_shape(rw).map_err(|_| CONTRADICTION)?;
+    let mut inputs = concat.inputs(rw).to_vec();
+    for input in &mut inputs {
+        shape[dim] = shape_of(rw, *input)[dim];
+        *input = cast_to(rw, *input, input.ty(rw).with_shape(&shape));
     }
+    require!(inputs != concat.inputs(rw), "all inputs know the same sizes");
+    concat.set_inputs(rw, &inputs);
+    Ok(())
+}
+
+/// The result has the sizes that follow from the inputs.
+#[pattern(canonicalizes)]
+fn infer_joined_sizes(concat: Concat, rw: &mut Rewriter) -> Matched {
+    let declared = concat.joined(rw).ty(rw);
+    let precise = declared.with_shape(&concat.inferred_shape(rw).map_err(|_| CONTRADICTION)?);
+    require!(
+        precise != declared && refines(precise, declared),
+        "the inputs say no more than the result"
+    );
+    let inputs = concat.inputs(rw).to_vec();
+    let joined = Concat::create(rw, concat.dim(rw), &inputs, precise).joined(rw);
+    replace_with_cast(rw, concat, &[joined]);
+    Ok(())
 }

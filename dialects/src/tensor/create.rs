@@ -3,7 +3,7 @@
 use transform_ir::constraints::{AnyType, Index, RankedTensor};
 use transform_ir::prelude::*;
 
-use super::{Cast, element_of, refines, replace_with_cast, shape_of};
+use super::{Cast, Extract, element_of, replace_with_cast, shape_of};
 use crate::slice::{count_dynamic, fold_mixed_list, mixed_list, split_mixed_list};
 
 /// A tensor that has a shape and no defined contents.
@@ -178,9 +178,18 @@ fn dense_element(constant: Option<Attr>) -> Option<Attr> {
     constant.filter(|it| matches!(it.kind(), AttrKind::Integer { .. } | AttrKind::Float { .. }))
 }
 
+/// A complex number that is read from a constant. No op of ours can hold it alone, so the read stays.
+fn extracted_complex(ir: &Ir, element: Value) -> Option<Attr> {
+    let extract = element.defined_by::<Extract>(ir).filter(|_| element.ty(ir).is_complex())?;
+    extract.element_of_constant(ir, extract.tensor(ir).constant(ir)?)
+}
+
 impl Fold for FromElements {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-        let elements: Option<Vec<Attr>> = constants.iter().copied().map(dense_element).collect();
+        let element =
+            |(&constant, &value)| dense_element(constant).or_else(|| extracted_complex(rw, value));
+        let elements: Option<Vec<Attr>> =
+            constants.iter().zip(self.elements(rw)).map(element).collect();
         elements.map(|elements| Attr::dense(self.tensor(rw).ty(rw), &elements)).into()
     }
 }
@@ -193,48 +202,46 @@ impl Fold for Splat {
     }
 }
 
-/// An op like `op`, whose operands are its dynamic sizes, but of the given sizes.
-fn resized(rw: &mut Rewriter, op: Op, sizes: &[OpFoldResult]) -> Value {
+const NO_CONSTANT_SIZE: &str = "no size operand is a constant";
+
+/// An empty tensor like that of `empty`, of the given sizes.
+fn resized(rw: &mut Rewriter, empty: Empty, sizes: &[OpFoldResult]) -> Value {
     let (shape, dynamic) = split_mixed_list(sizes);
-    let ty = op.result(rw, 0).ty(rw).with_shape(&shape);
-    let mut state = OpState::new(op.name(rw), rw.location()).operands(dynamic).results([ty]);
-    for region in op.regions(rw) {
-        let moved = rw.create_region();
-        rw.move_blocks(region, moved);
-        state.regions.push(moved);
-    }
-    rw.create(state).result(rw, 0)
+    Empty::create(rw, &dynamic, empty.tensor(rw).ty(rw).with_shape(&shape)).tensor(rw)
 }
 
-fn make_constant_sizes_static(rw: &mut Rewriter, op: Op) -> bool {
-    let mut sizes = mixed_list(shape_of(rw, op.result(rw, 0)), op.operands(rw));
-    if !fold_mixed_list(rw, &mut sizes, |size| size >= 0) {
-        return false;
-    }
-    let tensor = resized(rw, op, &sizes);
-    replace_with_cast(rw, op, &[tensor]);
-    true
+/// Moves the constant sizes of an empty tensor into its type.
+#[pattern(canonicalizes)]
+fn make_empty_static(empty: Empty, rw: &mut Rewriter) -> Matched {
+    let mut sizes = empty.sizes(rw);
+    require!(fold_mixed_list(rw, &mut sizes, |size| size >= 0), "{NO_CONSTANT_SIZE}");
+    let tensor = resized(rw, empty, &sizes);
+    replace_with_cast(rw, empty, &[tensor]);
+    Ok(())
 }
 
-impl Canonicalize for Empty {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        make_constant_sizes_static(rw, **self)
-    }
+/// Moves the constant sizes of a generated tensor into its type.
+#[pattern(canonicalizes)]
+fn make_generated_static(generate: Generate, rw: &mut Rewriter) -> Matched {
+    let tensor = generate.tensor(rw);
+    let mut sizes = mixed_list(shape_of(rw, tensor), generate.dynamic_extents(rw));
+    require!(fold_mixed_list(rw, &mut sizes, |size| size >= 0), "{NO_CONSTANT_SIZE}");
+    let (shape, dynamic) = split_mixed_list(&sizes);
+    let precise = Generate::create_unfilled(rw, &dynamic, tensor.ty(rw).with_shape(&shape));
+    rw.move_blocks(generate.body(rw), precise.body(rw));
+    replace_with_cast(rw, generate, &[precise.tensor(rw)]);
+    Ok(())
 }
 
-impl Canonicalize for Generate {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        make_constant_sizes_static(rw, **self)
-    }
-}
-
-/// Replaces a cast that asserts sizes of an empty tensor with an empty tensor of those sizes.
-pub(super) fn absorb_cast(rw: &mut Rewriter, cast: Cast) -> Option<()> {
-    let empty = cast.source(rw).defined_by::<Empty>(rw)?;
-    let ty = Some(cast.dest(rw).ty(rw)).filter(|&ty| refines(ty, empty.tensor(rw).ty(rw)))?;
+/// A cast that asserts sizes of an empty tensor is an empty tensor of those sizes.
+#[pattern(canonicalizes)]
+fn cast_into_empty(cast: Cast, rw: &mut Rewriter) -> Matched {
+    let empty = cast.source(rw).defined_by::<Empty>(rw).ok_or("its source is no `tensor.empty`")?;
+    cast.asserted_type(rw).ok_or("it asserts no size")?;
     let pick = |(size, &known)| if known == DYNAMIC { size } else { OpFoldResult::index(known) };
-    let sizes: Vec<OpFoldResult> = empty.sizes(rw).into_iter().zip(ty.shape()?).map(pick).collect();
-    let tensor = resized(rw, *empty, &sizes);
-    rw.replace_op(*cast, &[tensor]);
-    Some(())
+    let sizes: Vec<_> =
+        empty.sizes(rw).into_iter().zip(shape_of(rw, cast.dest(rw))).map(pick).collect();
+    let tensor = resized(rw, empty, &sizes);
+    rw.replace_op(cast, &[tensor]);
+    Ok(())
 }

@@ -5,9 +5,10 @@ use std::ops::Range;
 use transform_ir::constraints::{AnyType, Index, RankedTensor};
 use transform_ir::prelude::*;
 
-use super::{Cast, FromElements, Generate, absorb_operand_casts, element_of, shape_of};
+use super::{Cast, FromElements, Generate, Yield, absorb_operand_casts, element_of, shape_of};
+use crate::arith;
 use crate::destination_style::DestinationStyle;
-use crate::{arith, linalg};
+use crate::interfaces::flow;
 
 /// The element at the given indices.
 #[op(
@@ -100,28 +101,9 @@ impl Extract {
         elements.get(self.flat_position(ir)?).copied()
     }
 
-    /// Casts the one element in place of the whole tensor.
-    fn cast_element(self, rw: &mut Rewriter) -> Option<Value> {
-        let source = self.tensor(rw).defined_by::<arith::IndexCast>(rw)?.operand(rw, 0);
-        let (indices, ty) = (self.indices(rw).to_vec(), self.element(rw).ty(rw));
-        source.ty(rw).is_ranked_tensor().then(|| {
-            let element = Self::create(rw, source, &indices).element(rw);
-            arith::IndexCast::create(rw, element, ty).result(rw)
-        })
-    }
-
-    /// Computes the one element in place of reading it from a generated tensor.
-    fn generate_element(self, rw: &mut Rewriter) -> Option<Value> {
-        let generate = self.tensor(rw).defined_by::<Generate>(rw)?;
-        let body = generate.body(rw).entry(rw).filter(|_| generate.is_memory_effect_free(rw))?;
-        let mut mapping = Mapping::new();
-        mapping.map_all(body.arguments(rw), self.indices(rw));
-        let mut ops: Vec<Op> = body.ops(rw).collect();
-        let end = ops.pop()?;
-        for op in ops {
-            rw.clone_op(op, &mut mapping);
-        }
-        Some(mapping.get(end.operand(rw, 0)))
+    /// The element that is read, given the value of the tensor.
+    pub(super) fn element_of_constant(self, ir: &Ir, all: Attr) -> Option<Attr> {
+        all.as_splat().or_else(|| all.dense_element(self.flat_position(ir)?))
     }
 }
 
@@ -130,25 +112,49 @@ impl Fold for Extract {
         if let Some(element) = self.just_inserted(rw).or_else(|| self.listed_element(rw)) {
             return element.into();
         }
-        let read =
-            |all: Attr| all.as_splat().or_else(|| all.dense_element(self.flat_position(rw)?));
-        constants[0].and_then(read).into()
+        constants[0].and_then(|all| self.element_of_constant(rw, all)).into()
     }
 }
 
-impl Canonicalize for Extract {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let tensor = self.tensor(rw);
-        let before_cast = tensor.defined_by::<Cast>(rw).map(|cast| cast.source(rw));
-        if let Some(source) = before_cast.filter(|source| source.ty(rw).is_ranked_tensor()) {
-            rw.set_operand(**self, 0, source);
-            return true;
-        }
-        let element = linalg::filled_with(rw, tensor)
-            .or_else(|| self.generate_element(rw))
-            .or_else(|| self.cast_element(rw));
-        element.map(|element| rw.replace_op(**self, &[element])).is_some()
+/// A cast changes no element.
+#[pattern(canonicalizes)]
+fn extract_before_cast(extract: Extract, rw: &mut Rewriter) -> Matched {
+    let source =
+        extract.tensor(rw).defined_by::<Cast>(rw).ok_or("the tensor is no cast")?.source(rw);
+    require!(source.ty(rw).is_ranked_tensor(), "the source of the cast has no rank");
+    extract.set_tensor(rw, source);
+    Ok(())
+}
+
+/// Computes the one element in place of reading it from a generated tensor.
+#[pattern(canonicalizes)]
+fn generate_one_element(extract: Extract, rw: &mut Rewriter) -> Matched {
+    let generate =
+        extract.tensor(rw).defined_by::<Generate>(rw).ok_or("the tensor is not generated")?;
+    // The copy runs at another time.
+    require!(generate.is_memory_effect_free(rw), "the generator touches memory");
+    let body = generate.body(rw).entry(rw).ok_or("the generator has no body")?;
+    let mut mapping = Mapping::new();
+    mapping.map_all(body.arguments(rw), extract.indices(rw));
+    for op in flow::body_ops(body, rw) {
+        rw.clone_op(op, &mut mapping);
     }
+    let end = Yield::from_op_unchecked(flow::terminator(body, rw));
+    rw.replace_op(extract, &[mapping.get(end.value(rw))]);
+    Ok(())
+}
+
+/// Casts the one element between `index` and an integer type, in place of the whole tensor.
+#[pattern(canonicalizes)]
+fn cast_one_element(extract: Extract, rw: &mut Rewriter) -> Matched {
+    let cast = extract.tensor(rw).defined_by::<arith::IndexCast>(rw);
+    let source = cast.ok_or("the tensor is no `arith.index_cast`")?.input(rw);
+    require!(source.ty(rw).is_ranked_tensor(), "the source of the cast has no rank");
+    let indices = extract.indices(rw).to_vec();
+    let element = Extract::create(rw, source, &indices).element(rw);
+    let cast = arith::IndexCast::create(rw, element, extract.element(rw).ty(rw));
+    rw.replace_op(extract, &[cast.result(rw)]);
+    Ok(())
 }
 
 impl Fold for Insert {
@@ -158,8 +164,9 @@ impl Fold for Insert {
     }
 }
 
-impl Canonicalize for Insert {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        !self.scalar(rw).ty(rw).is_tensor() && absorb_operand_casts(rw, **self)
-    }
+/// Inserts into the source of a cast that forgets sizes.
+#[pattern(canonicalizes)]
+fn insert_before_cast(insert: Insert, rw: &mut Rewriter) -> Matched {
+    require!(!insert.scalar(rw).ty(rw).is_tensor(), "the element is itself a tensor");
+    absorb_operand_casts(rw, *insert)
 }

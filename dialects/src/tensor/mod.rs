@@ -7,6 +7,8 @@ mod element;
 mod gather;
 mod interfaces;
 mod pad;
+mod pad_patterns;
+mod reshape_patterns;
 mod reshapes;
 mod shape;
 mod slice_patterns;
@@ -21,7 +23,7 @@ pub use gather::{Gather, Scatter};
 pub use pad::Pad;
 pub use reshapes::{CollapseShape, ExpandShape, Reshape};
 pub use shape::{Dim, Rank, dim, sizes};
-pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice};
+pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice, SliceInsertion};
 
 use transform_ir::prelude::*;
 use transform_ir::rewrite::ForwardsValues;
@@ -43,16 +45,19 @@ pub(crate) fn resized_splat(constant: Option<Attr>, ty: Type) -> Option<Attr> {
     ty.has_static_shape().then(|| Attr::splat(ty, element))
 }
 
-/// Lets a handle follow its op through a replacement that is wrapped in one of these.
-macro_rules! forwards_first_operand {
-    ($($view:ty),*) => {$(
-        #[attach]
-        impl ForwardsValues for $view {
-            fn forwarded(&self, ir: &Ir) -> Vec<Value> {
-                vec![self.operand(ir, 0)]
-            }
-        }
-    )*};
+// A handle follows its op through a replacement that is wrapped in one of these.
+#[for_ops(CollapseShape, ExpandShape)]
+#[attach]
+impl ForwardsValues for Self {
+    fn forwarded(&self, ir: &Ir) -> Vec<Value> {
+        vec![self.src(ir)]
+    }
 }
 
-forwards_first_operand!(CollapseShape, ExpandShape, ExtractSlice, InsertSlice, Reshape);
+#[for_ops(ExtractSlice, InsertSlice, Reshape)]
+#[attach]
+impl ForwardsValues for Self {
+    fn forwarded(&self, ir: &Ir) -> Vec<Value> {
+        vec![self.source(ir)]
+    }
+}

@@ -4,11 +4,9 @@ use transform_ir::constraints::RankedTensor;
 use transform_ir::prelude::*;
 
 use super::create::{element_indices, verify_element_body};
-use super::{Cast, more_static_source, refines, replace_with_cast, shape_of};
-use crate::slice::{
-    all_equal_to, compatible_shapes, fold_mixed_list, static_list, verify_mixed_list,
-};
-use crate::{affine, linalg};
+use super::{Yield, refines, shape_of};
+use crate::affine;
+use crate::slice::{static_list, verify_length};
 
 /// Adds `low` elements before and `high` elements after the source along each dimension. The
 /// body computes each new element from its indices in the result.
@@ -39,7 +37,7 @@ pub struct Pad {
     body: Region,
 }
 
-fn padded_shape(source: &[i64], low: &[i64], high: &[i64]) -> Vec<i64> {
+pub(super) fn padded_shape(source: &[i64], low: &[i64], high: &[i64]) -> Vec<i64> {
     let add = |sum: i64, part: &[i64], dim: usize| {
         sum.checked_add(part[dim]).filter(|_| part[dim] != DYNAMIC)
     };
@@ -111,7 +109,7 @@ impl Pad {
 
     /// The value of every new element, if it is a constant or comes from outside the body.
     pub fn uniform_element(self, ir: &Ir) -> Option<Value> {
-        let element = self.body(ir).entry(ir)?.last_op(ir)?.operand(ir, 0);
+        let element = self.body(ir).entry(ir)?.last_op(ir)?.cast::<Yield>(ir)?.value(ir);
         (element.constant(ir).is_some() || !self.body(ir).defines(ir, element)).then_some(element)
     }
 
@@ -138,65 +136,14 @@ impl Pad {
         };
         shape.iter().enumerate().map(size).collect()
     }
-
-    /// Takes in what constants and neighbouring casts say about the sizes.
-    fn make_more_static(self, rw: &mut Rewriter) -> bool {
-        let (mut low, mut high) = (self.low_padding(rw), self.high_padding(rw));
-        fold_mixed_list(rw, &mut low, |amount| amount >= 0);
-        fold_mixed_list(rw, &mut high, |amount| amount >= 0);
-        let implied =
-            padded_shape(shape_of(rw, self.source(rw)), &static_list(&low), &static_list(&high));
-        let mut sizes = implied.iter().zip(shape_of(rw, self.padded(rw)));
-        let folded = sizes.any(|(&implied, &declared)| implied != DYNAMIC && declared == DYNAMIC);
-        if !folded {
-            // As upstream, constants stay operands unless they make the result more static.
-            (low, high) = (self.low_padding(rw), self.high_padding(rw));
-        }
-        let precise_source = more_static_source(rw, self.source(rw));
-        let (result, declared) = (self.padded(rw), self.padded(rw).ty(rw));
-        let only_user = result.users(rw).next().filter(|_| result.has_one_use(rw));
-        let asserted =
-            only_user.and_then(|user| user.cast::<Cast>(rw)).map(|it| it.dest(rw).ty(rw));
-        let asserted = asserted.filter(|&ty| ty != declared && refines(ty, declared));
-        if !folded && precise_source.is_none() && asserted.is_none() {
-            return false;
-        }
-        let source = precise_source.unwrap_or(self.source(rw));
-        let known = asserted.unwrap_or(declared).shape().unwrap_or(&[]);
-        let inferred = padded_shape(shape_of(rw, source), &static_list(&low), &static_list(&high));
-        if !compatible_shapes(&inferred, known) {
-            return false;
-        }
-        let padded = self.rebuild(rw, source, &low, &high, Some(known)).padded(rw);
-        replace_with_cast(rw, *self, &[padded]);
-        true
-    }
-
-    /// Merges two paddings with the same element.
-    fn merge_with_pad(self, rw: &mut Rewriter) -> Option<()> {
-        let inner = self.source(rw).defined_by::<Pad>(rw)?;
-        if inner.nofold(rw) || self.uniform_element(rw)? != inner.uniform_element(rw)? {
-            return None;
-        }
-        let sum = AffineMap::new(2, 0, &[AffineExpr::dim(0) + AffineExpr::dim(1)]);
-        let mut add = |side: fn(Pad, &Ir) -> Vec<OpFoldResult>| -> Vec<OpFoldResult> {
-            let pairs = side(self, rw).into_iter().zip(side(inner, rw));
-            pairs.map(|(a, b)| affine::apply_folded(rw, sum, &[a, b])).collect()
-        };
-        let (high, low) = (add(Pad::high_padding), add(Pad::low_padding));
-        let (source, known) = (inner.source(rw), shape_of(rw, self.padded(rw)));
-        let padded = self.rebuild(rw, source, &low, &high, Some(known)).padded(rw);
-        replace_with_cast(rw, *self, &[padded]);
-        Some(())
-    }
 }
 
 impl Verify for Pad {
     fn verify(&self, ir: &Ir) -> VerifyResult {
         let (source, declared) = (shape_of(ir, self.source(ir)), self.padded(ir).ty(ir));
         let (low, high) = (self.static_low(ir), self.static_high(ir));
-        verify_mixed_list(ir, **self, "low padding", source.len(), low, self.low(ir).len())?;
-        verify_mixed_list(ir, **self, "high padding", source.len(), high, self.high(ir).len())?;
+        verify_length(ir, **self, "low padding", source.len(), low)?;
+        verify_length(ir, **self, "high padding", source.len(), high)?;
         let inferred = declared.with_shape(&padded_shape(source, low, high));
         ensure!(
             refines(declared, inferred),
@@ -219,21 +166,5 @@ impl Fold for Pad {
         let (source, ty) = (self.source(rw), self.padded(rw).ty(rw));
         let adds_nothing = ty.has_static_shape() && source.ty(rw) == ty && !self.nofold(rw);
         adds_nothing.then_some(source).into()
-    }
-}
-
-impl Canonicalize for Pad {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let adds_nothing = all_equal_to(rw, &self.low_padding(rw), 0)
-            && all_equal_to(rw, &self.high_padding(rw), 0);
-        let source = self.source(rw);
-        let fits = compatible_shapes(shape_of(rw, source), shape_of(rw, self.padded(rw)));
-        if adds_nothing && fits && !self.nofold(rw) {
-            replace_with_cast(rw, **self, &[source]);
-            return true;
-        }
-        self.make_more_static(rw)
-            || !self.nofold(rw) && self.merge_with_pad(rw).is_some()
-            || linalg::absorb_pad_into_fill(rw, *self).is_some()
     }
 }

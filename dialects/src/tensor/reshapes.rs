@@ -3,13 +3,12 @@
 use transform_ir::constraints::AnyTensor;
 use transform_ir::prelude::*;
 
-use super::{FromElements, Splat, more_static_source, replace_with_cast, shape_of};
-use crate::linalg;
+use super::shape_of;
 use crate::reshape::{
-    Reassociation, collapsed_shape, compose_reassociations, infer_reassociation, reassociation_of,
-    reassociation_to_attr, verify_output_shape, verify_reshape,
+    Reassociation, collapsed_shape, group_attrs, groups_in, is_fixed_by_count, verify_output_shape,
+    verify_reshape,
 };
-use crate::slice::{count_dynamic, mixed_list, split_mixed_list, static_list};
+use crate::slice::static_list;
 
 type_constraint!(pub ShapeTensor, "1D tensor of signless integer or index values", |ty| {
     let element = ty.element_type();
@@ -69,10 +68,6 @@ pub struct CollapseShape {
     collapsed: AnyTensor,
 }
 
-fn group_attrs(groups: &[Vec<usize>]) -> &'static [Attr] {
-    reassociation_to_attr(groups).as_array().unwrap_or(&[])
-}
-
 impl ExpandShape {
     /// Expands `source` to `sizes`, casting it first if they say more or less about its shape.
     pub fn build(
@@ -89,7 +84,7 @@ impl ExpandShape {
 
     /// The result's dimensions that each of the source's becomes.
     pub fn groups(self, ir: &Ir) -> Reassociation {
-        reassociation_of(ir, *self)
+        groups_in(&self.reassociation(ir)).unwrap_or_default()
     }
 }
 
@@ -102,12 +97,11 @@ impl CollapseShape {
 
     /// The source's dimensions that make up each of the result's.
     pub fn groups(self, ir: &Ir) -> Reassociation {
-        reassociation_of(ir, *self)
+        groups_in(&self.reassociation(ir)).unwrap_or_default()
     }
 }
 
-fn verify_same_elements(ir: &Ir, op: Op) -> VerifyResult {
-    let (from, to) = (op.operand(ir, 0).ty(ir), op.result(ir, 0).ty(ir));
+fn verify_same_elements(ir: &Ir, op: Op, from: Type, to: Type) -> VerifyResult {
     let same_type = from.element_type() == to.element_type();
     ensure!(
         same_type,
@@ -127,7 +121,7 @@ fn verify_same_elements(ir: &Ir, op: Op) -> VerifyResult {
 
 impl Verify for Reshape {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_same_elements(ir, **self)?;
+        verify_same_elements(ir, **self, self.source(ir).ty(ir), self.reshaped(ir).ty(ir))?;
         let rank = self.reshaped(ir).ty(ir).rank();
         let fits = rank.is_none_or(|rank| shape_of(ir, self.shape(ir)) == [rank as i64]);
         ensure!(fits, self, ir, "length of shape operand differs from the result's tensor rank");
@@ -137,40 +131,38 @@ impl Verify for Reshape {
 
 impl Verify for ExpandShape {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        let (expanded, num_sizes) = (self.expanded(ir), self.output_shape(ir).len());
-        verify_reshape(ir, **self, expanded.ty(ir), self.src(ir).ty(ir))?;
+        let (from, to) = (self.src(ir).ty(ir), self.expanded(ir).ty(ir));
+        verify_reshape(ir, **self, &self.reassociation(ir), to, from)?;
         verify_output_shape(
             ir,
             **self,
-            shape_of(ir, expanded),
+            shape_of(ir, self.expanded(ir)),
             self.static_output_shape(ir),
-            num_sizes,
         )?;
-        verify_same_elements(ir, **self)
+        verify_same_elements(ir, **self, from, to)
     }
 }
 
 impl Verify for CollapseShape {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_reshape(ir, **self, self.src(ir).ty(ir), self.collapsed(ir).ty(ir))?;
-        verify_same_elements(ir, **self)
+        let (from, to) = (self.src(ir).ty(ir), self.collapsed(ir).ty(ir));
+        verify_reshape(ir, **self, &self.reassociation(ir), from, to)?;
+        verify_same_elements(ir, **self, from, to)
     }
 }
 
 impl Reshape {
     /// Whether the new shape is a list of the source's own sizes.
     fn lists_own_sizes(self, ir: &Ir) -> bool {
-        let (source, list) =
-            (self.source(ir), self.shape(ir).defined_by::<super::FromElements>(ir));
+        let source = self.source(ir);
+        let Some(list) = self.shape(ir).defined_by::<super::FromElements>(ir) else { return false };
+        let Some(shape) = source.ty(ir).shape() else { return false };
         let is_own = |(dim, (size, &known)): (usize, (&Value, &i64))| {
             let query = size.defined_by::<super::Dim>(ir).filter(|it| it.source(ir) == source);
             query.is_some_and(|it| it.constant_dimension(ir) == Some(dim))
                 || known != DYNAMIC && size.constant_int(ir) == Some(known)
         };
-        let pairs = list
-            .zip(source.ty(ir).shape())
-            .map(|(list, shape)| list.elements(ir).iter().zip(shape));
-        pairs.is_some_and(|pairs| pairs.enumerate().all(is_own))
+        list.elements(ir).iter().zip(shape).enumerate().all(is_own)
     }
 }
 
@@ -181,138 +173,12 @@ impl Fold for Reshape {
             return splat.into();
         }
         if let Some(earlier) = source.defined_by::<Reshape>(rw).map(|it| it.source(rw)) {
-            rw.set_operand(**self, 0, earlier);
+            self.set_source(rw, earlier);
             return FoldResult::InPlace;
         }
-        let shape_is_implied = ty.shape().is_some_and(|shape| count_dynamic(shape) <= 1);
+        let shape_is_implied = ty.shape().is_some_and(is_fixed_by_count);
         (source.ty(rw) == ty && (shape_is_implied || self.lists_own_sizes(rw)))
             .then_some(source)
             .into()
-    }
-}
-
-/// Folds an expansion or collapse that changes nothing, undoes an `Inverse`, or reads a constant.
-fn fold_regrouping<Inverse: OpView>(ir: &Ir, op: Op, constant: Option<Attr>) -> FoldResult {
-    let (source, ty) = (op.operand(ir, 0), op.result(ir, 0).ty(ir));
-    if source.ty(ir) == ty {
-        return source.into();
-    }
-    if let Some(constant) = constant.filter(|_| ty.has_static_shape()) {
-        let listed = || Some(Attr::dense(ty, &constant.dense_elements()?));
-        return super::resized_splat(Some(constant), ty).or_else(listed).into();
-    }
-    let Some(inverse) = source.defining_op(ir).filter(|earlier| earlier.is::<Inverse>(ir)) else {
-        return FoldResult::Unchanged;
-    };
-    let (original, shape) = (inverse.operand(ir, 0), ty.shape().unwrap_or(&[]));
-    let groups = reassociation_of(ir, op);
-    let is_unambiguous = |group: &Vec<usize>| {
-        op.is::<CollapseShape>(ir) || group.iter().filter(|&&dim| shape[dim] == DYNAMIC).count() < 2
-    };
-    let undoes = count_dynamic(shape) < 2
-        || groups == reassociation_of(ir, inverse) && groups.iter().all(is_unambiguous);
-    (original.ty(ir) == ty && undoes).then_some(original).into()
-}
-
-impl Fold for ExpandShape {
-    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-        fold_regrouping::<CollapseShape>(rw, **self, constants[0])
-    }
-}
-
-impl Fold for CollapseShape {
-    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
-        fold_regrouping::<ExpandShape>(rw, **self, constants[0])
-    }
-}
-
-/// Makes the result of a regrouping with a static shape straight from what made its source.
-fn regroup_static_source(rw: &mut Rewriter, op: Op) -> Option<Value> {
-    let ty = Some(op.result(rw, 0).ty(rw)).filter(|ty| ty.has_static_shape())?;
-    let producer = op.operand(rw, 0).defining_op(rw)?;
-    let operands = producer.operands(rw).to_vec();
-    if producer.is::<FromElements>(rw) {
-        return Some(FromElements::create(rw, &operands, ty).tensor(rw));
-    }
-    if producer.is::<Splat>(rw) {
-        return Some(Splat::create(rw, operands[0], &[], ty).aggregate(rw));
-    }
-    if !producer.is::<ExpandShape>(rw) && !producer.is::<CollapseShape>(rw) {
-        return None;
-    }
-    let (from, to) = (shape_of(rw, operands[0]), ty.shape()?);
-    if from.len() > to.len() {
-        return Some(
-            CollapseShape::build(rw, operands[0], &infer_reassociation(from, to)?).collapsed(rw),
-        );
-    }
-    let groups = infer_reassociation(to, from).filter(|_| from.len() < to.len())?;
-    Some(ExpandShape::build(rw, operands[0], &groups, &mixed_list(to, &[])).expanded(rw))
-}
-
-fn replace_regrouping(rw: &mut Rewriter, op: Op, merged: Option<Value>) -> bool {
-    let value = merged
-        .or_else(|| regroup_static_source(rw, op))
-        .or_else(|| linalg::fill_reshaped_init(rw, op));
-    value.map(|value| replace_with_cast(rw, op, &[value])).is_some()
-}
-
-impl ExpandShape {
-    /// The same expansion, with the sizes that are constant made static, of a source that was cast.
-    fn with_constant_sizes(self, rw: &mut Rewriter) -> Option<Value> {
-        let (source, old) = (more_static_source(rw, self.src(rw))?, self.sizes(rw));
-        let fix = |size: OpFoldResult| {
-            size.constant_int(rw).filter(|&size| size >= 0).map_or(size, OpFoldResult::index)
-        };
-        let (sizes, groups) = (old.iter().copied().map(fix).collect::<Vec<_>>(), self.groups(rw));
-        let needed = collapsed_shape(&split_mixed_list(&sizes).0, &groups);
-        let agrees = |(&needed, &known): (&i64, &i64)| {
-            needed == known || needed == DYNAMIC || known == DYNAMIC
-        };
-        (sizes != old && needed.iter().zip(shape_of(rw, source)).all(agrees))
-            .then(|| Self::build(rw, source, &groups, &sizes).expanded(rw))
-    }
-}
-
-/// The grouping that does in one collapse what expanding by `split` and then collapsing by `merged` does.
-fn net_collapse(split: &[Vec<usize>], merged: &[Vec<usize>]) -> Option<Reassociation> {
-    let mut ends = split.iter().map(|group| group.last()).enumerate();
-    let mut next = 0;
-    let group_for = |group: &Vec<usize>| {
-        let (last, _) = ends.find(|&(_, end)| end == group.last())?;
-        Some((std::mem::replace(&mut next, last + 1)..=last).collect())
-    };
-    (merged.len() < split.len()).then(|| merged.iter().map(group_for).collect())?
-}
-
-impl Canonicalize for ExpandShape {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let merged = self.src(rw).defined_by::<ExpandShape>(rw).map(|first| {
-            let groups = compose_reassociations(&self.groups(rw), &first.groups(rw));
-            let (source, sizes) = (first.src(rw), self.sizes(rw));
-            ExpandShape::build(rw, source, &groups, &sizes).expanded(rw)
-        });
-        let merged = merged.or_else(|| self.with_constant_sizes(rw));
-        replace_regrouping(rw, **self, merged)
-    }
-}
-
-impl Canonicalize for CollapseShape {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, groups) = (self.src(rw), self.groups(rw));
-        let shortcut = match source.defined_by::<CollapseShape>(rw) {
-            Some(first) => {
-                Some((first.src(rw), compose_reassociations(&first.groups(rw), &groups)))
-            }
-            None => match source.defined_by::<ExpandShape>(rw) {
-                Some(first) => {
-                    net_collapse(&first.groups(rw), &groups).map(|groups| (first.src(rw), groups))
-                }
-                None => more_static_source(rw, source).map(|source| (source, groups)),
-            },
-        };
-        let merged = shortcut
-            .map(|(source, groups)| CollapseShape::build(rw, source, &groups).collapsed(rw));
-        replace_regrouping(rw, **self, merged)
     }
 }

@@ -4,9 +4,8 @@ use transform_ir::constraints::{AnyTensor, Index};
 use transform_ir::prelude::*;
 
 use super::{Cast, Empty, Extract, ExtractSlice, Generate, Reshape, more_static_source, shape_of};
-use crate::bufferization::{AllocTensor, ToTensor};
 use crate::slice::mixed_list;
-use crate::{arith, destination_style, memref};
+use crate::{arith, destination_style};
 
 type_constraint!(pub TensorWithDims, "non-0-ranked or unranked tensor", |ty| ty.is_tensor()
     && ty.rank() != Some(0));
@@ -79,35 +78,6 @@ impl Dim {
         let dimension = usize::try_from(self.index(ir).constant_int(ir)?).ok()?;
         (dimension < shape_of(ir, self.source(ir)).len()).then_some(dimension)
     }
-
-    fn size_of_new_tensor(self, ir: &Ir) -> Option<Value> {
-        let source = self.source(ir);
-        let sizes = source.defined_by::<Empty>(ir).map(|empty| empty.sizes(ir)).or_else(|| {
-            let allocation =
-                source.defined_by::<AllocTensor>(ir).filter(|it| it.copy(ir).is_none())?;
-            Some(mixed_list(shape_of(ir, source), allocation.dynamic_sizes(ir)))
-        })?;
-        match sizes[self.constant_dimension(ir)?] {
-            OpFoldResult::Value(size) => Some(size),
-            OpFoldResult::Attr(_) => None,
-        }
-    }
-
-    fn size_of_buffer(self, rw: &mut Rewriter) -> Option<Value> {
-        let (buffer, index) =
-            (self.source(rw).defined_by::<ToTensor>(rw)?.buffer(rw), self.index(rw));
-        buffer.ty(rw).is_memref().then(|| memref::Dim::create(rw, buffer, index).result(rw))
-    }
-
-    fn size_of_reshape(self, rw: &mut Rewriter) -> Option<Value> {
-        let (shape, index) = (self.source(rw).defined_by::<Reshape>(rw)?.shape(rw), self.index(rw));
-        let size = Extract::create(rw, shape, &[index]).result(rw, 0);
-        if size.ty(rw).is_index() {
-            return Some(size);
-        }
-        let cast = OpState::new("arith.index_cast", rw.location());
-        Some(rw.create(cast.operands([size]).results([Type::index()])).result(rw, 0))
-    }
 }
 
 impl Speculate for Dim {
@@ -124,7 +94,7 @@ impl Fold for Dim {
             (Some(OpFoldResult::Value(size)), _) => size.into(),
             (Some(OpFoldResult::Attr(size)), _) => size.into(),
             (None, Some(earlier)) => {
-                rw.set_operand(**self, 0, earlier);
+                self.set_source(rw, earlier);
                 FoldResult::InPlace
             }
             (None, None) => FoldResult::Unchanged,
@@ -132,23 +102,42 @@ impl Fold for Dim {
     }
 }
 
-impl Canonicalize for Dim {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let source = self.source(rw);
-        let same_shape = match source.defined_by::<Cast>(rw) {
-            Some(cast) => Some(cast.source(rw)).filter(|from| from.ty(rw).rank() != Some(0)),
-            None => (destination_style::tied_init(rw, source).map(|init| init.value(rw)))
-                .or_else(|| source.defined_by::<AllocTensor>(rw)?.copy(rw)),
-        };
-        if let Some(earlier) = same_shape {
-            rw.set_operand(**self, 0, earlier);
-            return true;
-        }
-        let size = (self.size_of_new_tensor(rw))
-            .or_else(|| self.size_of_reshape(rw))
-            .or_else(|| self.size_of_buffer(rw));
-        size.map(|size| rw.replace_op(**self, &[size])).is_some()
-    }
+/// A cast changes no size.
+#[pattern(canonicalizes)]
+fn measure_before_cast(dim: Dim, rw: &mut Rewriter) -> Matched {
+    let source = dim.source(rw).defined_by::<Cast>(rw).ok_or("the tensor is no cast")?.source(rw);
+    require!(source.ty(rw).rank() != Some(0), "the source of the cast has no dimension");
+    dim.set_source(rw, source);
+    Ok(())
+}
+
+/// The result of an op in destination style has the sizes of its init.
+#[pattern(canonicalizes)]
+fn measure_destination(dim: Dim, rw: &mut Rewriter) -> Matched {
+    let init = destination_style::tied_init(rw, dim.source(rw)).ok_or("the tensor has no init")?;
+    dim.set_source(rw, init.value(rw));
+    Ok(())
+}
+
+/// A dynamic size of an empty tensor is the operand that gave it.
+#[pattern(canonicalizes)]
+fn size_of_empty(dim: Dim, rw: &mut Rewriter) -> Matched {
+    let empty = dim.source(rw).defined_by::<Empty>(rw).ok_or("the tensor is no `tensor.empty`")?;
+    let dimension = dim.constant_dimension(rw).ok_or("the dimension is not known")?;
+    let size = empty.sizes(rw)[dimension].as_value().ok_or("the size is static")?;
+    rw.replace_op(dim, &[size]);
+    Ok(())
+}
+
+/// A size of a `tensor.reshape` is an element of its shape operand.
+#[pattern(canonicalizes)]
+fn size_of_reshape(dim: Dim, rw: &mut Rewriter) -> Matched {
+    let reshape =
+        dim.source(rw).defined_by::<Reshape>(rw).ok_or("the tensor is no `tensor.reshape`")?;
+    let size = Extract::create(rw, reshape.shape(rw), &[dim.index(rw)]).element(rw);
+    let size = arith::cast_to_index(rw, size);
+    rw.replace_op(dim, &[size]);
+    Ok(())
 }
 
 impl Fold for Rank {

@@ -35,61 +35,12 @@ pub struct ExtractSlice {
     part: RankedTensor,
 }
 
-macro_rules! insertion {
-    ($(#[$doc:meta])* $view:ident($($arguments:tt)*) { $($result:tt)* }) => {
-        $(#[$doc])*
-        #[op(
-            format = "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets) \
-                      custom<DynamicIndexList>($sizes, $static_sizes) \
-                      custom<DynamicIndexList>($strides, $static_strides) \
-                      attr-dict `:` type($source) `into` type($dest)",
-            $($arguments)*
-        )]
-        pub struct $view {
-            #[operand] source: RankedTensor,
-            #[operand] dest: RankedTensor,
-            /// The first index along each dimension.
-    #[mixed(operands = "offsets", constants = "static_offsets")]
-    mixed_offsets: Vec<OpFoldResult>,
-            /// The number of elements along each dimension.
-    #[mixed(operands = "sizes", constants = "static_sizes")]
-    mixed_sizes: Vec<OpFoldResult>,
-            /// The distance between neighbours along each dimension.
-    #[mixed(operands = "strides", constants = "static_strides")]
-    mixed_strides: Vec<OpFoldResult>,
-            $($result)*
-        }
-
-        impl $view {
-            /// Writes `source` over the `slice` of `dest`.
-            pub fn build(rw: &mut Rewriter, source: Value, dest: Value, slice: &Slice) -> Self {
-                Self::from_op_unchecked(build_insertion(rw, Self::op_name(), source, dest, slice))
-            }
-
-            /// The part of the destination that is written.
-            pub fn slice(self, ir: &Ir) -> Slice {
-                Slice::of(ir, *self)
-            }
-        }
-
-        #[attach]
-        impl SubsetInsertion for $view {
-            fn inserted(&self, ir: &Ir) -> Use {
-                self.operand_use(ir, 0)
-            }
-
-            fn container(&self, ir: &Ir) -> Use {
-                self.operand_use(ir, 1)
-            }
-
-            fn subset(&self, ir: &Ir) -> Slice {
-                self.slice(ir)
-            }
-        }
-    };
-}
-
-insertion! {
+/// Writes `source`, which may leave out dimensions of size one, over a rectangular part of `dest`.
+#[op(format = "$source `into` $dest `` custom<DynamicIndexList>($offsets, $static_offsets) \
+               custom<DynamicIndexList>($sizes, $static_sizes) \
+               custom<DynamicIndexList>($strides, $static_strides) \
+               attr-dict `:` type($source) `into` type($dest)")]
+#[members(
     /// A copy of `dest` with a rectangular part replaced by `source`, which may leave out
     /// dimensions of size one.
     InsertSlice(
@@ -97,24 +48,70 @@ insertion! {
         same_type(dest, updated),
         traits(NoMemoryEffect, SpeculatableIfReached),
         result_name = "inserted_slice"
-    ) { #[result] updated: RankedTensor, }
-}
-
-insertion! {
+    ) {
+        #[result]
+        updated: RankedTensor,
+    },
     /// One iteration's contribution to a shared output of a parallel loop.
-    ParallelInsertSlice(name = "tensor.parallel_insert_slice", parent("scf.forall.in_parallel")) {}
+    ParallelInsertSlice(name = "tensor.parallel_insert_slice", parent("scf.forall.in_parallel")),
+)]
+pub struct SliceInsertion {
+    #[operand]
+    source: RankedTensor,
+    #[operand]
+    dest: RankedTensor,
+    /// The first index along each dimension.
+    #[mixed(operands = "offsets", constants = "static_offsets")]
+    mixed_offsets: Vec<OpFoldResult>,
+    /// The number of elements along each dimension.
+    #[mixed(operands = "sizes", constants = "static_sizes")]
+    mixed_sizes: Vec<OpFoldResult>,
+    /// The distance between neighbours along each dimension.
+    #[mixed(operands = "strides", constants = "static_strides")]
+    mixed_strides: Vec<OpFoldResult>,
 }
 
-pub(super) fn build_insertion(
-    rw: &mut Rewriter,
-    name: OpName,
-    source: Value,
-    dest: Value,
-    slice: &Slice,
-) -> Op {
-    let result = (name == InsertSlice::op_name()).then(|| dest.ty(rw));
-    let state = OpState::new(name, rw.location()).operands([source, dest]).results(result);
-    rw.create(slice.add_to(state))
+#[for_ops(SliceInsertion::*)]
+impl Self {
+    /// Writes `source` over the `slice` of `dest`.
+    pub fn build(rw: &mut Rewriter, source: Value, dest: Value, slice: &Slice) -> Self {
+        Self::create(rw, source, dest, &slice.offsets, &slice.sizes, &slice.strides)
+    }
+}
+
+#[for_ops(ExtractSlice, SliceInsertion, SliceInsertion::*)]
+impl Self {
+    /// The part that is read or written.
+    pub fn slice(self, ir: &Ir) -> Slice {
+        Slice {
+            offsets: self.mixed_offsets(ir),
+            sizes: self.mixed_sizes(ir),
+            strides: self.mixed_strides(ir),
+        }
+    }
+}
+
+#[for_ops(ExtractSlice, SliceInsertion)]
+impl Self {
+    fn static_lists(self, ir: &Ir) -> [&'static [i64]; 3] {
+        [self.static_offsets(ir), self.static_sizes(ir), self.static_strides(ir)]
+    }
+}
+
+#[for_ops(SliceInsertion::*)]
+#[attach]
+impl SubsetInsertion for Self {
+    fn inserted(&self, ir: &Ir) -> Use {
+        self.source_use(ir)
+    }
+
+    fn container(&self, ir: &Ir) -> Use {
+        self.dest_use(ir)
+    }
+
+    fn subset(&self, ir: &Ir) -> Slice {
+        self.slice(ir)
+    }
 }
 
 impl ExtractSlice {
@@ -126,13 +123,7 @@ impl ExtractSlice {
 
     /// The `slice` of `source` as a tensor of type `ty`, which may leave out unit dimensions.
     pub fn build_as(rw: &mut Rewriter, source: Value, slice: &Slice, ty: Type) -> Self {
-        let state = OpState::new(Self::op_name(), rw.location()).operands([source]).results([ty]);
-        Self::from_op_unchecked(rw.create(slice.add_to(state)))
-    }
-
-    /// The part of the source that is read.
-    pub fn slice(self, ir: &Ir) -> Slice {
-        Slice::of(ir, *self)
+        Self::create(rw, source, &slice.offsets, &slice.sizes, &slice.strides, ty)
     }
 
     /// For each dimension of the source, whether the result leaves it out.
@@ -142,10 +133,9 @@ impl ExtractSlice {
 }
 
 /// Checks that the slice of `op` lies in `whole` and has the type of `part`.
-fn verify_slice(ir: &Ir, op: Op, whole: Value, part: Value) -> VerifyResult {
+fn verify_slice(ir: &Ir, op: Op, slice: &Slice, whole: Value, part: Value) -> VerifyResult {
     let (whole_shape, part_shape) = (shape_of(ir, whole), shape_of(ir, part));
-    Slice::verify_lists(ir, op, [whole_shape.len(); 3])?;
-    let (slice, element) = (Slice::of(ir, op), whole.ty(ir).element_type());
+    let element = whole.ty(ir).element_type();
     let sizes = slice.shape();
     ensure!(
         part_shape.len() <= sizes.len(),
@@ -171,26 +161,24 @@ fn verify_slice(ir: &Ir, op: Op, whole: Value, part: Value) -> VerifyResult {
 
 impl Verify for ExtractSlice {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_slice(ir, **self, self.source(ir), self.part(ir))
+        let rank = shape_of(ir, self.source(ir)).len();
+        Slice::verify_lists(ir, **self, self.static_lists(ir), [rank; 3])?;
+        verify_slice(ir, **self, &self.slice(ir), self.source(ir), self.part(ir))
     }
 }
 
-impl Verify for InsertSlice {
+impl Verify for SliceInsertion {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_slice(ir, **self, self.dest(ir), self.source(ir))
-    }
-}
-
-impl Verify for ParallelInsertSlice {
-    fn verify(&self, ir: &Ir) -> VerifyResult {
-        verify_slice(ir, **self, self.dest(ir), self.source(ir))
+        let rank = shape_of(ir, self.dest(ir)).len();
+        Slice::verify_lists(ir, **self, self.static_lists(ir), [rank; 3])?;
+        verify_slice(ir, **self, &self.slice(ir), self.dest(ir), self.source(ir))
     }
 }
 
 #[attach]
 impl SubsetExtraction for ExtractSlice {
     fn container(&self, ir: &Ir) -> Use {
-        self.operand_use(ir, 0)
+        self.source_use(ir)
     }
 
     fn subset(&self, ir: &Ir) -> Slice {

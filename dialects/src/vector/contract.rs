@@ -46,12 +46,13 @@ impl Syntax for Contract {
         state.operands.extend(p.resolve_all(&operands, &types)?);
         state.result_types.extend(types.pop());
 
-        let written = state.get_attr("iterator_types").and_then(Attr::as_array);
+        // They are written as strings, and stored as the enum's attributes.
+        let written = state.get_attr(Self::ITERATOR_TYPES_ATTR.name()).and_then(Attr::as_array);
         let from_keyword = |attr: &Attr| IteratorType::from_keyword(attr.as_str()?);
         let iterators: Option<Vec<_>> =
             written.and_then(|written| written.iter().map(from_keyword).collect());
         let message = "expected 'iterator_types' to be an array of \"parallel\" and \"reduction\"";
-        state.set_attr("iterator_types", iterators.ok_or_else(|| p.op_error(message))?.to_attr());
+        state.set(Self::ITERATOR_TYPES_ATTR, iterators.ok_or_else(|| p.op_error(message))?);
         Ok(())
     }
 

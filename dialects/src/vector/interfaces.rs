@@ -43,20 +43,6 @@ impl MemoryAccess for Self {
     }
 }
 
-impl TransferRead {
-    /// The type of the vector that is read.
-    pub fn vector_type(self, ir: &Ir) -> Type {
-        self.vector(ir).ty(ir)
-    }
-}
-
-impl TransferWrite {
-    /// The type of the vector that is written.
-    pub fn vector_type(self, ir: &Ir) -> Type {
-        self.value_to_store(ir).ty(ir)
-    }
-}
-
 #[for_ops(TransferRead, TransferWrite)]
 #[attach]
 impl MemoryAccess for Self {

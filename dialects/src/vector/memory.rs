@@ -3,8 +3,8 @@
 use transform_ir::prelude::*;
 
 use super::types::{
-    FixedMask, IndexVector, MaskVector, RankedVector, Storage, Vector, dims, mask_for,
-    verify_indices, verify_same_element, verify_type,
+    IndexVector, MaskVector, RankedVector, Storage, Vector, dims, mask_for, verify_indices,
+    verify_same_element, verify_type,
 };
 use super::{Alignment, Maskable};
 
@@ -77,71 +77,105 @@ impl Verify for Store {
     }
 }
 
-/// Implements the rules of an access under a mask, given its fields for the start and for the vector.
-macro_rules! verify_masked {
-    ($name:ident, $start:ident, $vector:ident $(, $more:ident)?) => {
-        impl Verify for $name {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_same_element(ir, **self, self.base(ir), self.$vector(ir))?;
-                verify_indices(ir, **self, self.base(ir), self.$start(ir))?;
-                $(self.$more(ir)?;)?
-                verify_type(ir, **self, "mask", self.mask(ir), mask_for(self.$vector(ir).ty(ir)))
-            }
-        }
-    };
+/// Checks an access to `vector` under `mask` that starts at `start` in `base`.
+fn verify_masked(
+    ir: &Ir,
+    op: Op,
+    base: Value,
+    start: &[Value],
+    mask: Value,
+    vector: Value,
+) -> VerifyResult {
+    verify_same_element(ir, op, base, vector)?;
+    verify_indices(ir, op, base, start)?;
+    verify_type(ir, op, "mask", mask, mask_for(vector.ty(ir)))
 }
 
-/// Declares a load and a store that touch consecutive elements under a mask.
-macro_rules! masked_accesses {
-    ($(#[$load_doc:meta])* $load:ident $load_name:literal, $(#[$store_doc:meta])* $store:ident $store_name:literal, $mask:ident) => {
-        $(#[$load_doc])*
-        #[op(
-            name = $load_name,
-            format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
-            same_type(pass_thru, result)
-        )]
-        pub struct $load {
-            #[operand(reads)] base: AnyMemRef,
-            #[operand] indices: Vec<Index>,
-            #[operand] mask: $mask,
-            /// What the result holds where the mask is not set.
-            #[operand] pass_thru: RankedVector,
-            #[attr] alignment: Option<Alignment>,
-            #[result] result: RankedVector,
-        }
-
-        $(#[$store_doc])*
-        #[op(
-            name = $store_name,
-            format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict `:` type($base) `,` type($mask) `,` type($value_to_store)"
-        )]
-        pub struct $store {
-            #[operand(writes)] base: AnyMemRef,
-            #[operand] indices: Vec<Index>,
-            #[operand] mask: $mask,
-            #[operand] value_to_store: RankedVector,
-            #[attr] alignment: Option<Alignment>,
-        }
-
-        verify_masked!($load, indices, result);
-        verify_masked!($store, indices, value_to_store);
-    };
+fn verify_fixed_length(ir: &Ir, op: Op, mask: Use) -> VerifyResult {
+    let ty = mask.value(ir).ty(ir);
+    ensure!(
+        !ty.is_scalable(),
+        op,
+        ir,
+        "operand #{} must be fixed-length vector of 1-bit signless integer values, but got '{ty}'",
+        mask.index()
+    );
+    Ok(())
 }
 
-masked_accesses! {
+/// Reads consecutive elements of a memref under a mask.
+#[op(
+    format = "$base `[` $indices `]` `,` $mask `,` $pass_thru attr-dict `:` type($base) `,` type($mask) `,` type($pass_thru) `into` type($result)",
+    same_type(pass_thru, result)
+)]
+#[members(
     /// Reads the elements where the mask is set.
-    MaskedLoad "vector.maskedload",
-    /// Writes the elements where the mask is set.
-    MaskedStore "vector.maskedstore",
-    MaskVector
+    MaskedLoad(name = "vector.maskedload"),
+    /// Reads consecutive elements into the positions where the mask is set. Its length is fixed.
+    ExpandLoad(name = "vector.expandload"),
+)]
+pub struct LoadUnderMask {
+    #[operand(reads)]
+    base: AnyMemRef,
+    #[operand]
+    indices: Vec<Index>,
+    #[operand]
+    mask: MaskVector,
+    /// What the result holds where the mask is not set.
+    #[operand]
+    pass_thru: RankedVector,
+    #[attr]
+    alignment: Option<Alignment>,
+    #[result]
+    result: RankedVector,
 }
 
-masked_accesses! {
-    /// Reads consecutive elements into the positions where the mask is set.
-    ExpandLoad "vector.expandload",
-    /// Writes the elements where the mask is set, with no gaps between them.
-    CompressStore "vector.compressstore",
-    FixedMask
+impl Verify for LoadUnderMask {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        if self.is::<ExpandLoad>(ir) {
+            verify_fixed_length(ir, **self, self.mask_use(ir))?;
+        }
+        verify_masked(ir, **self, self.base(ir), self.indices(ir), self.mask(ir), self.result(ir))
+    }
+}
+
+/// Writes consecutive elements of a memref under a mask.
+#[op(
+    format = "$base `[` $indices `]` `,` $mask `,` $value_to_store attr-dict `:` type($base) `,` type($mask) `,` type($value_to_store)"
+)]
+#[members(
+    /// Writes the elements where the mask is set.
+    MaskedStore(name = "vector.maskedstore"),
+    /// Writes the elements where the mask is set, with no gaps between them. Its length is fixed.
+    CompressStore(name = "vector.compressstore"),
+)]
+pub struct StoreUnderMask {
+    #[operand(writes)]
+    base: AnyMemRef,
+    #[operand]
+    indices: Vec<Index>,
+    #[operand]
+    mask: MaskVector,
+    #[operand]
+    value_to_store: RankedVector,
+    #[attr]
+    alignment: Option<Alignment>,
+}
+
+impl Verify for StoreUnderMask {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        if self.is::<CompressStore>(ir) {
+            verify_fixed_length(ir, **self, self.mask_use(ir))?;
+        }
+        verify_masked(
+            ir,
+            **self,
+            self.base(ir),
+            self.indices(ir),
+            self.mask(ir),
+            self.value_to_store(ir),
+        )
+    }
 }
 
 /// Reads each element from its own distance past `offsets`, where the mask is set.
@@ -167,11 +201,12 @@ pub struct Gather {
     #[result]
     result: RankedVector,
 }
-verify_masked!(Gather, offsets, result, verify_distances);
 
-impl Gather {
-    fn verify_distances(self, ir: &Ir) -> VerifyResult {
-        verify_type(ir, *self, "mask", self.mask(ir), self.mask_type(ir))
+impl Verify for Gather {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let mask = self.mask(ir);
+        verify_masked(ir, **self, self.base(ir), self.offsets(ir), mask, self.result(ir))?;
+        verify_type(ir, **self, "mask", mask, self.mask_type(ir))
     }
 }
 
@@ -204,11 +239,12 @@ pub struct Scatter {
     #[result]
     result: Option<RankedTensor>,
 }
-verify_masked!(Scatter, offsets, value_to_store, verify_distances);
 
-impl Scatter {
-    fn verify_distances(self, ir: &Ir) -> VerifyResult {
-        verify_type(ir, *self, "mask", self.mask(ir), mask_for(self.indices(ir).ty(ir)))
+impl Verify for Scatter {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        let mask = self.mask(ir);
+        verify_masked(ir, **self, self.base(ir), self.offsets(ir), mask, self.value_to_store(ir))?;
+        verify_type(ir, **self, "mask", mask, mask_for(self.indices(ir).ty(ir)))
     }
 }
 

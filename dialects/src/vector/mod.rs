@@ -22,7 +22,8 @@ pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScal
 pub use contract::{Contract, OuterProduct};
 pub use mask::{ConstantMask, CreateMask, Mask, Maskable, Yield};
 pub use memory::{
-    CompressStore, ExpandLoad, Gather, Load, MaskedLoad, MaskedStore, Scatter, Store, TypeCast,
+    CompressStore, ExpandLoad, Gather, Load, LoadUnderMask, MaskedLoad, MaskedStore, Scatter,
+    Store, StoreUnderMask, TypeCast,
 };
 pub use position::{Extract, Insert};
 pub use rearrange::{BitCast, Deinterleave, Interleave, ShapeCast, Shuffle, Transpose};

@@ -146,8 +146,7 @@ impl InferTypes for Shuffle {
     fn infer_types(ir: &Ir, state: &OpState) -> Result<Vec<Type>, String> {
         let first = state.operands.first().map(|value| value.ty(ir)).filter(|ty| ty.is_vector());
         let first = first.ok_or("expected a vector as the first operand")?;
-        let mask =
-            state.get_attr("mask").and_then(Attr::as_i64_array).filter(|mask| !mask.is_empty());
+        let mask = state.get(Self::MASK_ATTR).filter(|mask| !mask.is_empty());
         let mut shape = vec![mask.ok_or("invalid mask length")?.len() as i64];
         shape.extend(first.shape().unwrap_or_default().iter().skip(1));
         Ok(vec![Type::vector(&shape, first.element_type())])

@@ -93,22 +93,23 @@ impl Window {
                 p.op_error(format!("requires memref or ranked tensor type, but found '{base}'"))
             );
         }
-        let map = state
-            .get_attr("permutation_map")
-            .map_or_else(|| default_map(base, vector), Attr::as_affine_map);
+        // Both directions give their attributes the same names.
+        let (map_key, in_bounds_key) =
+            (TransferRead::PERMUTATION_MAP_ATTR, TransferRead::IN_BOUNDS_ATTR);
+        let map = if state.has(map_key) { state.get(map_key) } else { default_map(base, vector) };
         let map = map.ok_or_else(|| {
             p.op_error(format!("expected a permutation_map from '{base}' to '{vector}'"))
         })?;
-        state.set_attr("permutation_map", map);
-        if state.get_attr("in_bounds").is_none() {
-            state.set_attr("in_bounds", Attr::array(&vec![Attr::bool(false); map.num_results()]));
+        state.set(map_key, map);
+        if !state.has(in_bounds_key) {
+            state.set(in_bounds_key, vec![Bool(false); map.num_results()]);
         }
         Ok(Self { base, vector, map })
     }
 
     /// Prints the attributes that do not have their default values.
     fn print_attributes(self, p: &mut OpPrinter, op: Op, in_bounds: &[Bool]) {
-        let mut elided = vec!["operandSegmentSizes"];
+        let mut elided = vec![OpState::OPERAND_SEGMENTS];
         elided.extend(
             (default_map(self.base, self.vector) == Some(self.map)).then_some("permutation_map"),
         );
@@ -199,14 +200,11 @@ impl Syntax for TransferRead {
         p.expect(",")?;
         let vector = parse_vector_type(p)?;
         let window = Window::complete(p, state, base_type, vector)?;
-        state.operands.push(p.resolve(base, base_type)?);
-        state.operands.extend(p.resolve_each(&indices, Type::index())?);
-        state.operands.push(p.resolve(padding, base_type.element_type())?);
-        state.operands.extend(p.resolve_each(&mask, window.mask_type())?);
-        state.set_attr(
-            "operandSegmentSizes",
-            Attr::i32_array(&[1, indices.len() as i32, 1, mask.len() as i32]),
-        );
+        let base = p.resolve(base, base_type)?;
+        let indices = p.resolve_each(&indices, Type::index())?;
+        let padding = p.resolve(padding, base_type.element_type())?;
+        let mask = p.resolve_each(&mask, window.mask_type())?;
+        state.set_operand_fields(&[&[base], &indices, &[padding], &mask]);
         state.result_types.push(vector);
         Ok(())
     }
@@ -235,13 +233,11 @@ impl Syntax for TransferWrite {
         p.expect(",")?;
         let base_type = p.parse_type()?;
         let window = Window::complete(p, state, base_type, vector)?;
-        state.operands.extend(p.resolve_all(&[value, base], &[vector, base_type])?);
-        state.operands.extend(p.resolve_each(&indices, Type::index())?);
-        state.operands.extend(p.resolve_each(&mask, window.mask_type())?);
-        state.set_attr(
-            "operandSegmentSizes",
-            Attr::i32_array(&[1, 1, indices.len() as i32, mask.len() as i32]),
-        );
+        let value = p.resolve(value, vector)?;
+        let base = p.resolve(base, base_type)?;
+        let indices = p.resolve_each(&indices, Type::index())?;
+        let mask = p.resolve_each(&mask, window.mask_type())?;
+        state.set_operand_fields(&[&[value], &[base], &indices, &mask]);
         state.result_types.extend(base_type.is_tensor().then_some(base_type));
         Ok(())
     }
@@ -258,47 +254,69 @@ impl Syntax for TransferWrite {
     }
 }
 
-/// Implements what both directions share, given the field of the vector and the effect on a memref.
-macro_rules! transfer {
-    ($name:ident, $vector:ident, $effect:ident) => {
-        impl $name {
-            fn window(self, ir: &Ir) -> Window {
-                Window {
-                    base: self.base(ir).ty(ir),
-                    vector: self.$vector(ir).ty(ir),
-                    map: self.permutation_map(ir),
-                }
-            }
-
-            fn verify_window(self, ir: &Ir) -> VerifyResult {
-                verify_indices(ir, *self, self.base(ir), self.indices(ir))?;
-                self.window(ir).verify(ir, *self, self.mask(ir), self.in_bounds(ir).len())
-            }
-        }
-
-        impl MemoryEffects for $name {
-            fn effects(&self, ir: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
-                if self.base(ir).ty(ir).is_memref() {
-                    add(Effect::$effect, Some(self.base(ir)));
-                }
-            }
-        }
-
-        #[attach]
-        impl Maskable for $name {
-            fn mask_type(&self, ir: &Ir) -> Type {
-                self.window(ir).mask_type()
-            }
-
-            fn supports_passthru(&self) -> bool {
-                Effect::$effect == Effect::Read
-            }
-        }
-    };
+impl TransferRead {
+    /// The type of the vector that is read.
+    pub fn vector_type(self, ir: &Ir) -> Type {
+        self.vector(ir).ty(ir)
+    }
 }
 
-transfer!(TransferRead, vector, Read);
-transfer!(TransferWrite, value_to_store, Write);
+impl TransferWrite {
+    /// The type of the vector that is written.
+    pub fn vector_type(self, ir: &Ir) -> Type {
+        self.value_to_store(ir).ty(ir)
+    }
+}
+
+#[for_ops(TransferRead, TransferWrite)]
+impl Self {
+    fn window(self, ir: &Ir) -> Window {
+        Window {
+            base: self.base(ir).ty(ir),
+            vector: self.vector_type(ir),
+            map: self.permutation_map(ir),
+        }
+    }
+
+    fn verify_window(self, ir: &Ir) -> VerifyResult {
+        verify_indices(ir, *self, self.base(ir), self.indices(ir))?;
+        self.window(ir).verify(ir, *self, self.mask(ir), self.in_bounds(ir).len())
+    }
+}
+
+#[attach]
+impl Maskable for TransferRead {
+    fn mask_type(&self, ir: &Ir) -> Type {
+        self.window(ir).mask_type()
+    }
+
+    fn supports_passthru(&self) -> bool {
+        true
+    }
+}
+
+#[attach]
+impl Maskable for TransferWrite {
+    fn mask_type(&self, ir: &Ir) -> Type {
+        self.window(ir).mask_type()
+    }
+}
+
+impl MemoryEffects for TransferRead {
+    fn effects(&self, ir: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
+        if self.base(ir).ty(ir).is_memref() {
+            add(Effect::Read, Some(self.base(ir)));
+        }
+    }
+}
+
+impl MemoryEffects for TransferWrite {
+    fn effects(&self, ir: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
+        if self.base(ir).ty(ir).is_memref() {
+            add(Effect::Write, Some(self.base(ir)));
+        }
+    }
+}
 
 impl Verify for TransferRead {
     fn verify(&self, ir: &Ir) -> VerifyResult {

@@ -17,7 +17,6 @@ type_constraint!(pub BoolVector, "vector of 1-bit signless integer values", |ty|
     ty.is_vector() && ty.element_type() == Type::i1()
 });
 type_constraint!(pub MaskVector, "vector of 1-bit signless integer values with at least one dimension", is_mask);
-type_constraint!(pub FixedMask, "fixed-length vector of 1-bit signless integer values", |ty| is_mask(ty) && !ty.is_scalable());
 type_constraint!(pub Storage, "memref or ranked tensor", is_storage);
 
 fn has_dimensions(ty: Type) -> bool {

@@ -93,7 +93,6 @@ fn every_module_has_a_layer() {
 }
 
 #[test]
-#[ignore = "some canonicalizations still stand in the lower of their two dialects"]
 fn no_module_imports_a_higher_layer() {
     let mut upward = BTreeSet::new();
     for (level, layer) in LAYERS.iter().enumerate() {

@@ -167,6 +167,11 @@ impl Value {
     pub fn has_one_use(self, ir: &Ir) -> bool {
         self.uses(ir).take(2).count() == 1
     }
+
+    /// The op that uses it, if it is used exactly once.
+    pub fn only_user(self, ir: &Ir) -> Option<Op> {
+        self.users(ir).next().filter(|_| self.has_one_use(ir))
+    }
 }
 
 impl Use {

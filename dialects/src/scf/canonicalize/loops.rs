@@ -4,63 +4,82 @@ use transform_ir::prelude::*;
 
 use super::{
     drop_last_arguments, drop_last_operands, drop_results, first_occurrences, is_inside, redirect,
-    without,
+    unused_pairs, without,
 };
 use crate::arith;
 use crate::interfaces::flow;
 use crate::scf::forall::{set_bounds, trip_counts};
 use crate::scf::{For, Forall, InParallel, Parallel};
+use crate::slice::fold_mixed_list;
 
-impl For {
-    /// Removes a loop that runs at most once, or does nothing but yield outer values.
-    fn remove_if_trivial(self, rw: &mut Rewriter) -> bool {
-        let yields_outer_values = || {
-            flow::is_only_terminator(self.body(rw), rw)
-                && !self.yielded(rw).iter().any(|&value| is_inside(value, *self, rw))
-        };
-        let results = match self.trip_count(rw) {
-            Some(0) => self.inits(rw).to_vec(),
-            Some(1) => {
-                self.inline_first_iteration(rw);
-                return true;
-            }
-            Some(_) if yields_outer_values() => self.yielded(rw).to_vec(),
-            _ => return false,
-        };
-        rw.replace_op(self, &results);
-        true
-    }
-
-    /// Stops carrying the values that never change, repeat another, or are unused.
-    fn simplify_carried(self, rw: &mut Rewriter) -> bool {
-        let (inits, yielded) = (self.inits(rw).to_vec(), self.yielded(rw).to_vec());
-        let (arguments, results) = (self.iter_args(rw).to_vec(), self.results(rw).to_vec());
-        for (index, first) in first_occurrences(inits.iter().zip(&yielded)).into_iter().enumerate()
-        {
-            let invariant = Some(inits[index])
-                .filter(|&init| [init, arguments[index]].contains(&yielded[index]));
-            redirect(rw, arguments[index], invariant.unwrap_or(arguments[first]));
-            redirect(rw, results[index], invariant.unwrap_or(results[first]));
+/// Removes a loop that runs at most once, or does nothing but yield outer values.
+#[pattern(canonicalizes)]
+fn remove_trivial_loop(op: For, rw: &mut Rewriter) -> Matched {
+    let results = match op.trip_count(rw).ok_or("its trip count is not known")? {
+        0 => op.inits(rw).to_vec(),
+        1 => {
+            op.inline_first_iteration(rw);
+            return Ok(());
         }
-        let is_unused =
-            |(argument, result): (&Value, &Value)| argument.is_unused(rw) && result.is_unused(rw);
-        let unused: Vec<bool> = arguments.iter().zip(&results).map(is_unused).collect();
-        if !unused.contains(&true) {
-            return false;
+        _ => {
+            let is_idle = flow::is_only_terminator(op.body(rw), rw)
+                && !op.yielded(rw).iter().any(|&value| is_inside(value, *op, rw));
+            require!(is_idle, "it computes something, several times");
+            op.yielded(rw).to_vec()
         }
-        let (body, end) = (self.body(rw), self.terminator(rw));
-        drop_last_operands(rw, end, &unused);
-        drop_last_arguments(rw, body, &unused);
-        drop_last_operands(rw, *self, &unused);
-        drop_results(rw, *self, &unused);
-        true
-    }
+    };
+    rw.replace_op(op, &results);
+    Ok(())
 }
 
-impl Canonicalize for For {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.remove_if_trivial(rw) || self.simplify_carried(rw) || self.absorb_cast(rw)
+/// Flags the carried values that are their initial value in every iteration.
+///
+/// Such a value is yielded its initial value, or a carried value that starts alike and is itself unchanging.
+/// The latter may go round in a cycle, so all are taken to be unchanging until a source is not.
+fn unchanging(ir: &Ir, op: For) -> Vec<bool> {
+    let inits = op.inits(ir);
+    let mut readers = vec![Vec::new(); inits.len()];
+    let mut changing = Vec::new();
+    for (index, &yielded) in op.yielded(ir).iter().enumerate() {
+        match yielded.owner(ir) {
+            _ if yielded == inits[index] => {}
+            ValueOwner::Argument(block, number @ 1..)
+                if block == op.body(ir) && inits[number - 1] == inits[index] =>
+            {
+                readers[number - 1].push(index);
+            }
+            _ => changing.push(index),
+        }
     }
+    let mut is_unchanging = vec![true; inits.len()];
+    while let Some(index) = changing.pop() {
+        is_unchanging[index] = false;
+        changing.append(&mut readers[index]);
+    }
+    is_unchanging
+}
+
+/// Stops carrying the values that never change, repeat another, or are unused.
+#[pattern(canonicalizes)]
+fn drop_needless_carried_values(op: For, rw: &mut Rewriter) -> Matched {
+    require!(!op.inits(rw).is_empty(), "it carries nothing");
+    let inits = op.inits(rw).to_vec();
+    let arguments = op.iter_args(rw).to_vec();
+    let results = op.results(rw).to_vec();
+    let is_unchanging = unchanging(rw, op);
+    let firsts = first_occurrences(inits.iter().zip(op.yielded(rw)));
+    for (index, first) in firsts.into_iter().enumerate() {
+        let invariant = is_unchanging[index].then_some(inits[index]);
+        redirect(rw, arguments[index], invariant.unwrap_or(arguments[first]));
+        redirect(rw, results[index], invariant.unwrap_or(results[first]));
+    }
+    let unused = unused_pairs(rw, &arguments, &results);
+    require!(unused.contains(&true), "every carried value is needed");
+    drop_last_operands(rw, op.terminator(rw), &unused);
+    drop_last_arguments(rw, op.body(rw), &unused);
+    drop_last_operands(rw, *op, &unused);
+    drop_results(rw, *op, &unused);
+    Ok(())
 }
 
 /// Gives each counter that takes a single value that value. Returns whether any had a user.
@@ -81,76 +100,85 @@ fn pin_counters(
 }
 
 impl Forall {
-    /// Makes constant bounds static, and removes the dimensions with one iteration.
-    fn simplify_bounds(self, rw: &mut Rewriter) -> bool {
-        let old = [self.lower_bounds(rw), self.upper_bounds(rw), self.steps(rw)];
-        let trips = trip_counts(&old, rw);
-        let mut is_single: Vec<bool> = trips.iter().map(|&trips| trips == Some(1)).collect();
-        let counters = self.induction_variables(rw).to_vec();
-        let changed = pin_counters(rw, &counters, &old[0], &is_single);
-        if self.mapping(rw).is_some_and(|mapping| !mapping.is_empty()) {
-            is_single.fill(false);
-        } else if trips.contains(&Some(0)) {
-            let outputs = self.outputs(rw).to_vec();
-            rw.replace_op(self, &outputs);
-            return true;
-        } else if !is_single.contains(&false) && self.inline_first_iteration(rw) {
-            return true;
-        }
-        let fold = |bound: OpFoldResult| {
-            bound
-                .constant_int(rw)
-                .filter(|&bound| bound != DYNAMIC)
-                .map_or(bound, OpFoldResult::index)
-        };
-        let new = old
-            .each_ref()
-            .map(|bounds| without(bounds, &is_single).into_iter().map(fold).collect::<Vec<_>>());
-        if new == old {
-            return changed;
-        }
-        let body = self.body(rw);
-        is_single.resize(body.arguments(rw).len(), false);
-        drop_last_arguments(rw, body, &is_single);
-        set_bounds(rw, self, &new);
-        true
+    fn bounds(self, ir: &Ir) -> [Vec<OpFoldResult>; 3] {
+        [self.lower_bounds(ir), self.upper_bounds(ir), self.steps(ir)]
     }
 
-    /// Drops the outputs that no iteration writes, or whose result is unused.
-    fn simplify_outputs(self, rw: &mut Rewriter) -> bool {
-        let (arguments, outputs) = (self.iter_args(rw).to_vec(), self.outputs(rw).to_vec());
-        let writes: Vec<Op> = self.terminator(rw).body(rw).ops(rw).collect();
-        let destinations = writes.iter().map(|&write| InParallel::destination(write, rw));
-        let Some(destinations) = destinations.collect::<Option<Vec<_>>>() else { return false };
-        let results = self.results(rw).to_vec();
-        let is_dead = |(argument, result): (&Value, &Value)| {
-            result.is_unused(rw) || !destinations.contains(argument)
-        };
-        let dropped: Vec<bool> = arguments.iter().zip(&results).map(is_dead).collect();
-        if !dropped.contains(&true) {
-            return false;
-        }
-        for index in (0..dropped.len()).filter(|&index| dropped[index]) {
-            for (&write, _) in
-                writes.iter().zip(&destinations).filter(|(_, to)| **to == arguments[index])
-            {
-                rw.erase_op(write);
-            }
-            redirect(rw, arguments[index], outputs[index]);
-            redirect(rw, results[index], outputs[index]);
-        }
-        let body = self.body(rw);
-        drop_last_arguments(rw, body, &dropped);
-        drop_last_operands(rw, *self, &dropped);
-        drop_results(rw, *self, &dropped);
-        true
+    /// Whether each dimension is tied to one of the hardware, and so has to stay.
+    fn is_mapped(self, ir: &Ir) -> bool {
+        self.mapping(ir).is_some_and(|mapping| !mapping.is_empty())
     }
 }
 
-impl Canonicalize for Forall {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.simplify_bounds(rw) || self.simplify_outputs(rw) || self.absorb_cast(rw)
+/// Removes a parallel loop with no iteration or one.
+#[pattern(canonicalizes)]
+fn remove_trivial_forall(op: Forall, rw: &mut Rewriter) -> Matched {
+    require!(!op.is_mapped(rw), "it is mapped to hardware");
+    let trips = trip_counts(&op.bounds(rw), rw);
+    // A step of zero is undefined, and MLIR counts no iterations for it.
+    if trips.contains(&Some(0)) || op.static_steps(rw).contains(&0) {
+        let outputs = op.outputs(rw).to_vec();
+        rw.replace_op(op, &outputs);
+        return Ok(());
     }
+    require!(trips.iter().all(|&trips| trips == Some(1)), "it may run several times");
+    require!(op.inline_first_iteration(rw), "an unknown op writes an output");
+    Ok(())
+}
+
+/// Makes constant bounds static, and removes the dimensions with one iteration.
+#[pattern(canonicalizes)]
+fn simplify_forall_bounds(op: Forall, rw: &mut Rewriter) -> Matched {
+    let old = op.bounds(rw);
+    let mut is_single: Vec<bool> =
+        trip_counts(&old, rw).iter().map(|&trips| trips == Some(1)).collect();
+    let counters = op.induction_variables(rw).to_vec();
+    let has_pinned = pin_counters(rw, &counters, &old[0], &is_single);
+    if op.is_mapped(rw) {
+        is_single.fill(false);
+    }
+    let new = old.each_ref().map(|bounds| {
+        let mut kept = without(bounds, &is_single);
+        fold_mixed_list(rw, &mut kept, |_| true);
+        kept
+    });
+    if new == old {
+        require!(has_pinned, "its bounds are as simple as they get");
+        return Ok(());
+    }
+    let body = op.body(rw);
+    is_single.resize(body.arguments(rw).len(), false);
+    drop_last_arguments(rw, body, &is_single);
+    set_bounds(rw, op, &new);
+    Ok(())
+}
+
+/// Drops the shared outputs that no iteration writes, or whose result is unused.
+#[pattern(canonicalizes)]
+fn drop_needless_outputs(op: Forall, rw: &mut Rewriter) -> Matched {
+    let arguments = op.iter_args(rw).to_vec();
+    let outputs = op.outputs(rw).to_vec();
+    let results = op.results(rw).to_vec();
+    let with_destination = |write| Some((write, InParallel::destination(write, rw)?));
+    let writes: Option<Vec<_>> = op.terminator(rw).body(rw).ops(rw).map(with_destination).collect();
+    let writes = writes.ok_or("an unknown op writes an output")?;
+    let is_dead = |(&argument, result): (&Value, &Value)| {
+        result.is_unused(rw) || writes.iter().all(|&(_, destination)| destination != argument)
+    };
+    let dropped: Vec<bool> = arguments.iter().zip(&results).map(is_dead).collect();
+    require!(dropped.contains(&true), "every output is needed");
+    for index in (0..dropped.len()).filter(|&index| dropped[index]) {
+        for &(write, _) in writes.iter().filter(|(_, destination)| *destination == arguments[index])
+        {
+            rw.erase_op(write);
+        }
+        redirect(rw, arguments[index], outputs[index]);
+        redirect(rw, results[index], outputs[index]);
+    }
+    drop_last_arguments(rw, op.body(rw), &dropped);
+    drop_last_operands(rw, *op, &dropped);
+    drop_results(rw, *op, &dropped);
+    Ok(())
 }
 
 impl Parallel {
@@ -159,60 +187,56 @@ impl Parallel {
     }
 
     fn set_bounds(self, rw: &mut Rewriter, [lower, upper, steps]: &[Vec<Value>; 3]) {
-        let mut state = OpState::new(Self::op_name(), rw.location());
-        flow::add_operand_groups(&mut state, &[lower, upper, steps, self.inits(rw)]);
-        flow::update(rw, *self, state);
-    }
-
-    /// Removes a loop with no iterations, and the dimensions with one.
-    fn simplify_bounds(self, rw: &mut Rewriter) -> bool {
-        let (bounds, inits, body) = (self.bounds(rw), self.inits(rw).to_vec(), self.body(rw));
-        let mixed = bounds
-            .each_ref()
-            .map(|bounds| bounds.iter().copied().map(OpFoldResult::Value).collect());
-        let trips = trip_counts(&mixed, rw);
-        let is_single: Vec<bool> = trips.iter().map(|&trips| trips == Some(1)).collect();
-        if trips.contains(&Some(0)) {
-            rw.replace_op(self, &inits);
-        } else if !is_single.contains(&false) {
-            let results = self.inline_iteration(rw, *self, &bounds[0], &inits);
-            rw.replace_op(self, &results);
-        } else if is_single.contains(&true) {
-            let counters = body.arguments(rw).to_vec();
-            pin_counters(rw, &counters, &mixed[0], &is_single);
-            drop_last_arguments(rw, body, &is_single);
-            self.set_bounds(rw, &bounds.map(|bounds| without(&bounds, &is_single)));
-        } else {
-            return false;
-        }
-        true
-    }
-
-    /// Takes over the dimensions of a loop that is the whole body, if neither has reductions.
-    fn join_nested(self, rw: &mut Rewriter) -> bool {
-        let body = self.body(rw);
-        let Some(inner) = body.first_op(rw).and_then(|op| op.cast::<Self>(rw)) else {
-            return false;
-        };
-        if inner.next(rw) != body.last_op(rw)
-            || !(self.inits(rw).is_empty() && inner.inits(rw).is_empty())
-            || inner.operands(rw).iter().any(|&bound| is_inside(bound, *self, rw))
-        {
-            return false;
-        }
-        let mut bounds = self.bounds(rw);
-        bounds.iter_mut().zip(inner.bounds(rw)).for_each(|(outer, inner)| outer.extend(inner));
-        let counters: Vec<_> =
-            (0..inner.steps(rw).len()).map(|_| rw.add_argument(body, Type::index())).collect();
-        inner.inline_iteration(rw, *inner, &counters, &[]);
-        rw.erase_op(inner);
-        self.set_bounds(rw, &bounds);
-        true
+        self.set_lower_bounds(rw, lower);
+        self.set_upper_bounds(rw, upper);
+        self.set_steps(rw, steps);
     }
 }
 
-impl Canonicalize for Parallel {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.simplify_bounds(rw) || self.join_nested(rw)
+/// Removes a parallel loop with no iterations, and the dimensions with one.
+#[pattern(canonicalizes)]
+fn drop_trivial_dimensions(op: Parallel, rw: &mut Rewriter) -> Matched {
+    let bounds = op.bounds(rw);
+    let inits = op.inits(rw).to_vec();
+    let mixed =
+        bounds.each_ref().map(|bounds| bounds.iter().copied().map(OpFoldResult::Value).collect());
+    let trips = trip_counts(&mixed, rw);
+    if trips.contains(&Some(0)) {
+        rw.replace_op(op, &inits);
+        return Ok(());
     }
+    let is_single: Vec<bool> = trips.iter().map(|&trips| trips == Some(1)).collect();
+    require!(is_single.contains(&true), "each dimension may have several iterations");
+    if !is_single.contains(&false) {
+        let results = op.inline_iteration(rw, *op, &bounds[0], &inits);
+        rw.replace_op(op, &results);
+        return Ok(());
+    }
+    let counters = op.induction_variables(rw).to_vec();
+    pin_counters(rw, &counters, &mixed[0], &is_single);
+    drop_last_arguments(rw, op.body(rw), &is_single);
+    op.set_bounds(rw, &bounds.map(|bounds| without(&bounds, &is_single)));
+    Ok(())
+}
+
+/// A parallel loop takes over the dimensions of one that is its whole body.
+#[pattern(canonicalizes)]
+fn join_nested_parallel_loops(outer: Parallel, rw: &mut Rewriter) -> Matched {
+    let body = outer.body(rw);
+    let inner = body.first_op(rw).and_then(|op| op.cast::<Parallel>(rw));
+    let inner =
+        inner.filter(|it| it.next(rw) == body.last_op(rw)).ok_or("its body is not just a loop")?;
+    require!(outer.inits(rw).is_empty() && inner.inits(rw).is_empty(), "a loop has reductions");
+    let is_rectangular = !inner.operands(rw).iter().any(|&bound| is_inside(bound, *outer, rw));
+    require!(is_rectangular, "the inner bounds depend on the outer counters");
+    let mut bounds = outer.bounds(rw);
+    for (outer, inner) in bounds.iter_mut().zip(inner.bounds(rw)) {
+        outer.extend(inner);
+    }
+    let counters: Vec<_> =
+        (0..inner.steps(rw).len()).map(|_| rw.add_argument(body, Type::index())).collect();
+    inner.inline_iteration(rw, *inner, &counters, &[]);
+    rw.erase_op(inner);
+    outer.set_bounds(rw, &bounds);
+    Ok(())
 }

@@ -59,6 +59,11 @@ fn first_occurrences<K: std::hash::Hash + Eq>(keys: impl Iterator<Item = K>) -> 
     keys.enumerate().map(|(index, key)| *first.entry(key).or_insert(index)).collect()
 }
 
+/// Flags the positions at which neither the block argument nor the result is used.
+fn unused_pairs(ir: &Ir, arguments: &[Value], results: &[Value]) -> Vec<bool> {
+    arguments.iter().zip(results).map(|(a, b)| a.is_unused(ir) && b.is_unused(ir)).collect()
+}
+
 /// Whether `value` is defined inside `op`.
 fn is_inside(value: Value, op: Op, ir: &Ir) -> bool {
     op.regions(ir).any(|region| region.defines(ir, value))

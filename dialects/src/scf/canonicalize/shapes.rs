@@ -26,43 +26,48 @@ impl For {
         }
         true
     }
-
-    /// Carries the source of an initial value that is a cast to a less static type.
-    pub(super) fn absorb_cast(self, rw: &mut Rewriter) -> bool {
-        let candidate = |(index, &init): (usize, &Value)| {
-            let source = tensor::more_static_source(rw, init)?;
-            (self.result(rw, index).has_one_use(rw) && self.keeps_shape(rw, index))
-                .then_some((index, source))
-        };
-        let Some((index, source)) = self.inits(rw).iter().enumerate().find_map(candidate) else {
-            return false;
-        };
-        let (argument, end, ty) = (self.iter_args(rw)[index], self.terminator(rw), source.ty(rw));
-        carry_source(rw, *self, index, argument, source);
-        let yielded = end.operand(rw, index);
-        let cast = rw.at(InsertPoint::Before(end), |rw| tensor::cast_to(rw, yielded, ty));
-        rw.set_operand(end, index, cast);
-        true
-    }
 }
 
-impl Forall {
-    /// Shares the source of an output that is a cast to a less static type.
-    pub(super) fn absorb_cast(self, rw: &mut Rewriter) -> bool {
-        let candidate = |(index, &output): (usize, &Value)| {
-            Some((index, tensor::more_static_source(rw, output)?))
-        };
-        let Some((index, source)) = self.outputs(rw).iter().enumerate().find_map(candidate) else {
-            return false;
-        };
-        let (argument, writes) = (self.iter_args(rw)[index], self.terminator(rw).body(rw));
-        let is_destination =
-            |slot: &Use| slot.owner(rw).block(rw) == Some(writes) && slot.operand_index(rw) == 1;
-        let destinations: Vec<Use> = argument.uses(rw).filter(is_destination).collect();
-        carry_source(rw, *self, index, argument, source);
-        destinations.into_iter().for_each(|slot| rw.set_use(slot, argument));
-        true
+/// Carries the source of an initial value that is a cast to a less static type.
+#[pattern(canonicalizes)]
+fn carry_before_cast(op: For, rw: &mut Rewriter) -> Matched {
+    let candidate = |(index, &init): (usize, &Value)| {
+        let source = tensor::more_static_source(rw, init)?;
+        (op.result(rw, index).has_one_use(rw) && op.keeps_shape(rw, index))
+            .then_some((index, source))
+    };
+    let found = op.inits(rw).iter().enumerate().find_map(candidate);
+    let (index, source) = found.ok_or("no initial value hides a size that the loop keeps")?;
+    carry_source(rw, *op, index, op.iter_args(rw)[index], source);
+    let mut yielded = op.yielded(rw).to_vec();
+    let end = InsertPoint::Before(op.terminator(rw));
+    yielded[index] = rw.at(end, |rw| tensor::cast_to(rw, yielded[index], source.ty(rw)));
+    op.set_yielded(rw, &yielded);
+    Ok(())
+}
+
+/// Shares the source of an output that is a cast to a less static type.
+#[pattern(canonicalizes)]
+fn share_before_cast(op: Forall, rw: &mut Rewriter) -> Matched {
+    let candidate =
+        |(index, &output): (usize, &Value)| Some((index, tensor::more_static_source(rw, output)?));
+    let (index, source) =
+        op.outputs(rw).iter().enumerate().find_map(candidate).ok_or("no output hides a size")?;
+    let argument = op.iter_args(rw)[index];
+    let writes = op
+        .terminator(rw)
+        .body(rw)
+        .ops(rw)
+        .filter_map(|it| it.cast::<tensor::ParallelInsertSlice>(rw));
+    let writes: Vec<_> = writes.filter(|write| write.dest(rw) == argument).collect();
+    let shape = tensor::shape_of(rw, source);
+    writes.iter().try_for_each(|write| write.slice(rw).check_in_bounds(shape))?;
+    carry_source(rw, *op, index, argument, source);
+    // A write has to name the argument itself, not a cast of it.
+    for write in writes {
+        write.set_dest(rw, argument);
     }
+    Ok(())
 }
 
 /// Starts the loop's value number `index` from `source`, and casts its argument and result back for their users.

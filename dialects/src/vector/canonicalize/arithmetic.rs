@@ -1,33 +1,42 @@
-//! Simplifying reductions and contractions.
+//! Simplifying reductions, contractions and comparisons.
 
 use transform_ir::prelude::*;
 
 use super::{enclosing_mask, sizes};
-use crate::arith;
+use crate::arith::{self, CmpIPredicate};
 use crate::vector::types::{dims, mask_for};
-use crate::vector::{CombiningKind, Contract, Extract, MultiReduction, Reduction, ShapeCast};
+use crate::vector::{CombiningKind, Contract, Extract, MultiReduction, Reduction, ShapeCast, Step};
 
-/// The `arith` op that combines two values of type `ty` in the way of `kind`, if there is one.
-fn combiner(kind: CombiningKind, ty: Type) -> Option<&'static str> {
+/// Builds the op that combines two values.
+type Combine = fn(&mut Rewriter, Value, Value) -> Value;
+
+/// How to combine two values of type `ty` in the way of `kind`, if `arith` has an op for that.
+fn combiner(kind: CombiningKind, ty: Type) -> Option<Combine> {
     use CombiningKind::*;
     let element = ty.element_type();
+    if element.is_float() {
+        return Some(match kind {
+            Add => |rw, a, b| arith::AddF::create(rw, a, b).result(rw),
+            Mul => |rw, a, b| arith::MulF::create(rw, a, b).result(rw),
+            Minnumf => |rw, a, b| arith::MinNumF::create(rw, a, b).result(rw),
+            Maxnumf => |rw, a, b| arith::MaxNumF::create(rw, a, b).result(rw),
+            Minimumf => |rw, a, b| arith::MinimumF::create(rw, a, b).result(rw),
+            Maximumf => |rw, a, b| arith::MaximumF::create(rw, a, b).result(rw),
+            _ => return None,
+        });
+    }
     let is_signless = element.is_index() || Some(element) == element.bit_width().map(Type::integer);
-    Some(match (kind, element.is_float(), is_signless) {
-        (Add, true, _) => "arith.addf",
-        (Mul, true, _) => "arith.mulf",
-        (Minnumf, true, _) => "arith.minnumf",
-        (Maxnumf, true, _) => "arith.maxnumf",
-        (Minimumf, true, _) => "arith.minimumf",
-        (Maximumf, true, _) => "arith.maximumf",
-        (Add, _, true) => "arith.addi",
-        (Mul, _, true) => "arith.muli",
-        (Minui, _, true) => "arith.minui",
-        (Minsi, _, true) => "arith.minsi",
-        (Maxui, _, true) => "arith.maxui",
-        (Maxsi, _, true) => "arith.maxsi",
-        (And, _, true) => "arith.andi",
-        (Or, _, true) => "arith.ori",
-        (Xor, _, true) => "arith.xori",
+    Some(match kind {
+        _ if !is_signless => return None,
+        Add => |rw, a, b| arith::AddI::create(rw, a, b).result(rw),
+        Mul => |rw, a, b| arith::MulI::create(rw, a, b).result(rw),
+        Minui => |rw, a, b| arith::MinUI::create(rw, a, b).result(rw),
+        Minsi => |rw, a, b| arith::MinSI::create(rw, a, b).result(rw),
+        Maxui => |rw, a, b| arith::MaxUI::create(rw, a, b).result(rw),
+        Maxsi => |rw, a, b| arith::MaxSI::create(rw, a, b).result(rw),
+        And => |rw, a, b| arith::AndI::create(rw, a, b).result(rw),
+        Or => |rw, a, b| arith::OrI::create(rw, a, b).result(rw),
+        Xor => |rw, a, b| arith::XOrI::create(rw, a, b).result(rw),
         _ => return None,
     })
 }
@@ -41,67 +50,112 @@ fn reshape(rw: &mut Rewriter, vector: Value, ty: Type) -> Value {
     Extract::build(rw, vector, &origin).result(rw)
 }
 
-/// Replaces a reduction that combines each element of its source with nothing but `acc`.
-fn combine_once(rw: &mut Rewriter, op: Op, kind: CombiningKind, acc: Option<Value>) -> Option<()> {
-    let (source, ty, mask) = (op.operand(rw, 0), op.result(rw, 0).ty(rw), enclosing_mask(rw, op));
-    let name = combiner(kind, ty).filter(|_| acc.is_some() || mask.is_none())?;
-    let root = mask.map_or(op, |mask| *mask);
+/// Replaces `reduction`, which combines each element of `source` with nothing but `acc`, and the
+/// `vector.mask` around it. Where the mask is clear, the result is `acc`.
+fn combine_once(
+    rw: &mut Rewriter,
+    reduction: Op,
+    source: Value,
+    acc: Value,
+    combine: impl FnOnce(&mut Rewriter, Value) -> Value,
+) {
+    let ty = acc.ty(rw);
+    let mask = enclosing_mask(rw, reduction);
+    let root = mask.map_or(reduction, Op::from);
     rw.set_insertion_point(InsertPoint::Before(root));
-    let flags = mask.map(|mask| {
-        let flags = mask.mask(rw);
-        reshape(rw, flags, if ty.is_vector() { mask_for(ty) } else { Type::i1() })
-    });
-    let mut result = reshape(rw, source, ty);
-    if let Some(acc) = acc {
-        let operands = if op.is::<Reduction>(rw) { [result, acc] } else { [acc, result] };
-        let mut state = OpState::new(name, rw.location()).operands(operands).results([ty]);
-        if let Some(fastmath) = op.attr(rw, "fastmath").filter(|_| ty.is_float()) {
-            state.set_attr("fastmath", fastmath);
-        }
-        result = rw.create(state).result(rw, 0);
-        if let Some(flags) = flags {
-            result = arith::Select::create(rw, flags, result, acc).result(rw);
-        }
+    let flags_type = if ty.is_vector() { mask_for(ty) } else { Type::i1() };
+    let flags = mask.map(|mask| reshape(rw, mask.mask(rw), flags_type));
+    let elements = reshape(rw, source, ty);
+    let mut result = combine(rw, elements);
+    if let Some(flags) = flags {
+        result = arith::Select::create(rw, flags, result, acc).result(rw);
     }
     rw.replace_op(root, &[result]);
-    Some(())
 }
 
-impl Canonicalize for Reduction {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (kind, acc) = (self.kind(rw), self.acc(rw));
-        dims(self.vector(rw).ty(rw)).iter().all(|dim| dim.is_one())
-            && combine_once(rw, **self, kind, acc).is_some()
-    }
-}
-
-impl Canonicalize for MultiReduction {
-    /// Over no dimensions, or only those of size 1, each element is still combined with `acc`.
-    /// Where a mask is clear, the result is `acc`.
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (kind, acc, dims) = (self.kind(rw), self.acc(rw), dims(self.source(rw).ty(rw)));
-        self.reduction_dims(rw).iter().all(|&dim| dims[dim as usize].is_one())
-            && combine_once(rw, **self, kind, Some(acc)).is_some()
-    }
-}
-
-impl Canonicalize for Contract {
-    /// A sum that starts at zero and is then added to a value starts at that value.
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let start = self.acc(rw).constant(rw).map(|it| it.as_splat().unwrap_or(it));
-        let is_zero =
-            start.is_some_and(|it| it.as_i64() == Some(0) || it.as_float_bits() == Some(0));
-        if !is_zero || self.kind(rw) != CombiningKind::Add {
-            return false;
+/// A reduction of one element is that element, combined with the accumulator if there is one.
+#[pattern(canonicalizes)]
+fn reduce_one_element(reduction: Reduction, rw: &mut Rewriter) -> Matched {
+    let source = reduction.vector(rw);
+    let ty = reduction.dest(rw).ty(rw);
+    require!(dims(source.ty(rw)).iter().all(|dim| dim.is_one()), "there are several elements");
+    let combine = combiner(reduction.kind(rw), ty).ok_or("arith cannot combine such elements")?;
+    let Some(acc) = reduction.acc(rw) else {
+        require!(enclosing_mask(rw, *reduction).is_none(), "the element may be masked off");
+        let element = reshape(rw, source, ty);
+        rw.replace_op(reduction, &[element]);
+        return Ok(());
+    };
+    let flags = reduction.fastmath(rw);
+    combine_once(rw, *reduction, source, acc, |rw, element| {
+        let combined = combine(rw, element, acc);
+        if let Some(float_op) = combined.defined_by::<arith::FloatOp>(rw) {
+            float_op.set_fastmath(rw, flags);
         }
-        let sum = self.result(rw);
-        let is_addition = |user: &Op| user.is::<arith::AddF>(rw) || user.is::<arith::AddI>(rw);
-        let Some(addition) = sum.users(rw).find(is_addition) else { return false };
-        let other = addition.operand(rw, usize::from(addition.operand(rw, 0) == sum));
-        let merged =
-            rw.at(InsertPoint::Before(addition), |rw| rw.clone_op(**self, &mut Mapping::new()));
-        rw.set_operand(merged, 2, other);
-        rw.replace_op_with(addition, merged);
-        true
-    }
+        combined
+    });
+    Ok(())
+}
+
+/// Over no dimensions, or only those of size 1, each element is just combined with the accumulator.
+#[pattern(canonicalizes)]
+fn reduce_unit_dimensions(reduction: MultiReduction, rw: &mut Rewriter) -> Matched {
+    let source = reduction.source(rw);
+    let acc = reduction.acc(rw);
+    let dims = dims(source.ty(rw));
+    let are_units = reduction.reduction_dims(rw).iter().all(|&dim| dims[dim as usize].is_one());
+    require!(are_units, "a reduced dimension has several elements");
+    let combine =
+        combiner(reduction.kind(rw), acc.ty(rw)).ok_or("arith cannot combine such elements")?;
+    combine_once(rw, *reduction, source, acc, |rw, elements| combine(rw, acc, elements));
+    Ok(())
+}
+
+/// What `addition` adds to `term`, if it is an addition.
+fn other_term(ir: &Ir, addition: Op, term: Value) -> Option<Value> {
+    let of_floats = addition.cast::<arith::AddF>(ir).map(|add| (add.lhs(ir), add.rhs(ir)));
+    let of_integers = || addition.cast::<arith::AddI>(ir).map(|add| (add.lhs(ir), add.rhs(ir)));
+    let (lhs, rhs) = of_floats.or_else(of_integers)?;
+    Some(if lhs == term { rhs } else { lhs })
+}
+
+/// A sum that starts at zero and is then added to a value starts at that value.
+#[pattern(canonicalizes)]
+fn accumulate_into_addend(contract: Contract, rw: &mut Rewriter) -> Matched {
+    require!(contract.kind(rw) == CombiningKind::Add, "it is not a sum");
+    let start = contract.acc(rw).constant(rw).ok_or("the accumulator is not a constant")?;
+    let start = start.as_splat().unwrap_or(start);
+    let is_zero = start.as_i64() == Some(0) || start.as_float_bits() == Some(0);
+    require!(is_zero, "the accumulator is not zero");
+    let sum = contract.result(rw);
+    let added = sum.users(rw).find_map(|user| Some((user, other_term(rw, user, sum)?)));
+    let (addition, addend) = added.ok_or("nothing is added to the result")?;
+
+    rw.set_insertion_point(InsertPoint::Before(addition));
+    let operands = [contract.lhs(rw), contract.rhs(rw), addend];
+    let merged = rw.create_like(contract, &operands, &[sum.ty(rw)]);
+    rw.replace_op_with(addition, merged);
+    Ok(())
+}
+
+/// Comparing `[0, 1, .., n - 1]` with a constant beyond its end gives the same answer everywhere.
+#[pattern(canonicalizes)]
+fn compare_step_with_bound(compare: arith::CmpI, rw: &mut Rewriter) -> Matched {
+    use CmpIPredicate::*;
+    let steps = compare.lhs(rw).defined_by::<Step>(rw).ok_or("it compares no vector.step")?;
+    let ty = steps.result(rw).ty(rw);
+    require!(!ty.is_scalable(), "the last step depends on vscale");
+    let last = sizes(ty)[0] - 1;
+    let bound = compare.rhs(rw).constant(rw).and_then(Attr::as_splat).and_then(Attr::as_i64);
+    let bound = bound.ok_or("the bound is not one constant")?;
+    let answer = match compare.predicate(rw) {
+        Ult | Ne if last < bound => true,
+        Uge | Eq if last < bound => false,
+        Ule if last <= bound => true,
+        Ugt if last <= bound => false,
+        _ => return Err(refusal!("the answer may differ among the steps")),
+    };
+    let answers = arith::constant(rw, Attr::splat(mask_for(ty), Attr::bool(answer)));
+    rw.replace_op(compare, &[answers]);
+    Ok(())
 }

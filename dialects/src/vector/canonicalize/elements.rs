@@ -3,9 +3,10 @@
 use transform_ir::prelude::*;
 
 use super::{
-    flat_index, is_known, is_number, listed_count, position_of, repeated_scalar, replace, sizes,
+    flat_index, is_known, is_number, listed_count, position_of, repeated_scalar,
+    replace_with_broadcast, replace_with_shape_cast, sizes,
 };
-use crate::vector::{Broadcast, Extract, FromElements, ShapeCast, ToElements};
+use crate::vector::{Broadcast, Extract, FromElements, ToElements};
 
 impl FromElements {
     /// The vector that was taken apart into just these elements.
@@ -19,20 +20,21 @@ impl FromElements {
     fn extracted_from(self, ir: &Ir) -> Option<(Value, &'static [i64])> {
         let elements = self.elements(ir);
         let first = elements[0].defined_by::<Extract>(ir)?;
-        let (source, position) = (first.source(ir), first.static_position(ir));
+        let source = first.source(ir);
         let shape = Some(source.ty(ir)).filter(|ty| !ty.is_scalable()).map(sizes)?;
         let flat = |element: &Value| {
             let op = element.defined_by::<Extract>(ir).filter(|op| op.source(ir) == source)?;
             flat_index(Some(op.static_position(ir)).filter(|it| is_known(it))?, shape)
         };
-        let (start, count) = (flat(&elements[0])?, elements.len() as i64);
+        let start = flat(&elements[0])?;
+        let count = elements.len() as i64;
         let is_part = |&depth: &usize| {
             shape[depth..].iter().try_fold(1, |all: i64, &size| all.checked_mul(size))
                 == Some(count)
         };
-        let depth = (0..shape.len()).find(is_part)?;
+        let depth = (0..shape.len()).rfind(is_part)?;
         let is_in_order = elements.iter().map(flat).eq((0..count).map(|it| start.checked_add(it)));
-        (is_in_order && start % count == 0).then(|| (source, &position[..depth]))
+        (is_in_order && start % count == 0).then(|| (source, &first.static_position(ir)[..depth]))
     }
 }
 
@@ -48,19 +50,21 @@ impl Fold for FromElements {
     }
 }
 
-impl Canonicalize for FromElements {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (first, ty) = (self.elements(rw)[0], self.dest(rw).ty(rw));
-        let simpler = if self.elements(rw).iter().all(|&element| element == first) {
-            Some(Broadcast::create(rw, first, ty).vector(rw))
-        } else {
-            self.extracted_from(rw).map(|(source, position)| {
-                let part = Extract::build(rw, source, position).result(rw);
-                ShapeCast::create(rw, part, ty).result(rw)
-            })
-        };
-        replace(rw, **self, simpler)
-    }
+/// A list of one scalar over and over is a broadcast.
+#[pattern(canonicalizes)]
+fn list_of_one_scalar(list: FromElements, rw: &mut Rewriter) -> Matched {
+    let first = list.elements(rw)[0];
+    require!(list.elements(rw).iter().all(|&element| element == first), "the elements differ");
+    replace_with_broadcast(rw, *list, first)
+}
+
+/// A list of all the elements of an inner vector, in order, is a cast of that vector.
+#[pattern(canonicalizes)]
+fn list_of_extracted_part(list: FromElements, rw: &mut Rewriter) -> Matched {
+    let (source, position) =
+        list.extracted_from(rw).ok_or("the elements are not one part of a vector")?;
+    let part = Extract::build(rw, source, position).result(rw);
+    replace_with_shape_cast(rw, *list, part)
 }
 
 impl Fold for ToElements {
@@ -75,25 +79,23 @@ impl Fold for ToElements {
     }
 }
 
-impl Canonicalize for ToElements {
-    /// Takes apart the source of a broadcast in place of its result.
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let ty = self.source(rw).ty(rw);
-        let source = self.source(rw).defined_by::<Broadcast>(rw).map(|op| op.source(rw));
-        let (Some(source), Some(count)) =
-            (source.filter(|source| source.ty(rw).is_vector()), listed_count(ty))
-        else {
-            return false;
-        };
-        let (shape, scalars) = (sizes(source.ty(rw)), ToElements::create(rw, source));
-        let element = |flat: usize| {
-            let position = position_of(flat as i64, sizes(ty));
-            let indices = position[position.len() - shape.len()..].iter().zip(shape);
-            let flat = indices.fold(0, |flat, (index, size)| flat * size + index % size);
-            scalars.result(rw, flat as usize)
-        };
-        let elements: Vec<Value> = (0..count).map(element).collect();
-        rw.replace_op(**self, &elements);
-        true
-    }
+/// Takes apart the source of a broadcast in place of its result.
+#[pattern(canonicalizes)]
+fn elements_of_broadcast(list: ToElements, rw: &mut Rewriter) -> Matched {
+    let broadcast =
+        list.source(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    let source = broadcast.source(rw);
+    require!(source.ty(rw).is_vector(), "a scalar is broadcast");
+    let ty = list.source(rw).ty(rw);
+    let count = listed_count(ty).ok_or("there are too many elements")?;
+
+    let shape = sizes(source.ty(rw));
+    let scalars = ToElements::create(rw, source).results(rw).to_vec();
+    let element = |flat: usize| {
+        let position = position_of(flat as i64, sizes(ty));
+        let indices = position[position.len() - shape.len()..].iter().zip(shape);
+        scalars[indices.fold(0, |flat, (index, size)| flat * size + index % size) as usize]
+    };
+    rw.replace_op(list, &(0..count).map(element).collect::<Vec<_>>());
+    Ok(())
 }

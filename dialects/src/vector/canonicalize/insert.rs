@@ -4,12 +4,14 @@ use std::iter::successors;
 
 use transform_ir::prelude::*;
 
-use super::extract::{fold_position, part_type};
-use super::{MAX_CHAIN, flat_range, is_known, is_number, listed_count, repeated_scalar, replace};
+use super::extract::part_type;
+use super::{
+    MAX_CHAIN, common_scalar, flat_range, is_known, is_number, listed_count, replace_with_broadcast,
+};
 use crate::ub;
 use crate::vector::position::POISON_INDEX;
 use crate::vector::types::dims;
-use crate::vector::{Broadcast, FromElements, Insert, ToElements};
+use crate::vector::{FromElements, Insert, ToElements};
 
 /// The most elements of a constant that is copied with a change while the original stays in use.
 const MAX_COPIED: usize = 256;
@@ -34,9 +36,9 @@ impl Insert {
     }
 
     fn changed_constant(self, ir: &Ir, value: Attr) -> Option<Attr> {
-        let (mut elements, range) = (constant_to_change(ir, self.dest(ir))?, self.flat_range(ir)?);
-        elements
-            .splice(range, if is_number(value) { vec![value] } else { value.dense_elements()? });
+        let mut elements = constant_to_change(ir, self.dest(ir))?;
+        let written = if is_number(value) { vec![value] } else { value.dense_elements()? };
+        elements.splice(self.flat_range(ir)?, written);
         Some(Attr::dense(self.dest(ir).ty(ir), &elements))
     }
 
@@ -46,41 +48,6 @@ impl Insert {
         let is_same_place = earlier.static_position(ir) == self.static_position(ir)
             && earlier.dynamic_position(ir) == self.dynamic_position(ir);
         is_same_place.then(|| earlier.dest(ir))
-    }
-
-    /// Lists the elements, if this op ends a chain of insertions that writes them all.
-    fn list_elements(self, rw: &mut Rewriter) -> Option<Value> {
-        let (result, ty) = (self.result(rw), self.result(rw).ty(rw));
-        let continues = |user: Op| user.cast::<Insert>(rw).is_some_and(|it| it.dest(rw) == result);
-        if result.users(rw).any(continues) {
-            return None;
-        }
-        let earlier = |op: &Insert| {
-            Some(op.dest(rw)).filter(|dest| dest.has_one_use(rw))?.defined_by::<Insert>(rw)
-        };
-        // For each element, the last value that is written over it, and its place in that value.
-        let mut origins = vec![None; listed_count(ty)?];
-        let (mut unwritten, mut values) = (origins.len(), Vec::new());
-        for op in successors(Some(self), earlier).take(MAX_CHAIN) {
-            for (place, origin) in origins[op.flat_range(rw)?].iter_mut().enumerate() {
-                unwritten -= usize::from(origin.is_none());
-                origin.get_or_insert((values.len(), place));
-            }
-            values.push(op.value_to_store(rw));
-            if unwritten == 0 {
-                break;
-            }
-        }
-        let origins: Vec<(usize, usize)> = origins.into_iter().collect::<Option<_>>()?;
-        let mut scalars = vec![Vec::new(); values.len()];
-        for (scalars, &value) in scalars.iter_mut().zip(&values).rev() {
-            *scalars = match value.ty(rw).is_vector() {
-                true => ToElements::create(rw, value).results(rw).to_vec(),
-                false => vec![value],
-            };
-        }
-        let elements: Vec<Value> = origins.iter().map(|&(op, place)| scalars[op][place]).collect();
-        Some(FromElements::create(rw, &elements, ty).dest(rw))
     }
 }
 
@@ -94,33 +61,80 @@ impl Fold for Insert {
             return ub::poison().into();
         }
         if let Some(original) = self.dest_before_overwritten(rw) {
-            rw.set_operand(**self, 1, original);
+            self.set_dest(rw, original);
             return FoldResult::InPlace;
         }
-        if fold_position(rw, **self, 2, ty) {
+        if self.fold_position(rw, ty) {
             return FoldResult::InPlace;
         }
         constants[0].and_then(|value| self.changed_constant(rw, value)).into()
     }
 }
 
-impl Canonicalize for Insert {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (value, dest) = (self.value_to_store(rw), self.dest(rw));
-        let fills_all = value.ty(rw).is_vector()
-            && self.known_position(rw).is_some_and(|position| {
-                let outer = &dims(dest.ty(rw))[..position.len()];
-                outer.iter().all(|dim| dim.is_one())
-            });
-        let scalar = repeated_scalar(rw, value).filter(|&scalar| scalar != value);
-        let simpler = if fills_all {
-            let ty = dest.ty(rw);
-            Some(Broadcast::create(rw, value, ty).vector(rw))
-        } else if scalar.is_some() && scalar == repeated_scalar(rw, dest) {
-            Some(dest)
-        } else {
-            self.list_elements(rw)
-        };
-        replace(rw, **self, simpler)
+/// An insertion that fills its whole destination is a broadcast.
+#[pattern(canonicalizes)]
+fn insert_everything(insert: Insert, rw: &mut Rewriter) -> Matched {
+    let value = insert.value_to_store(rw);
+    require!(value.ty(rw).is_vector(), "it writes one element");
+    let position = insert.known_position(rw).ok_or("the position is not constant")?;
+    let outer = &dims(insert.dest(rw).ty(rw))[..position.len()];
+    require!(outer.iter().all(|dim| dim.is_one()), "some of the destination stays");
+    replace_with_broadcast(rw, *insert, value)
+}
+
+/// Inserting a broadcast of a scalar into a broadcast of that scalar changes nothing.
+#[pattern(canonicalizes)]
+fn insert_same_scalar(insert: Insert, rw: &mut Rewriter) -> Matched {
+    let value = insert.value_to_store(rw);
+    let dest = insert.dest(rw);
+    require!(value.ty(rw).is_vector(), "it writes one element");
+    common_scalar(rw, value, dest).ok_or("the operands do not repeat the same scalar")?;
+    rw.replace_op(insert, &[dest]);
+    Ok(())
+}
+
+/// A chain of insertions that writes every element is a list of those elements.
+#[pattern(canonicalizes)]
+fn list_inserted_elements(last: Insert, rw: &mut Rewriter) -> Matched {
+    let result = last.result(rw);
+    let ty = result.ty(rw);
+    let continues = |user: Op| user.cast::<Insert>(rw).is_some_and(|it| it.dest(rw) == result);
+    require!(!result.users(rw).any(continues), "the chain goes on");
+    let count = listed_count(ty).ok_or("there are too many elements")?;
+
+    // For each element: which of `values` is the last to be written over it, and its place there.
+    let mut origins: Vec<Option<(usize, usize)>> = vec![None; count];
+    let mut values = Vec::new();
+    let mut unwritten = count;
+    let earlier = |insert: &Insert| {
+        Some(insert.dest(rw)).filter(|dest| dest.has_one_use(rw))?.defined_by::<Insert>(rw)
+    };
+    for insert in successors(Some(last), earlier).take(MAX_CHAIN) {
+        let written = insert.flat_range(rw).ok_or("a position is not constant")?;
+        for (place, origin) in origins[written].iter_mut().enumerate() {
+            if origin.is_none() {
+                *origin = Some((values.len(), place));
+                unwritten -= 1;
+            }
+        }
+        values.push(insert.value_to_store(rw));
+        if unwritten == 0 {
+            break;
+        }
     }
+    require!(unwritten == 0, "{unwritten} elements are not written");
+
+    let mut scalars = vec![Vec::new(); values.len()];
+    for (scalars, &value) in scalars.iter_mut().zip(&values).rev() {
+        if value.ty(rw).is_vector() {
+            *scalars = ToElements::create(rw, value).results(rw).to_vec();
+        } else {
+            scalars.push(value);
+        }
+    }
+    let elements: Vec<Value> =
+        origins.into_iter().flatten().map(|(value, place)| scalars[value][place]).collect();
+    let list = FromElements::create(rw, &elements, ty);
+    rw.replace_op_with(last, list);
+    Ok(())
 }

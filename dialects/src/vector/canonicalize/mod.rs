@@ -6,6 +6,7 @@ mod extract;
 mod insert;
 mod masks;
 mod memory;
+mod origin;
 mod shapes;
 mod slices;
 mod transfers;
@@ -15,7 +16,7 @@ use std::ops::Range;
 use transform_ir::prelude::*;
 
 use super::types::dims;
-use super::{Broadcast, Mask};
+use super::{Broadcast, Mask, ShapeCast};
 use crate::ub;
 
 /// The most elements that a rewrite lists one by one, as operands or in a constant.
@@ -48,7 +49,9 @@ fn flat_index(position: &[i64], sizes: &[i64]) -> Option<i64> {
 fn position_of(mut flat: i64, sizes: &[i64]) -> Vec<i64> {
     let mut position = sizes.to_vec();
     for index in position.iter_mut().rev() {
-        (*index, flat) = (flat % *index, flat / *index);
+        let size = *index;
+        *index = flat % size;
+        flat /= size;
     }
     position
 }
@@ -97,14 +100,30 @@ fn enclosing_mask(ir: &Ir, op: Op) -> Option<Mask> {
     op.parent_op(ir)?.cast(ir)
 }
 
-/// Replaces the one result of `op`, if there is a replacement.
-fn replace(rw: &mut Rewriter, op: Op, value: Option<Value>) -> bool {
-    value.map(|value| rw.replace_op(op, &[value])).is_some()
+/// The scalar that both `a` and `b` repeat.
+fn common_scalar(ir: &Ir, a: Value, b: Value) -> Option<Value> {
+    repeated_scalar(ir, a).filter(|&scalar| Some(scalar) == repeated_scalar(ir, b))
 }
 
-/// Lets `op` take `value` as its first operand.
-fn read_from(rw: &mut Rewriter, op: Op, value: Option<Value>) -> FoldResult {
+/// Replaces the vector that `op` makes with a broadcast of `source`.
+fn replace_with_broadcast(rw: &mut Rewriter, op: Op, source: Value) -> Matched {
+    let ty = op.result_types(rw)[0];
+    let broadcast = Broadcast::create(rw, source, ty);
+    rw.replace_op_with(op, broadcast);
+    Ok(())
+}
+
+/// Replaces the vector that `op` makes with a cast of `source`, which has the same elements.
+fn replace_with_shape_cast(rw: &mut Rewriter, op: Op, source: Value) -> Matched {
+    let ty = op.result_types(rw)[0];
+    let cast = ShapeCast::create(rw, source, ty);
+    rw.replace_op_with(op, cast);
+    Ok(())
+}
+
+/// Lets an operand be `value`, if there is one.
+fn read_from(rw: &mut Rewriter, operand: Use, value: Option<Value>) -> FoldResult {
     let Some(value) = value else { return FoldResult::Unchanged };
-    rw.set_operand(op, 0, value);
+    rw.set_use(operand, value);
     FoldResult::InPlace
 }

@@ -2,11 +2,11 @@
 
 use transform_ir::prelude::*;
 
-use super::masks::{transpose_mask, trim_mask};
 use super::{
-    flat_index, is_broadcastable, listed_count, position_of, read_from, replace, reshaped_uniform,
-    sizes,
+    flat_index, is_broadcastable, listed_count, position_of, read_from, replace_with_broadcast,
+    replace_with_shape_cast, reshaped_uniform, sizes,
 };
+use crate::arith::cast_folds::repeat_bits;
 use crate::vector::types::{Dim, dims};
 use crate::vector::{BitCast, Broadcast, FromElements, ShapeCast, Transpose};
 
@@ -40,15 +40,17 @@ impl Fold for Broadcast {
             source.defined_by::<ShapeCast>(rw).map(|cast| cast.source(rw)).filter(|it| {
                 differ_in_leading_ones(it.ty(rw), source.ty(rw)) && is_broadcastable(it.ty(rw), ty)
             });
-        read_from(rw, **self, original)
+        read_from(rw, self.source_use(rw), original)
     }
 }
 
-impl Canonicalize for Broadcast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let original = self.source(rw).defined_by::<Broadcast>(rw).map(|op| op.source(rw));
-        read_from(rw, **self, original) == FoldResult::InPlace
-    }
+/// A broadcast of a broadcast is one broadcast.
+#[pattern(canonicalizes)]
+fn merge_broadcasts(second: Broadcast, rw: &mut Rewriter) -> Matched {
+    let first =
+        second.source(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    second.set_source(rw, first.source(rw));
+    Ok(())
 }
 
 impl Fold for ShapeCast {
@@ -64,44 +66,60 @@ impl Fold for ShapeCast {
         }
         let transpose = source.defined_by::<Transpose>(rw).filter(|op| op.keeps_order(rw));
         let cast = source.defined_by::<ShapeCast>(rw).map(|op| op.source(rw));
-        let padded = source.defined_by::<Broadcast>(rw).map(|op| op.source(rw)).filter(|it| {
-            it.ty(rw).is_vector()
-                && differ_in_leading_ones(it.ty(rw), source.ty(rw))
-                && !is_broadcastable(it.ty(rw), ty)
-        });
-        let original = cast.or(padded).or(transpose.map(|op| op.vector(rw)));
-        read_from(rw, **self, original)
+        let original = cast.or(transpose.map(|op| op.vector(rw)));
+        read_from(rw, self.source_use(rw), original)
     }
 }
 
-impl Canonicalize for ShapeCast {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, ty) = (self.source(rw), self.result(rw).ty(rw));
-        // Both broadcasts have to repeat the source as a whole, or along the same dimensions.
-        let repeated = source.defined_by::<Broadcast>(rw).map(|op| op.source(rw)).filter(|it| {
-            let (original, block) = (it.ty(rw), without_leading_ones(it.ty(rw)));
-            let is_repeated_whole =
-                dims(source.ty(rw)).ends_with(&block) && dims(ty).ends_with(&block);
-            is_broadcastable(original, ty)
-                && (is_repeated_whole || differ_in_leading_ones(source.ty(rw), ty))
-        });
-        let simpler = if let Some(repeated) = repeated {
-            Some(Broadcast::create(rw, repeated, ty).vector(rw))
-        } else {
-            trim_mask(rw, source, ty)
-        };
-        replace(rw, **self, simpler)
-    }
+/// A cast needs no broadcast before it that repeats nothing.
+#[pattern(canonicalizes)]
+fn cast_of_padded_shape(cast: ShapeCast, rw: &mut Rewriter) -> Matched {
+    let broadcast =
+        cast.source(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    let original = broadcast.source(rw);
+    require!(original.ty(rw).is_vector(), "a scalar is broadcast");
+    let repeats_nothing = differ_in_leading_ones(original.ty(rw), cast.source(rw).ty(rw));
+    require!(repeats_nothing, "the broadcast repeats elements");
+    cast.set_source(rw, original);
+    Ok(())
+}
+
+/// A cast of a broadcast is a broadcast, if both would repeat the source as a whole, or along the
+/// same dimensions.
+#[pattern(canonicalizes)]
+fn cast_of_broadcast(cast: ShapeCast, rw: &mut Rewriter) -> Matched {
+    let broadcast =
+        cast.source(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    let original = broadcast.source(rw);
+    let before = cast.source(rw).ty(rw);
+    let after = cast.result(rw).ty(rw);
+    require!(is_broadcastable(original.ty(rw), after), "no broadcast gives the new shape");
+    let block = without_leading_ones(original.ty(rw));
+    let is_repeated_whole = dims(before).ends_with(&block) && dims(after).ends_with(&block);
+    require!(
+        is_repeated_whole || differ_in_leading_ones(before, after),
+        "a broadcast to the new shape would order the elements differently"
+    );
+    replace_with_broadcast(rw, *cast, original)
 }
 
 impl Fold for BitCast {
-    fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
+    fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
         let source = self.source(rw);
-        if source.ty(rw) == self.result(rw).ty(rw) {
+        let ty = self.result(rw).ty(rw);
+        if source.ty(rw) == ty {
             return source.into();
         }
+        // Joining equal elements gives the same bits whatever the target's byte order.
+        let narrow = constants[0].and_then(Attr::as_splat);
+        let element = source.ty(rw).element_type();
+        if let Some(wide) =
+            narrow.and_then(|narrow| repeat_bits(narrow, element, ty.element_type()))
+        {
+            return Attr::splat(ty, wide).into();
+        }
         let original = source.defined_by::<BitCast>(rw).map(|cast| cast.source(rw));
-        read_from(rw, **self, original)
+        read_from(rw, self.source_use(rw), original)
     }
 }
 
@@ -110,27 +128,6 @@ impl Transpose {
     fn keeps_order(self, ir: &Ir) -> bool {
         let dims = dims(self.vector(ir).ty(ir));
         self.permutation(ir).iter().filter(|&&dim| !dims[dim as usize].is_one()).is_sorted()
-    }
-
-    /// The source of a broadcast whose own dimensions all stay in their places.
-    fn unmoved_broadcast(self, ir: &Ir) -> Option<Value> {
-        let source = self.vector(ir).defined_by::<Broadcast>(ir)?.source(ir);
-        let (own, permutation) = (dims(source.ty(ir)), self.permutation(ir));
-        let stays = |(dim, size): (usize, &Dim)| size.is_one() || permutation[dim] == dim as i64;
-        (permutation.len() - own.len()..).zip(&own).all(stays).then_some(source)
-    }
-
-    fn reordered_elements(self, ir: &Ir) -> Option<Vec<Value>> {
-        let elements = self.vector(ir).defined_by::<FromElements>(ir)?.elements(ir);
-        let element = |flat: usize| {
-            let position = position_of(flat as i64, sizes(self.result(ir).ty(ir)));
-            let mut original = position.clone();
-            for (&dim, index) in self.permutation(ir).iter().zip(position) {
-                original[dim as usize] = index;
-            }
-            Some(elements[flat_index(&original, sizes(self.vector(ir).ty(ir)))? as usize])
-        };
-        (0..elements.len()).map(element).collect()
     }
 }
 
@@ -144,26 +141,64 @@ impl Fold for Transpose {
     }
 }
 
-impl Canonicalize for Transpose {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, ty) = (self.vector(rw), self.result(rw).ty(rw));
-        let permutation = self.permutation(rw);
-        let simpler = if let Some(first) = source.defined_by::<Transpose>(rw) {
-            let (original, before) = (first.vector(rw), first.permutation(rw));
-            let both: Vec<i64> = permutation.iter().map(|&dim| before[dim as usize]).collect();
-            Some(Transpose::create(rw, original, &both, ty).result(rw))
-        } else if let Some(cast) =
-            source.defined_by::<ShapeCast>(rw).filter(|_| self.keeps_order(rw))
-        {
-            let original = cast.source(rw);
-            Some(ShapeCast::create(rw, original, ty).result(rw))
-        } else if let Some(repeated) = self.unmoved_broadcast(rw) {
-            Some(Broadcast::create(rw, repeated, ty).vector(rw))
-        } else if let Some(elements) = self.reordered_elements(rw) {
-            Some(FromElements::create(rw, &elements, ty).dest(rw))
-        } else {
-            transpose_mask(rw, source, permutation, ty)
-        };
-        replace(rw, **self, simpler)
+/// Two transpositions are one.
+#[pattern(canonicalizes)]
+fn merge_transposes(second: Transpose, rw: &mut Rewriter) -> Matched {
+    let first =
+        second.vector(rw).defined_by::<Transpose>(rw).ok_or("the source is no transposition")?;
+    let before = first.permutation(rw);
+    let both: Vec<i64> = second.permutation(rw).iter().map(|&dim| before[dim as usize]).collect();
+    let merged = Transpose::build(rw, first.vector(rw), &both);
+    rw.replace_op_with(second, merged);
+    Ok(())
+}
+
+/// A transposition that keeps the elements in their order merges with a cast before it.
+#[pattern(canonicalizes)]
+fn transpose_of_shape_cast(transpose: Transpose, rw: &mut Rewriter) -> Matched {
+    let cast =
+        transpose.vector(rw).defined_by::<ShapeCast>(rw).ok_or("the source is no shape cast")?;
+    require!(transpose.keeps_order(rw), "it reorders the elements");
+    replace_with_shape_cast(rw, *transpose, cast.source(rw))
+}
+
+/// A transposition that only exchanges neighboring dimensions along which a broadcast repeats is a
+/// broadcast.
+#[pattern(canonicalizes)]
+fn transpose_of_broadcast(transpose: Transpose, rw: &mut Rewriter) -> Matched {
+    let broadcast =
+        transpose.vector(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    let source = broadcast.source(rw);
+    let own = dims(source.ty(rw));
+    let permutation = transpose.permutation(rw);
+    for (dim, size) in (permutation.len() - own.len()..).zip(own) {
+        let stays = permutation[dim] == dim as i64;
+        let is_crossed = permutation[..dim].iter().any(|&other| other > dim as i64);
+        require!(
+            size.is_one() || stays && !is_crossed,
+            "dimension {dim} of the source moves among the others"
+        );
     }
+    replace_with_broadcast(rw, *transpose, source)
+}
+
+/// The transposition of a list of elements is the list in another order.
+#[pattern(canonicalizes)]
+fn transpose_of_list(transpose: Transpose, rw: &mut Rewriter) -> Matched {
+    let source = transpose.vector(rw);
+    let list = source.defined_by::<FromElements>(rw).ok_or("the source is no list of elements")?;
+    let elements = list.elements(rw);
+    let ty = transpose.result(rw).ty(rw);
+    let element = |flat: usize| {
+        let position = position_of(flat as i64, sizes(ty));
+        let mut original = position.clone();
+        for (&dim, index) in transpose.permutation(rw).iter().zip(position) {
+            original[dim as usize] = index;
+        }
+        Some(elements[flat_index(&original, sizes(source.ty(rw)))? as usize])
+    };
+    let reordered: Option<Vec<Value>> = (0..elements.len()).map(element).collect();
+    let reordered = FromElements::create(rw, &reordered.ok_or("there are too many elements")?, ty);
+    rw.replace_op_with(transpose, reordered);
+    Ok(())
 }

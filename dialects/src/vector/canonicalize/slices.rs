@@ -5,15 +5,13 @@ use std::iter::successors;
 use transform_ir::prelude::*;
 
 use super::insert::constant_to_change;
-use super::masks::slice_of_mask;
 use super::{
-    MAX_CHAIN, flat_index, listed_count, position_of, repeated_scalar, replace, reshaped_uniform,
-    sizes,
+    MAX_CHAIN, common_scalar, flat_index, listed_count, position_of, replace_with_broadcast,
+    replace_with_shape_cast, reshaped_uniform, sizes,
 };
 use crate::ub;
-use crate::vector::types::dims;
 use crate::vector::{
-    Broadcast, Extract, ExtractStridedSlice, InsertStridedSlice, Interleave, ShapeCast, Shuffle,
+    Broadcast, Extract, ExtractStridedSlice, InsertStridedSlice, Interleave, Shuffle,
 };
 
 /// The row-major numbers, in a vector of type `whole`, of the box of type `part` at `offsets`.
@@ -44,7 +42,8 @@ impl ExtractStridedSlice {
 
     /// The inserted vector that holds all of the slice, and the offsets of the slice in it.
     fn inserted_source(self, ir: &Ir) -> Option<(Value, Vec<i64>)> {
-        let (offsets, extents) = (self.all_offsets(ir), sizes(self.result(ir).ty(ir)));
+        let offsets = self.all_offsets(ir);
+        let extents = sizes(self.result(ir).ty(ir));
         let insertion = |vector: Value| vector.defined_by::<InsertStridedSlice>(ir);
         let chain = successors(insertion(self.source(ir)), |op| insertion(op.dest(ir)));
         for insert in chain.take(MAX_CHAIN) {
@@ -52,48 +51,18 @@ impl ExtractStridedSlice {
             let written = Some(sizes(value.ty(ir))).filter(|it| it.len() == extents.len())?;
             let starts: Vec<i64> =
                 offsets.iter().zip(insert.offsets(ir)).map(|(a, b)| a - b).collect();
-            let mut spans =
-                (0..starts.len()).map(|it| (starts[it], starts[it] + extents[it], written[it]));
-            if spans.clone().all(|(start, end, size)| start >= 0 && end <= size) {
+            let is_within =
+                |dim: usize| starts[dim] >= 0 && starts[dim] + extents[dim] <= written[dim];
+            let is_apart =
+                |dim: usize| starts[dim] + extents[dim] <= 0 || starts[dim] >= written[dim];
+            if (0..starts.len()).all(is_within) {
                 return Some((value, starts));
             }
-            spans.find(|&(start, end, size)| end <= 0 || start >= size)?;
+            if !(0..starts.len()).any(is_apart) {
+                return None;
+            }
         }
         None
-    }
-
-    /// Slices the source of a broadcast, and broadcasts that.
-    fn move_before_broadcast(self, rw: &mut Rewriter) -> Option<Value> {
-        let mut source = self.source(rw).defined_by::<Broadcast>(rw)?.source(rw);
-        let (from, ty, offsets) = (source.ty(rw), self.result(rw).ty(rw), self.all_offsets(rw));
-        let added = offsets.len() - sizes(from).len();
-        let kept = |(dim, &size): (usize, &i64)| match size {
-            1 => (0, 1),
-            _ => (offsets[added + dim], sizes(ty)[added + dim]),
-        };
-        let (starts, extents): (Vec<_>, Vec<_>) = sizes(from).iter().enumerate().map(kept).unzip();
-        if extents != sizes(from) {
-            let part = Type::scalable_vector(&extents, from.scalable_dims(), from.element_type());
-            let strides = vec![1; starts.len()];
-            source = Self::create(rw, source, starts, extents, strides, part).result(rw);
-        }
-        Some(Broadcast::create(rw, source, ty).vector(rw))
-    }
-
-    /// Reads a slice that is a whole inner vector with a `vector.extract`.
-    fn extract_inner_vector(self, rw: &mut Rewriter) -> Option<Value> {
-        let (source, ty) = (self.source(rw), self.result(rw).ty(rw));
-        let (whole, part) = (sizes(source.ty(rw)), sizes(ty));
-        let sliced = (0..whole.len()).rfind(|&dim| whole[dim] != part[dim])? + 1;
-        if sliced == whole.len() || ty.is_scalable() || part[..sliced].iter().any(|&size| size != 1)
-        {
-            return None;
-        }
-        let ones = part.iter().take_while(|&&size| size == 1).count();
-        let position = &self.all_offsets(rw)[..ones.min(whole.len() - 1)];
-
-        let inner = Extract::build(rw, source, position).result(rw);
-        Some(ShapeCast::create(rw, inner, ty).result(rw))
     }
 }
 
@@ -104,11 +73,10 @@ impl Fold for ExtractStridedSlice {
             return source.into();
         }
         if let Some((inserted, mut offsets)) = self.inserted_source(rw) {
-            let extents = sizes(ty);
-            if extents[self.offsets(rw).len()..] == sizes(inserted.ty(rw))[self.offsets(rw).len()..]
-            {
-                offsets.truncate(self.offsets(rw).len());
-                rw.set_operand(**self, 0, inserted);
+            let listed = self.offsets(rw).len();
+            if sizes(ty)[listed..] == sizes(inserted.ty(rw))[listed..] {
+                offsets.truncate(listed);
+                self.set_source(rw, inserted);
                 self.set_offsets(rw, offsets);
                 return FoldResult::InPlace;
             }
@@ -119,14 +87,46 @@ impl Fold for ExtractStridedSlice {
     }
 }
 
-impl Canonicalize for ExtractStridedSlice {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (source, ty, offsets) = (self.source(rw), self.result(rw).ty(rw), self.all_offsets(rw));
-        let simpler = slice_of_mask(rw, source, &offsets, ty)
-            .or_else(|| self.move_before_broadcast(rw))
-            .or_else(|| self.extract_inner_vector(rw));
-        replace(rw, **self, simpler)
+/// A slice of a broadcast is a broadcast of a slice.
+#[pattern(canonicalizes)]
+fn slice_of_broadcast(slice: ExtractStridedSlice, rw: &mut Rewriter) -> Matched {
+    let broadcast =
+        slice.source(rw).defined_by::<Broadcast>(rw).ok_or("the source is no broadcast")?;
+    let mut source = broadcast.source(rw);
+    let own = sizes(source.ty(rw));
+    let offsets = slice.all_offsets(rw);
+    let part = sizes(slice.result(rw).ty(rw));
+    let added = offsets.len() - own.len();
+    let kept = |(dim, &size): (usize, &i64)| match size {
+        1 => (0, 1),
+        _ => (offsets[added + dim], part[added + dim]),
+    };
+    let (starts, extents): (Vec<_>, Vec<_>) = own.iter().enumerate().map(kept).unzip();
+    if extents != own {
+        source = ExtractStridedSlice::build(rw, source, &starts, &extents).result(rw);
     }
+    replace_with_broadcast(rw, *slice, source)
+}
+
+/// A slice that is a whole inner vector is read with a `vector.extract`.
+#[pattern(canonicalizes)]
+fn slice_of_inner_vector(slice: ExtractStridedSlice, rw: &mut Rewriter) -> Matched {
+    let source = slice.source(rw);
+    let ty = slice.result(rw).ty(rw);
+    require!(!ty.is_scalable(), "the slice is scalable");
+    let whole = sizes(source.ty(rw));
+    let part = sizes(ty);
+    let last_cut =
+        (0..whole.len()).rfind(|&dim| whole[dim] != part[dim]).ok_or("nothing is cut")?;
+    require!(last_cut + 1 < whole.len(), "the innermost dimension is cut");
+    let ones = part.iter().take_while(|&&size| size == 1).count();
+    require!(ones > last_cut, "it takes several inner vectors");
+
+    // Indexing further dimensions of size 1 leaves less for the cast to do.
+    let offsets = slice.offsets(rw);
+    let depth = ones.min(offsets.len() - 1).max(last_cut + 1);
+    let inner = Extract::build(rw, source, &offsets[..depth]).result(rw);
+    replace_with_shape_cast(rw, *slice, inner)
 }
 
 impl InsertStridedSlice {
@@ -136,12 +136,12 @@ impl InsertStridedSlice {
         let writes_back = value.defined_by::<ExtractStridedSlice>(ir).is_some_and(|slice| {
             slice.source(ir) == dest && slice.all_offsets(ir) == self.offsets(ir)
         });
-        let scalar = repeated_scalar(ir, value);
-        writes_back || scalar.is_some() && scalar == repeated_scalar(ir, dest)
+        writes_back || common_scalar(ir, value, dest).is_some()
     }
 
     fn changed_constant(self, ir: &Ir, value: Attr) -> Option<Attr> {
-        let (mut elements, ty) = (constant_to_change(ir, self.dest(ir))?, self.dest(ir).ty(ir));
+        let mut elements = constant_to_change(ir, self.dest(ir))?;
+        let ty = self.dest(ir).ty(ir);
         let indices = box_elements(ty, self.value_to_store(ir).ty(ir), &self.offsets(ir))?;
         for (index, element) in indices.into_iter().zip(value.dense_elements()?) {
             elements[index] = element;
@@ -197,15 +197,6 @@ impl Shuffle {
         };
         Some(Attr::dense(ty, &self.mask(ir).iter().map(pick).collect::<Option<Vec<_>>>()?))
     }
-
-    fn is_interleaving(self, ir: &Ir) -> bool {
-        let (ty, mask) = (self.v1(ir).ty(ir), self.mask(ir));
-        let rows = mask.len() as i64 / 2;
-        ty == self.v2(ir).ty(ir)
-            && dims(ty).len() == 1
-            && self.first_rows(ir) == Some(rows)
-            && mask.iter().copied().eq((0..rows).flat_map(|row| [row, rows + row]))
-    }
 }
 
 impl Fold for Shuffle {
@@ -218,21 +209,37 @@ impl Fold for Shuffle {
     }
 }
 
-impl Canonicalize for Shuffle {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        let (first, second, ty) = (self.v1(rw), self.v2(rw), self.vector(rw).ty(rw));
-        let scalar =
-            repeated_scalar(rw, first).filter(|&it| Some(it) == repeated_scalar(rw, second));
-        let only_element = match (self.first_rows(rw), self.mask(rw)) {
-            (None, &[index]) => Some(if index == 0 { first } else { second }),
-            _ => None,
-        };
-        let simpler = match scalar.or(only_element) {
-            Some(repeated) => Some(Broadcast::create(rw, repeated, ty).vector(rw)),
-            None => {
-                self.is_interleaving(rw).then(|| Interleave::create(rw, first, second).result(rw))
-            }
-        };
-        replace(rw, **self, simpler)
-    }
+/// A shuffle of one scalar's broadcasts is a broadcast of it.
+#[pattern(canonicalizes)]
+fn shuffle_of_one_scalar(shuffle: Shuffle, rw: &mut Rewriter) -> Matched {
+    let scalar = common_scalar(rw, shuffle.v1(rw), shuffle.v2(rw));
+    replace_with_broadcast(
+        rw,
+        *shuffle,
+        scalar.ok_or("the operands do not repeat the same scalar")?,
+    )
+}
+
+/// Picking one of two vectors of rank 0 is a broadcast of it.
+#[pattern(canonicalizes)]
+fn shuffle_to_one_element(shuffle: Shuffle, rw: &mut Rewriter) -> Matched {
+    require!(shuffle.first_rows(rw).is_none(), "the operands have dimensions");
+    let &[index] = shuffle.mask(rw) else { return Err(refusal!("it picks several elements")) };
+    let picked = if index == 0 { shuffle.v1(rw) } else { shuffle.v2(rw) };
+    replace_with_broadcast(rw, *shuffle, picked)
+}
+
+/// A shuffle that alternates the elements of its operands is a `vector.interleave`.
+#[pattern(canonicalizes)]
+fn shuffle_to_interleave(shuffle: Shuffle, rw: &mut Rewriter) -> Matched {
+    let first = shuffle.v1(rw);
+    let second = shuffle.v2(rw);
+    require!(first.ty(rw) == second.ty(rw), "the operands differ in length");
+    require!(sizes(first.ty(rw)).len() <= 1, "it picks rows, not elements");
+    let length = shuffle.first_rows(rw).unwrap_or(1);
+    let alternating = (0..length).flat_map(|index| [index, length.saturating_add(index)]);
+    require!(shuffle.mask(rw).iter().copied().eq(alternating), "the elements do not alternate");
+    let interleave = Interleave::create(rw, first, second);
+    rw.replace_op_with(shuffle, interleave);
+    Ok(())
 }
