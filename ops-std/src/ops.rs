@@ -55,12 +55,20 @@ pub mod loops {
 /// The ops that match, tile and fuse structured ops.
 pub mod structured {
     pub use crate::linalg::bufferize::*;
+    pub use crate::linalg::continuous::ContinuousTileSizes;
+    pub use crate::linalg::convolution::*;
+    pub use crate::linalg::copy::*;
+    pub use crate::linalg::forms::*;
     pub use crate::linalg::fuse::*;
     pub use crate::linalg::matchers::body::*;
     pub use crate::linalg::matchers::loops::*;
     pub use crate::linalg::matchers::operands::*;
     pub use crate::linalg::matchers::{MatchStructured, MatchStructuredYield};
+    pub use crate::linalg::pack::*;
+    pub use crate::linalg::pad::*;
     pub use crate::linalg::patterns::*;
+    pub use crate::linalg::promote::*;
+    pub use crate::linalg::reduction::*;
     pub use crate::linalg::rewrite::*;
     pub use crate::linalg::split::*;
     pub use crate::linalg::tile::*;

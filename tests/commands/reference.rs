@@ -31,7 +31,7 @@ fn the_list_says_where_each_op_runs() {
     let list = Folder::new().run(&["--list-ops"]).succeeded().stdout;
     let rows: Vec<Vec<&str>> = list.lines().map(|line| line.split_whitespace().collect()).collect();
     assert!(rows.iter().any(|row| row[..2] == ["transform.annotate", "native"]));
-    assert!(rows.iter().any(|row| row[..2] == ["transform.structured.pad", "fallback"]));
+    assert!(rows.iter().any(|row| row[..2] == ["transform.nvgpu.create_async_groups", "fallback"]));
     assert_eq!(rows.iter().find(|row| row.len() < 4), None, "an op has no summary");
 }
 

@@ -104,3 +104,15 @@ pub enum WinogradSize {
     #[attr_enum(name = "F_2_5")]
     F2x5,
 }
+
+impl WinogradSize {
+    /// `m`.
+    pub fn output_size(self) -> i64 {
+        if self == Self::F4x3 { 4 } else { 2 }
+    }
+
+    /// `r`.
+    pub fn filter_size(self) -> i64 {
+        if self == Self::F2x5 { 5 } else { 3 }
+    }
+}

@@ -17,6 +17,7 @@ mod order;
 mod pack;
 mod pack_patterns;
 mod scalar;
+pub(crate) mod sliding;
 mod softmax;
 mod structured;
 mod syntax;

@@ -104,31 +104,36 @@ impl Structured {
     /// Whether the contributions to init number `number` may be combined in any order: it is updated
     /// through [`Combiner`] ops of one kind only, and nothing else sees its running value.
     pub fn combines_in_any_order(&self, ir: &Ir, number: usize) -> bool {
-        if self.family() != Family::Other {
-            return true;
-        }
+        let may_regroup =
+            |op: &Op| op.interface::<dyn Combiner>(ir).is_some_and(|it| it.may_regroup(ir));
+        self.family() != Family::Other
+            || self.combiners(ir, number).is_some_and(|chain| chain.iter().all(may_regroup))
+    }
+
+    /// The [`Combiner`] ops of one kind that update init number `number`, in their order, if nothing
+    /// else sees its running value.
+    pub fn combiners(&self, ir: &Ir, number: usize) -> Option<Vec<Op>> {
         let accumulators = &self.body(ir).arguments(ir)[self.num_inputs()..];
         let depends_on_one = self.values_that_depend_on(ir, accumulators);
         let mut running = accumulators[number];
-        let mut kind = None;
+        let mut chain: Vec<Op> = Vec::new();
         while running.has_one_use(ir) {
-            let Some(slot) = running.uses(ir).next() else { break };
+            let slot = running.uses(ir).next()?;
             let user = slot.owner(ir);
             if Some(user) == self.body(ir).last_op(ir) {
-                return slot.operand_index(ir) == number;
+                return (slot.operand_index(ir) == number).then_some(chain);
             }
-            let is_combiner =
-                user.interface::<dyn Combiner>(ir).is_some_and(|it| it.may_regroup(ir));
             let is_fresh = |other: &Value| *other == running || !depends_on_one.contains(other);
-            if !is_combiner
-                || *kind.get_or_insert(user.name(ir)) != user.name(ir)
+            if user.interface::<dyn Combiner>(ir).is_none()
+                || chain.first().is_some_and(|first| first.name(ir) != user.name(ir))
                 || !user.operands(ir).iter().all(is_fresh)
             {
-                return false;
+                return None;
             }
+            chain.push(user);
             running = user.result(ir, 0);
         }
-        false
+        None
     }
 
     fn values_that_depend_on(&self, ir: &Ir, sources: &[Value]) -> FxHashSet<Value> {

@@ -56,11 +56,7 @@ fn verify_transform(ir: &Ir, op: WinogradTransform) -> VerifyResult {
     let (input, output) = (op.input(ir), op.output(ir));
     let same_element = input.ty(ir).element_type() == output.ty(ir).element_type();
     ensure!(same_element, op, ir, "expects input and output to have the same element type");
-    let (m, r) = match op.fmr(ir) {
-        WinogradSize::F2x3 => (2, 3),
-        WinogradSize::F4x3 => (4, 3),
-        WinogradSize::F2x5 => (2, 5),
-    };
+    let (m, r) = (op.fmr(ir).output_size(), op.fmr(ir).filter_size());
     let mut expected =
         op.rule()(shape_of(ir, input), m, r).map_err(|problem| op.error(ir, problem))?;
     let found = shape_of(ir, output);

@@ -4,4 +4,5 @@ mod arith_folds;
 mod arith_meaning;
 mod builders;
 mod layers;
+mod partial_reduction;
 mod vector_meaning;

@@ -117,17 +117,3 @@ impl ApplyToEach for EliminateEmptyTensors {
         Ok(bufferize::eliminate_empty_inputs(rw, target)?)
     }
 }
-
-/// Rewrites a pad, generate or from_elements op to write into an explicit destination.
-#[transform_op(
-    name = "structured.rewrite_in_destination_passing_style",
-    upstream_only,
-    payload = modifies,
-    format = "$target attr-dict `:` functional-type($target, results)"
-)]
-struct RewriteInDestinationPassingStyle {
-    #[consumes]
-    target: OpHandle,
-    #[produces]
-    transformed: OpHandle,
-}

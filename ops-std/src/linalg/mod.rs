@@ -4,6 +4,8 @@ pub(crate) mod bufferize;
 pub(crate) mod continuous;
 pub(crate) mod convolution;
 pub(crate) mod copy;
+mod failures;
+pub(crate) mod forms;
 pub(crate) mod fuse;
 pub(crate) mod matchers;
 pub(crate) mod pack;

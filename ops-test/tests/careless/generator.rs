@@ -184,6 +184,10 @@ transform.yield
                     self.matched(&format!("*{name}"), &format!("!transform.op<\"{name}\">"), step)
                 }
                 "empty" => self.matched("tensor.empty", r#"!transform.op<"tensor.empty">"#, step),
+                "pack" | "unpack" => {
+                    let ty = format!(r#"!transform.op<"linalg.{word}">"#);
+                    self.matched(&format!("linalg.{word}"), &ty, step)
+                }
                 "o" | "v" | "p" => self.any_in_scope(word.chars().next().unwrap()),
                 "O" | "V" | "P" => type_of(word.chars().next().unwrap()).into(),
                 "n" => self.number().to_string(),

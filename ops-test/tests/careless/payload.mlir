@@ -112,3 +112,31 @@ func.func @staged(%from: memref<4xf32>, %n: index) -> index {
   %sum = call @twice(%n, %n) : (index, index) -> index
   return %sum : index
 }
+
+func.func @layouts(%image: tensor<1x6x6x2xf32>, %filter: tensor<2x3x3x2xf32>, %row: tensor<1x3x2x2xf32>, %out: tensor<1x4x4x2xf32>, %line: tensor<1x1x4x2xf32>, %square: tensor<4x4xf32>, %a: memref<8x8xf32> {llvm.noalias}, %b: memref<4x4xf32> {llvm.noalias}) -> (tensor<1x4x4x2xf32>, tensor<1x1x4x2xf32>, tensor<6x6x2x2xf32>, tensor<4x4xf32>) {
+  %conv = linalg.conv_2d_nhwc_fhwc ins(%image, %filter : tensor<1x6x6x2xf32>, tensor<2x3x3x2xf32>) outs(%out : tensor<1x4x4x2xf32>) -> tensor<1x4x4x2xf32>
+  %flat = linalg.conv_2d_nhwc_hwcf ins(%image, %row : tensor<1x6x6x2xf32>, tensor<1x3x2x2xf32>) outs(%line : tensor<1x1x4x2xf32>) -> tensor<1x1x4x2xf32>
+  %empty = tensor.empty() : tensor<6x6x2x2xf32>
+  %spread = linalg.winograd_filter_transform fmr(F_4_3) ins(%filter : tensor<2x3x3x2xf32>) outs(%empty : tensor<6x6x2x2xf32>) -> tensor<6x6x2x2xf32>
+  %view = memref.subview %a[1, 2] [4, 4] [1, 1] : memref<8x8xf32> to memref<4x4xf32, strided<[8, 1], offset: 10>>
+  linalg.copy ins(%view : memref<4x4xf32, strided<[8, 1], offset: 10>>) outs(%b : memref<4x4xf32>)
+  %zero = arith.constant 0.0 : f32
+  %c0 = arith.constant 0 : index
+  %c2 = arith.constant 2 : index
+  %c4 = arith.constant 4 : index
+  %sizes = linalg.abs ins(%square : tensor<4x4xf32>) outs(%square : tensor<4x4xf32>) -> tensor<4x4xf32>
+  %rows = scf.for %i = %c0 to %c4 step %c2 iter_args(%all = %square) -> tensor<4x4xf32> {
+    %part = tensor.extract_slice %sizes[%i, 0] [2, 3] [1, 1] : tensor<4x4xf32> to tensor<2x3xf32>
+    %wide = tensor.pad %part low[0, 0] high[0, 1] {
+    ^bb0(%r: index, %c: index):
+      tensor.yield %zero : f32
+    } {in_loop} : tensor<2x3xf32> to tensor<2x4xf32>
+    %next = tensor.insert_slice %wide into %all[%i, 0] [2, 4] [1, 1] : tensor<2x4xf32> into tensor<4x4xf32>
+    scf.yield %next : tensor<4x4xf32>
+  } {around_pad}
+  %tiles = tensor.empty() : tensor<2x2x2x2xf32>
+  %packed = linalg.pack %rows inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %tiles {operand} : tensor<4x4xf32> -> tensor<2x2x2x2xf32>
+  %powers = linalg.exp ins(%packed : tensor<2x2x2x2xf32>) outs(%tiles : tensor<2x2x2x2xf32>) -> tensor<2x2x2x2xf32>
+  %plain = linalg.unpack %powers inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %square : tensor<2x2x2x2xf32> -> tensor<4x4xf32>
+  return %conv, %flat, %spread, %plain : tensor<1x4x4x2xf32>, tensor<1x1x4x2xf32>, tensor<6x6x2x2xf32>, tensor<4x4xf32>
+}

@@ -5,6 +5,7 @@ mod bufferization;
 mod element_types;
 mod huge_bounds;
 mod idle_loops;
+mod layout;
 mod loops;
 mod memory_in_bodies;
 mod ordered_reductions;
@@ -22,6 +23,7 @@ pub const ALL: &[Family] = &[
     element_types::FAMILY,
     huge_bounds::FAMILY,
     idle_loops::FAMILY,
+    layout::FAMILY,
     loops::FAMILY,
     memory_in_bodies::FAMILY,
     ordered_reductions::FAMILY,

@@ -1,6 +1,7 @@
 //! Random steps of a schedule.
 
 pub mod cleanups;
+pub mod layout;
 pub mod loops;
 pub mod structured;
 mod targets;

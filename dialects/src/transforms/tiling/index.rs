@@ -5,16 +5,16 @@ use transform_ir::prelude::*;
 use crate::analysis::bounds;
 use crate::{affine, scf};
 
-pub(super) fn d(position: usize) -> AffineExpr {
+pub(crate) fn d(position: usize) -> AffineExpr {
     AffineExpr::dim(position)
 }
 
-pub(super) fn s(position: usize) -> AffineExpr {
+pub(crate) fn s(position: usize) -> AffineExpr {
     AffineExpr::symbol(position)
 }
 
 /// `expr` on the given dimensions and symbols.
-pub(super) fn apply(
+pub(crate) fn apply(
     rw: &mut Rewriter,
     expr: AffineExpr,
     dims: &[OpFoldResult],
@@ -24,19 +24,19 @@ pub(super) fn apply(
     affine::apply_folded(rw, map, &[dims, symbols].concat())
 }
 
-pub(super) fn add(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
+pub(crate) fn add(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
     apply(rw, d(0) + d(1), &[a, b], &[])
 }
 
-pub(super) fn sub(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
+pub(crate) fn sub(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
     apply(rw, d(0) - d(1), &[a, b], &[])
 }
 
-pub(super) fn min(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
+pub(crate) fn min(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
     affine::min_folded(rw, AffineMap::identity(2), &[a, b])
 }
 
-pub(super) fn max(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
+pub(crate) fn max(rw: &mut Rewriter, a: OpFoldResult, b: OpFoldResult) -> OpFoldResult {
     affine::max_folded(rw, AffineMap::identity(2), &[a, b])
 }
 
@@ -77,7 +77,7 @@ pub(super) fn counters(ir: &Ir, op: Op) -> Vec<Counter> {
 }
 
 /// `value`, raised to `least` unless it is known to be that large.
-pub(super) fn at_least(rw: &mut Rewriter, value: OpFoldResult, least: i64) -> OpFoldResult {
+pub(crate) fn at_least(rw: &mut Rewriter, value: OpFoldResult, least: i64) -> OpFoldResult {
     if bounds::is_at_most(rw, least, value) {
         value
     } else {

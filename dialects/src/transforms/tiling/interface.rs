@@ -116,7 +116,7 @@ pub(super) fn require_tileable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Ref
 }
 
 /// As [`require_tileable`], for a caller that will slice the op's operands and results.
-pub(super) fn require_sliceable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Refusal> {
+pub(crate) fn require_sliceable(ir: &Ir, op: Op) -> Result<Box<dyn Tileable>, Refusal> {
     let tileable = require_tileable(ir, op)?;
     let mut values = op.operands(ir).iter().copied().chain(op.results(ir));
     if values.any(|value| tensor::shape_of(ir, value).contains(&0)) {
@@ -142,8 +142,12 @@ pub(super) fn destinations(rw: &mut Rewriter, op: Op) -> Result<Vec<Value>, Refu
     results.map(destination).collect()
 }
 
-/// The part as a tensor of exactly the type that an insertion at its position takes.
+/// The part as a tensor of exactly the type that an insertion at its position takes. One that lacks
+/// some dimensions of size one has to have that type already.
 pub(super) fn fit_to_position(rw: &mut Rewriter, (value, position): &(Value, Tile)) -> Value {
+    if tensor::shape_of(rw, *value).len() < position.sizes.len() {
+        return *value;
+    }
     let ty = value.ty(rw).with_shape(&crate::slice::static_list(&position.sizes));
     tensor::cast_to(rw, *value, ty)
 }

@@ -8,8 +8,8 @@ use super::{LoopKind, Tiled, TiledOp};
 use crate::{affine, arith, scf, tensor};
 
 /// One tiled loop of an op.
-pub(super) struct Axis {
-    pub(super) dim: usize,
+pub(crate) struct Axis {
+    pub(crate) dim: usize,
     extent: OpFoldResult,
     tile_size: OpFoldResult,
     /// The number of threads, if the new loop counts those and not elements.
@@ -17,7 +17,7 @@ pub(super) struct Axis {
 }
 
 impl Axis {
-    pub(super) fn new(
+    pub(crate) fn new(
         rw: &mut Rewriter,
         kind: LoopKind,
         dim: usize,
@@ -52,7 +52,7 @@ impl Axis {
     }
 
     /// The lower bound, upper bound and step of the new loop.
-    fn bounds(&self) -> [OpFoldResult; 3] {
+    pub(crate) fn bounds(&self) -> [OpFoldResult; 3] {
         match self.threads {
             Some(threads) => [OpFoldResult::index(0), threads, OpFoldResult::index(1)],
             None => [OpFoldResult::index(0), self.extent, self.tile_size],
@@ -60,7 +60,7 @@ impl Axis {
     }
 
     /// The offset and size of the tile for which the new loop's counter is `counter`.
-    pub(super) fn range(&self, rw: &mut Rewriter, counter: Value) -> (OpFoldResult, OpFoldResult) {
+    pub(crate) fn range(&self, rw: &mut Rewriter, counter: Value) -> (OpFoldResult, OpFoldResult) {
         let Self { extent, tile_size, .. } = *self;
         let counter = OpFoldResult::Value(counter);
         let constants = extent.constant_int(rw).zip(tile_size.constant_int(rw));
@@ -95,7 +95,7 @@ impl Axis {
 
 /// Creates nested `scf.for` loops that carry `inits`. `body` gets their counters and the tensors
 /// that the innermost one carries.
-pub(super) fn sequential(
+pub(crate) fn sequential(
     rw: &mut Rewriter,
     axes: &[Axis],
     inits: &[Value],
@@ -123,7 +123,7 @@ pub(super) fn sequential(
 }
 
 /// Creates an `scf.forall` that shares `inits`. `body` gets its counters and shared outputs.
-pub(super) fn parallel(
+pub(crate) fn parallel(
     rw: &mut Rewriter,
     axes: &[Axis],
     inits: &[Value],
@@ -157,7 +157,7 @@ pub(super) fn move_body(rw: &mut Rewriter, from: scf::Forall, to: scf::Forall, c
 }
 
 /// Replaces a loop that starts at zero and has no users yet with one that also steps by one.
-pub(super) fn normalize(rw: &mut Rewriter, forall: scf::Forall) -> Op {
+pub(crate) fn normalize(rw: &mut Rewriter, forall: scf::Forall) -> Op {
     if forall.is_normalized(rw) {
         return *forall;
     }

@@ -78,6 +78,24 @@ impl Tiling {
         }
     }
 
+    /// Checks that this suits `op`, which has `num_loops`, and returns the tiled ones, outermost first.
+    pub(crate) fn check(
+        &self,
+        rw: &Rewriter,
+        op: Op,
+        num_loops: usize,
+    ) -> Result<Vec<usize>, Refusal> {
+        let dims = self.tiled_dims(rw, num_loops)?;
+        self.sizes.iter().try_for_each(|&size| check_size(rw, op, size))?;
+        if !dims.is_empty() {
+            crate::transforms::check_growth(rw, op, 1)?;
+            if self.kind != LoopKind::For {
+                self.check_mapping(dims.len())?;
+            }
+        }
+        Ok(dims)
+    }
+
     /// The tiled loops of an op that has `num_loops`, outermost first.
     fn tiled_dims(&self, ir: &Ir, num_loops: usize) -> Result<Vec<usize>, Refusal> {
         let is_tiled =
@@ -100,7 +118,7 @@ impl Tiling {
             .collect())
     }
 
-    fn size(&self, rw: &mut Rewriter, dim: usize) -> OpFoldResult {
+    pub(crate) fn size(&self, rw: &mut Rewriter, dim: usize) -> OpFoldResult {
         if self.scalable.get(dim) != Some(&true) {
             return self.sizes[dim];
         }
@@ -123,7 +141,7 @@ impl Tiling {
 }
 
 /// Checks that `size` can be used, just before `op`, as a tile size or a split point.
-pub(super) fn check_size(ir: &Ir, op: Op, size: OpFoldResult) -> Result<(), Refusal> {
+pub(crate) fn check_size(ir: &Ir, op: Op, size: OpFoldResult) -> Result<(), Refusal> {
     if let Some(size) = size.constant_int(ir).filter(|size| !(0..=MAX_TILE_SIZE).contains(size)) {
         return Err(refusal!("expected a size between 0 and {MAX_TILE_SIZE}, got {size}"));
     }
@@ -158,14 +176,9 @@ pub struct Tiled {
 /// they would race or reorder iterations that depend on each other.
 pub fn tile(rw: &mut Rewriter, op: Op, tiling: &Tiling) -> Result<Tiled, Refusal> {
     let tileable = require_sliceable(rw, op)?;
-    let dims = tiling.tiled_dims(rw, tileable.loop_kinds(rw).len())?;
-    tiling.sizes.iter().try_for_each(|&size| check_size(rw, op, size))?;
+    let dims = tiling.check(rw, op, tileable.loop_kinds(rw).len())?;
     if dims.is_empty() {
         return Ok(Tiled { op, loops: Vec::new() });
-    }
-    crate::transforms::check_growth(rw, op, 1)?;
-    if tiling.kind != LoopKind::For {
-        tiling.check_mapping(dims.len())?;
     }
     rw.try_or_rollback(|rw| build_loops(rw, op, &*tileable, tiling, &dims))
 }
