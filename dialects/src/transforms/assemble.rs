@@ -6,6 +6,7 @@ use crate::interfaces::reshape::permute;
 use crate::linalg::{self, Generic, IteratorType, Structured};
 use crate::tensor::{self, shape_of};
 use crate::tiling::index;
+use crate::transforms::indexing;
 use crate::{arith, ub};
 
 /// The view of `op`, which was just created as a structured op.
@@ -58,15 +59,7 @@ pub(crate) fn zero(rw: &mut Rewriter, ty: Type) -> Value {
 /// The size of `shaped` along `dim`: a constant if its type states it, and a value otherwise.
 pub(crate) fn typed_size(rw: &mut Rewriter, shaped: Value, dim: usize) -> OpFoldResult {
     let size = linalg::dim(rw, shaped, dim);
-    match shape_of(rw, shaped)[dim] {
-        DYNAMIC => OpFoldResult::Value(arith::index_value(rw, size)),
-        _ => size,
-    }
-}
-
-/// The [`typed_size`] along each dimension.
-pub(crate) fn typed_sizes(rw: &mut Rewriter, shaped: Value) -> Vec<OpFoldResult> {
-    (0..shape_of(rw, shaped).len()).map(|dim| typed_size(rw, shaped, dim)).collect()
+    indexing::as_typed(rw, size, shape_of(rw, shaped)[dim])
 }
 
 /// Constant sizes.

@@ -174,6 +174,10 @@ impl Apply for Replace {
                 "expected target with the result types of the replacement"
             );
             require!(
+                target.has_trait(rw, Trait::Terminator) == model.has_trait(rw, Trait::Terminator),
+                "expected both or neither of the target and the replacement to be terminators"
+            );
+            require!(
                 target.block(rw).is_some() && !target.is_frozen(rw),
                 "the target is the root, or holds the script"
             );

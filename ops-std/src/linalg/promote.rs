@@ -46,7 +46,7 @@ pub struct Promote {
     /// The alignment of the copies in bytes.
     #[attr]
     alignment: Option<i64>,
-    /// The same ops.
+    /// The ops that work on the copies.
     #[produces]
     transformed: OpHandle,
 }
@@ -71,8 +71,7 @@ impl ApplyToEach for Promote {
         promotion.on_stack = self.use_alloca;
         promotion.memory_space = self.memory_space;
         promotion.alignment = self.alignment;
-        copies::promote(rw, &target, &promotion).map_err(failed)?;
-        Ok(target.op())
+        copies::promote(rw, &target, &promotion).map_err(failed)
     }
 }
 

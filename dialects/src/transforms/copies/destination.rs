@@ -12,7 +12,7 @@ use crate::bufferization::AllocTensor;
 use crate::interfaces::slice::{Slice, all_equal_to};
 use crate::linalg::{self, Generic, IteratorType};
 use crate::tensor::{self, FromElements, Generate, Pad, shape_of};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 use crate::{arith, padding};
 
 /// Replaces a `tensor.from_elements`, `tensor.generate` or `tensor.pad` with ops in destination style,
@@ -92,6 +92,6 @@ fn insert_into_padding(rw: &mut Rewriter, pad: Pad) -> Result<Op, Refusal> {
         Some(element) => assemble::fill(rw, element, init),
         None => compute_each(rw, pad.body(rw), init),
     };
-    let place = Slice::contiguous(low, assemble::typed_sizes(rw, source));
+    let place = Slice::contiguous(low, indexing::typed_sizes(rw, source));
     Ok(*tensor::InsertSlice::build(rw, source, padding.result(rw, 0), &place))
 }

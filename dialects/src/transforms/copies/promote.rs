@@ -53,12 +53,12 @@ struct Promoted {
     is_full: bool,
 }
 
-/// Makes `op` work on copies of its subviews.
+/// Makes `op` work on copies of its subviews. Returns it, or the `linalg.generic` that takes its place.
 ///
 /// # Errors
 /// If no chosen operand is a subview, or the op could tell a copy from the original because its
 /// operands overlap.
-pub fn promote(rw: &mut Rewriter, op: &Structured, promotion: &Promotion) -> Result<(), Refusal> {
+pub fn promote(rw: &mut Rewriter, op: &Structured, promotion: &Promotion) -> Result<Op, Refusal> {
     require!(op.results(rw).is_empty(), "expected an op on buffers");
     let is_aligned = promotion.alignment.is_none_or(|it| it > 0 && it.count_ones() == 1);
     require!(is_aligned, "the alignment is not a power of two");
@@ -66,6 +66,7 @@ pub fn promote(rw: &mut Rewriter, op: &Structured, promotion: &Promotion) -> Res
     promoted.iter().try_for_each(|it| check_overlap(rw, op, it.position))?;
     let padding = settle_full_tiles(rw, op, &mut promoted);
 
+    let op = &with_any_shapes(rw, op);
     rw.position_before(op.op());
     let mut allocations = Vec::new();
     let mut copies = Vec::new();
@@ -94,7 +95,20 @@ pub fn promote(rw: &mut Rewriter, op: &Structured, promotion: &Promotion) -> Res
     for allocation in allocations.into_iter().filter(|_| !promotion.on_stack) {
         memref::Dealloc::create(rw, allocation);
     }
-    Ok(())
+    Ok(op.op())
+}
+
+/// `op`, generalized if it compares the static shapes of its operands: a buffer has none.
+fn with_any_shapes(rw: &mut Rewriter, op: &Structured) -> Structured {
+    let compares_shapes = op.is::<linalg::Transpose>(rw)
+        || op.is::<linalg::Broadcast>(rw)
+        || op.is::<linalg::Map>(rw)
+        || op.is::<linalg::Reduce>(rw);
+    if !compares_shapes {
+        return op.clone();
+    }
+    let generic = linalg::generalize(rw, op);
+    assemble::view(rw, *generic)
 }
 
 fn choose_operands(
@@ -123,12 +137,6 @@ fn choose_operands(
         promoted.push(Promoted { position, subview, width, bounds, is_full });
     }
     require!(!promoted.is_empty(), "no operand to promote is a 'memref.subview'");
-    // These ops compare the static shapes of their operands, and a buffer has none.
-    let compares_shapes = op.is::<linalg::Transpose>(ir)
-        || op.is::<linalg::Broadcast>(ir)
-        || op.is::<linalg::Map>(ir)
-        || op.is::<linalg::Reduce>(ir);
-    require!(!compares_shapes, "'{}' has to be generalized first", op.name(ir));
     Ok(promoted)
 }
 

@@ -7,7 +7,7 @@
 use transform_ir::prelude::*;
 
 use crate::linalg::{Generic, IteratorType, Softmax};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 use crate::{arith, math};
 
 /// An op that stands for several simpler ones.
@@ -46,7 +46,7 @@ impl Decomposable for Softmax {
         require!(element.is_float(), "expected float elements");
 
         let dimension = self.dimension(rw) as usize;
-        let mut sizes = assemble::typed_sizes(rw, input);
+        let mut sizes = indexing::typed_sizes(rw, input);
         let rank = sizes.len();
         sizes.remove(dimension);
         let each = AffineMap::identity(rank);

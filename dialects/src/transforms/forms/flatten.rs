@@ -10,7 +10,7 @@ use transform_ir::prelude::*;
 
 use crate::linalg::{self, IteratorType, Structured, classify};
 use crate::tiling::index::{self, d, s};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 use crate::{memref, tensor};
 
 /// Replaces `op` with one that has a single loop, and returns that. An op with fewer than two stays.
@@ -50,6 +50,7 @@ fn collapse_loops(rw: &mut Rewriter, op: &Structured) -> Result<Op, Refusal> {
     }
 
     let has_counters = !op.index_ops(rw).is_empty();
+    require!(!has_counters || !op.static_extents(rw).contains(&0), "a loop is empty");
     let extents = op.extents_where(rw, |_| has_counters);
     // An op whose attributes describe its loops has to be spelt out.
     let describes_loops = op.attr(rw, "indexing_maps").is_some()
@@ -73,7 +74,7 @@ fn collapse_loops(rw: &mut Rewriter, op: &Structured) -> Result<Op, Refusal> {
 
     let mut results = Vec::new();
     for number in 0..op.results(rw).len() {
-        let sizes = assemble::typed_sizes(rw, op.inits(rw)[number]);
+        let sizes = indexing::typed_sizes(rw, op.inits(rw)[number]);
         results.push(
             tensor::ExpandShape::build(rw, flat.result(rw, number), &groups, &sizes).expanded(rw),
         );

@@ -6,7 +6,7 @@ use crate::interfaces::reshape::{invert_permutation, permute};
 use crate::linalg::{Pack, Packing};
 use crate::tensor::shape_of;
 use crate::tiling::index::{self, d};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 
 /// The numbers below `count`, in their order.
 pub(super) fn identity(count: usize) -> Vec<i64> {
@@ -40,7 +40,7 @@ pub(super) fn pack_into_empty(
     packing: &Packing,
     padding: impl FnOnce(&mut Rewriter) -> Option<Value>,
 ) -> Pack {
-    let mut counts = assemble::typed_sizes(rw, source);
+    let mut counts = indexing::typed_sizes(rw, source);
     for (&dim, &tile) in packing.tiled_dims.iter().zip(&packing.tile_sizes) {
         let count = &mut counts[dim as usize];
         *count = index::apply(rw, d(0).ceil_div(d(1)), &[*count, tile], &[]);

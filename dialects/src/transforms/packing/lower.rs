@@ -14,7 +14,7 @@ use crate::interfaces::slice::Slice;
 use crate::linalg::{Pack, Transpose, Unpack};
 use crate::tensor::{self, CollapseShape, ExpandShape, ExtractSlice, shape_of};
 use crate::tiling::index::{self, d, s};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 
 /// The ops that do the work of a pack. One that only pads needs no more than the first.
 #[derive(Clone, Copy, Debug)]
@@ -70,7 +70,7 @@ pub fn lower_pack(rw: &mut Rewriter, pack: Pack, slices_one_tile: bool) -> Lower
     let padded = tensor::cast_to(rw, pad.padded(rw), source.ty(rw).with_shape(&padded_shape));
 
     if slices_one_tile && layout::is_one_plain_tile(rw, &packing, dest) {
-        let whole = Slice::from_origin(assemble::typed_sizes(rw, dest));
+        let whole = Slice::from_origin(indexing::typed_sizes(rw, dest));
         let insert = tensor::InsertSlice::build(rw, padded, dest, &whole);
         rw.replace_op_with(*pack, *insert);
         return LoweredPack { pad, expand: None, transpose: None };
@@ -109,7 +109,7 @@ fn expanded_sizes(
 ) -> Vec<OpFoldResult> {
     let shape = permute(shape_of(rw, dest), &view.order);
     let mut sizes = assemble::constants(&shape);
-    let wholes = assemble::typed_sizes(rw, padded);
+    let wholes = indexing::typed_sizes(rw, padded);
     for (group, whole) in view.groups.iter().zip(wholes) {
         match group[..] {
             [only] => sizes[only] = whole,
@@ -137,17 +137,17 @@ pub fn lower_unpack(rw: &mut Rewriter, unpack: Unpack, slices_one_tile: bool) ->
     let rank = shape_of(rw, dest).len();
     if slices_one_tile && layout::is_one_plain_tile(rw, &packing, source) {
         let mut sizes = vec![OpFoldResult::index(1); rank];
-        sizes.extend(assemble::typed_sizes(rw, dest));
+        sizes.extend(indexing::typed_sizes(rw, dest));
         let slice = ExtractSlice::build_as(rw, source, &Slice::from_origin(sizes), dest.ty(rw));
         rw.replace_op_with(*unpack, *slice);
         return LoweredUnpack { empty: None, transpose: None, collapse: None, slice };
     }
     let view = StripMined::of(&packing, rank);
-    let sizes = permute(&assemble::typed_sizes(rw, source), &view.order);
+    let sizes = permute(&indexing::typed_sizes(rw, source), &view.order);
     let empty = tensor::Empty::build(rw, &sizes, source.ty(rw).element_type());
     let transpose = Transpose::build(rw, source, empty.tensor(rw), &view.order);
     let collapse = CollapseShape::build(rw, transpose.result(rw, 0), &view.groups);
-    let wanted = Slice::from_origin(assemble::typed_sizes(rw, dest));
+    let wanted = Slice::from_origin(indexing::typed_sizes(rw, dest));
     let slice = ExtractSlice::build(rw, collapse.collapsed(rw), &wanted);
     let copy = assemble::copy(rw, slice.part(rw), dest);
     rw.replace_op_with(*unpack, copy);

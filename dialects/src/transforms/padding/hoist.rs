@@ -25,7 +25,7 @@ use crate::interfaces::{Quantity, SubsetExtraction};
 use crate::linalg::{self, Structured};
 use crate::tensor::{self, Pad, shape_of};
 use crate::tiling::index::{self, d, s};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 use crate::{loops, scf};
 
 /// What was built above the loops.
@@ -395,7 +395,7 @@ fn carry_padded(rw: &mut Rewriter, nest: &Nest, number: usize) -> Result<Hoisted
     rw.replace_op(*nest.pad, &[carried]);
 
     rw.set_insertion_point(InsertPoint::After(*around));
-    let sizes = assemble::typed_sizes(rw, init);
+    let sizes = indexing::typed_sizes(rw, init);
     let unpad = tensor::ExtractSlice::build_as(rw, result, &Slice::from_origin(sizes), init.ty(rw));
     let part = unpad.part(rw);
     rw.replace_uses_if(result, part, |ir, slot| slot.owner(ir) != *unpad);

@@ -9,7 +9,7 @@ use transform_ir::prelude::*;
 use crate::arith;
 use crate::interfaces::slice::Slice;
 use crate::tensor::{self, Pad, shape_of};
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 
 /// Spells each `tensor.pad` as a fill, or a `tensor.generate`, and an insertion.
 #[pattern_set]
@@ -56,7 +56,7 @@ fn pad_to_insertion(pad: Pad, rw: &mut Rewriter) -> Matched {
             generate.tensor(rw)
         }
     };
-    let place = Slice::contiguous(low, assemble::typed_sizes(rw, source));
+    let place = Slice::contiguous(low, indexing::typed_sizes(rw, source));
     let insert = tensor::InsertSlice::build(rw, source, padding, &place);
     rw.replace_op_with(*pad, *insert);
     Ok(())

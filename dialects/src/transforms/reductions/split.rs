@@ -15,7 +15,7 @@ use crate::interfaces::slice::split_mixed_list;
 use crate::linalg::{Generic, IteratorType, Structured};
 use crate::tensor::{self, shape_of};
 use crate::tiling::index::d;
-use crate::transforms::assemble;
+use crate::transforms::{assemble, indexing};
 
 /// Which iterations share a partial result, and how the inputs are reached.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -242,7 +242,7 @@ impl Cut {
 }
 
 fn allocate_partials(rw: &mut Rewriter, init: Value, count: i64, splitting: &Splitting) -> Op {
-    let mut sizes = assemble::typed_sizes(rw, init);
+    let mut sizes = indexing::typed_sizes(rw, init);
     sizes.insert(splitting.position, OpFoldResult::index(count));
     let element = init.ty(rw).element_type();
     if !splitting.allocates {
