@@ -156,6 +156,14 @@ impl Structured {
         ordered
     }
 
+    /// Whether buffers that visibly overlap put some `parallel` loop in order.
+    pub(crate) fn orders_by_overlap(&self, ir: &Ir) -> bool {
+        let mut ordered = OrderedLoops::default();
+        self.add_overlapping_operands(ir, &mut ordered);
+        self.add_effects_of_body(ir, &mut ordered);
+        ordered.loops().any(|dim| !self.is_reduction(dim))
+    }
+
     fn is_reduction(&self, dim: usize) -> bool {
         self.iterator_types()[dim] == IteratorType::Reduction
     }

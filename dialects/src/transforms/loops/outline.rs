@@ -5,10 +5,12 @@
 //! ```
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
-use crate::analysis::alias;
+use crate::analysis::alias::{self, Origin, Origins};
 use crate::interfaces::flow;
+use crate::linalg::Structured;
 use crate::{arith, func, memref, scf};
 
 /// A new function, and the call that stands where its contents were.
@@ -46,6 +48,7 @@ impl Outliner {
             !(returns_buffer && uses_stack()),
             "a buffer on the stack might outlive the function"
         );
+        check_overlap_stays_visible(op, ir)?;
         let is_listed = |function: &Op| {
             function.parent_op(ir).is_some_and(|table| table.has_trait(ir, Trait::SymbolTable))
         };
@@ -68,10 +71,7 @@ impl Outliner {
     pub fn outline(&mut self, rw: &mut Rewriter, op: Op) -> Result<Outlined, Refusal> {
         let caller = Self::check(op, rw)?;
         let name = self.unused_name(caller.parent_op(rw).expect("checked above"), rw);
-        let used = op.walk_post(rw).flat_map(|nested| nested.operands(rw)).copied();
-        let captured: IndexSet<Value> =
-            used.filter(|&value| !op.region(rw, 0).defines(rw, value)).collect();
-        let captured = Vec::from_iter(captured);
+        let captured = captured_values(op, rw);
         let (inputs, outputs) = (flow::types_of(&captured, rw), op.result_types(rw));
 
         rw.position_before(op);
@@ -114,6 +114,37 @@ impl Outliner {
         func::Return::create(rw, &returned);
         Ok(Outlined { function, call })
     }
+}
+
+/// The values from outside that `op` and the ops in its one region use.
+fn captured_values(op: Op, ir: &Ir) -> Vec<Value> {
+    let used = op.walk_post(ir).flat_map(|nested| nested.operands(ir)).copied();
+    let captured: IndexSet<Value> =
+        used.filter(|&value| !op.region(ir, 0).defines(ir, value)).collect();
+    Vec::from_iter(captured)
+}
+
+/// The `parallel` loops of a structured op are believed unless its buffers visibly overlap. Arguments do
+/// not show where they come from, so in the new function such an op would make a false promise.
+fn check_overlap_stays_visible(op: Op, ir: &Ir) -> Result<(), Refusal> {
+    let mut seen = FxHashSet::default();
+    let would_hide_overlap = |&buffer: &Value| {
+        let origins: FxHashSet<Origin> = Origins::of(ir, buffer).iter().collect();
+        let is_reached_otherwise = |it| matches!(it, Origin::Global(_)) || !seen.insert(it);
+        origins.into_iter().any(is_reached_otherwise) || alias::visibly_repeats_elements(ir, buffer)
+    };
+    if !captured_values(op, ir).iter().filter(|it| it.ty(ir).is_memref()).any(would_hide_overlap) {
+        return Ok(());
+    }
+    for nested in op.walk(ir).filter_map(|nested| Structured::of(ir, nested)) {
+        if nested.orders_by_overlap(ir) {
+            let name = nested.op().name(ir);
+            return Err(refusal!(
+                "the buffers of '{name}' overlap, and as arguments they would not show it"
+            ));
+        }
+    }
+    Ok(())
 }
 
 /// Whether no two of the buffers among `arguments` overlap, and none repeats an element. Only then may

@@ -104,18 +104,26 @@ fn covering_tiles(rw: &mut Rewriter, packing: &Packing, tile: &Tile, dim: usize)
     let tile_of =
         |rw: &mut Rewriter, index| index::apply(rw, d(0).floor_div(s(0)), &[index], &[inner]);
     let first = tile_of(rw, offset);
+    // An empty range may lie beyond the last packed tile, so it has to take none.
+    let may_be_empty = !bounds::is_positive(rw, size);
     if let (Some(most), Some(unit)) = (bounds::upper_bound(rw, size), inner.constant_int(rw))
         && most % unit == 0
         && bounds::is_multiple_of(rw, offset, unit)
     {
-        let count =
-            if most == unit { one } else { index::apply(rw, d(0).ceil_div(unit), &[size], &[]) };
+        let count = if most == unit && !may_be_empty {
+            one
+        } else {
+            index::apply(rw, d(0).ceil_div(unit), &[size], &[])
+        };
         return Covering { first, count, surplus: None };
     }
     let start = index::apply(rw, d(0).modulo(s(0)), &[offset], &[inner]);
     let last = index::apply(rw, d(0) + d(1) - 1, &[offset, size], &[]);
     let last = tile_of(rw, last);
-    let count = index::apply(rw, d(0) - d(1) + 1, &[last, first], &[]);
+    let mut count = index::apply(rw, d(0) - d(1) + 1, &[last, first], &[]);
+    if may_be_empty {
+        count = index::min(rw, count, size);
+    }
     let [tiles, tile_size] = [count, inner].map(|factor| arith::index_value(rw, factor));
     let product = arith::MulI::create(rw, tiles, tile_size);
     let joint_size = rw.fold_new(*product)[0];

@@ -100,19 +100,24 @@ fn accessed_range(
         ));
     };
     let offset = index::apply(rw, expr - at_origin, &tile.offsets, &[]);
-    if !is_increasing(rw, expr, tile) || expr.as_constant().is_some() {
-        let extent = linalg::dim(rw, operand, dim);
-        return Ok((offset, index::sub(rw, extent, offset)));
-    }
-    let last: Vec<AffineExpr> = (0..tile.sizes.len()).map(|dim| d(dim) - 1).collect();
-    let mut size = index::apply(rw, expr.replace(&last, &[]) + 1, &tile.sizes, &[]);
-    // That is right for a tile with at least one iteration. An empty one may lie at the very end.
-    let may_be_empty = |dim: usize| {
+    // An empty tile may lie at the very end, or beyond it.
+    let may_be_empty = (0..tile.sizes.len()).any(|dim| {
         expr.uses_dim(dim)
             && tile.offsets[dim].constant_int(rw) != Some(0)
             && !bounds::is_positive(rw, tile.sizes[dim])
-    };
-    if (0..tile.sizes.len()).any(may_be_empty) {
+    });
+    if !is_increasing(rw, expr, tile) || expr.as_constant().is_some() {
+        let extent = linalg::dim(rw, operand, dim);
+        let remaining = index::sub(rw, extent, offset);
+        return Ok((
+            offset,
+            if may_be_empty { index::at_least(rw, remaining, 0) } else { remaining },
+        ));
+    }
+    let last: Vec<AffineExpr> = (0..tile.sizes.len()).map(|dim| d(dim) - 1).collect();
+    let mut size = index::apply(rw, expr.replace(&last, &[]) + 1, &tile.sizes, &[]);
+    // That is right only for a tile with at least one iteration.
+    if may_be_empty {
         let extent = linalg::dim(rw, operand, dim);
         let remaining = index::sub(rw, extent, offset);
         size = index::min(rw, size, remaining);

@@ -234,3 +234,25 @@ module attributes {transform.with_named_sequence} {
     transform.yield
   }
 }
+
+// -----
+
+func.func @f(%whole: memref<9xf32>) {
+  %low = memref.subview %whole[0] [8] [1] : memref<9xf32> to memref<8xf32, strided<[1]>>
+  %high = memref.subview %whole[1] [8] [1] : memref<9xf32> to memref<8xf32, strided<[1], offset: 1>>
+  // expected-note @below {{target op}}
+  scf.execute_region {
+    linalg.copy ins(%low : memref<8xf32, strided<[1]>>) outs(%high : memref<8xf32, strided<[1], offset: 1>>)
+    scf.yield
+  }
+  return
+}
+
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op) {
+    %op = transform.structured.match ops{["scf.execute_region"]} in %root : (!transform.any_op) -> !transform.any_op
+    // expected-error @below {{the buffers of 'linalg.copy' overlap, and as arguments they would not show it}}
+    %function, %call = transform.loop.outline %op {func_name = "part"} : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.yield
+  }
+}
