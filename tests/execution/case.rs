@@ -50,6 +50,8 @@ pub struct Case {
     /// Why the tool does not read the kernel, if it does not.
     pub unreadable: Option<String>,
     pub attempts: Vec<Attempt>,
+    /// The names of the steps that were drawn and found no target.
+    pub aimless: Vec<&'static str>,
     /// Present only if it differs from what the steps gave one by one.
     pub at_once: Option<AtOnce>,
 }
@@ -57,7 +59,14 @@ pub struct Case {
 impl Case {
     pub fn generate(family: &Family, seed: u64, tool: &Tool) -> Self {
         let kernel = (family.write)(Writer::new(seed));
-        let mut case = Self { seed, kernel, unreadable: None, attempts: Vec::new(), at_once: None };
+        let mut case = Self {
+            seed,
+            kernel,
+            unreadable: None,
+            attempts: Vec::new(),
+            aimless: Vec::new(),
+            at_once: None,
+        };
         // Once it is in the printer's layout, a change of the text is a change of the IR.
         match tool.apply(&case.kernel.payload, &[], Failures::Propagate, &[]) {
             Ok(printed) => {
@@ -85,7 +94,10 @@ impl Case {
                 let is_moment = may_fuse && last.is_some_and(|it| it.step.invites_fusion);
                 let step =
                     if is_moment && random.percent(60) { FUSE_INTO } else { random.pick(&steps) };
-                let Some(attempt) = self.attempt(step, random, tool) else { continue };
+                let Some(attempt) = self.attempt(step, random, tool) else {
+                    self.aimless.push(step.name);
+                    continue;
+                };
                 let is_tensor_loop =
                     |line: &&str| line.contains(".for") && line.contains("tensor<");
                 if attempt.payload.lines().filter(is_tensor_loop).count() > MAX_TENSOR_LOOPS {

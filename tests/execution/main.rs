@@ -28,9 +28,6 @@ use transform_ops_std as _;
 /// How many kernels are judged together, and so share one run of a compiler.
 const BATCH: usize = 20;
 
-/// With at least this many kernels, every kind of step must have changed one.
-const FULL_COVERAGE: u64 = 500;
-
 /// How many faults of a family are shown in full.
 const FULL_REPORTS: usize = 3;
 
@@ -75,9 +72,7 @@ fn test(family: &Family, judge: Judge) -> Result<(), Failed> {
         let headline = report.lines().next().unwrap_or_default();
         problems.push(if index < FULL_REPORTS { report } else { headline }.to_owned());
     }
-    if count >= FULL_COVERAGE {
-        problems.extend(tally.idle_steps().map(|step| format!("{step} never changed a kernel")));
-    }
+    problems.extend(tally.idle_steps().map(|step| format!("{step} never changed a kernel")));
     let is_default_sample = (first, count) == (1, judge::QUICK_SAMPLE);
     let least = family.least_transformed;
     if is_default_sample && tally.transformed() * 100 < least * count {

@@ -6,6 +6,12 @@ use std::fmt;
 use crate::case::{Attempt, Case, Effect};
 use crate::judge::Fault;
 
+/// A step that had a target this often must have changed a kernel.
+const ENOUGH_TRIES: u64 = 50;
+
+/// So must one that was drawn this often.
+const ENOUGH_DRAWS: u64 = 2000;
+
 /// Named rows of counts.
 struct Table {
     title: &'static str,
@@ -22,8 +28,12 @@ impl Table {
         *self.rows.entry(row).or_default().entry(column).or_default() += u64::from(holds);
     }
 
+    fn get(&self, row: &str, column: &str) -> u64 {
+        self.rows[row].get(column).copied().unwrap_or(0)
+    }
+
     fn total(&self, column: &str) -> u64 {
-        self.rows.values().map(|row| row[column]).sum()
+        self.rows.keys().map(|row| self.get(row, column)).sum()
     }
 }
 
@@ -34,8 +44,8 @@ impl fmt::Display for Table {
             writeln!(out, "  {name:<50}{}", String::from_iter(cells))
         };
         line(self.title, &|column| column.to_owned())?;
-        for (name, row) in &self.rows {
-            line(name, &|column| row[column].to_string())?;
+        for name in self.rows.keys() {
+            line(name, &|column| self.get(name, column).to_string())?;
         }
         line("all", &|column| self.total(column).to_string())
     }
@@ -52,7 +62,7 @@ impl Default for Tally {
     fn default() -> Self {
         Self {
             kinds: Table::new("kind", &["kernels", "changed", "transformed", "refused", "wrong"]),
-            steps: Table::new("step", &["changed", "refused", "no effect", "wrong"]),
+            steps: Table::new("step", &["changed", "refused", "no effect", "no target", "wrong"]),
             refusals: BTreeMap::new(),
         }
     }
@@ -76,6 +86,9 @@ impl Tally {
         self.kinds.count(kind, "refused", case.attempts.iter().any(refused));
         self.kinds.count(kind, "wrong", fault.is_some());
 
+        for step in &case.aimless {
+            self.steps.count(step, "no target", true);
+        }
         for (index, attempt) in case.attempts.iter().enumerate() {
             let step = attempt.step.name;
             self.steps.count(step, "changed", changed(attempt));
@@ -93,9 +106,14 @@ impl Tally {
         self.kinds.total("transformed")
     }
 
-    /// The kinds of step that were tried, and never changed anything.
+    /// The kinds of step that never changed anything, though they had enough chances to.
     pub fn idle_steps(&self) -> impl Iterator<Item = &str> {
-        self.steps.rows.iter().filter(|(_, row)| row["changed"] == 0).map(|(&name, _)| name)
+        let is_idle = |name: &&str| {
+            let count = |column| self.steps.get(name, column);
+            let tries = count("refused") + count("no effect");
+            count("changed") == 0 && (tries >= ENOUGH_TRIES || count("no target") >= ENOUGH_DRAWS)
+        };
+        self.steps.rows.keys().copied().filter(is_idle)
     }
 
     pub fn refusals(&self) -> String {

@@ -169,7 +169,7 @@ fn update_whole(w: &mut Writer, buffer: &Array, salt: i64) {
 fn reread(w: &mut Writer, source: &Array, target: &Array) {
     w.repeat(&Header::affine("0", "2", 1), |w, row| {
         let before = w.load(source, "%one, %one");
-        let new = w.mix(&before, "%prime");
+        let new = w.mix("%prime", &before);
         w.store(&new, target, &format!("{row}, %one"));
         let after = w.load(source, "%one, %one");
         let both = w.mix(&before, &after);

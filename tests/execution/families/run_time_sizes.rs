@@ -35,7 +35,7 @@ fn write(mut w: Writer) -> Kernel {
     let (kind, sizes): (_, &[i64]) = w.random.pick(&[
         ("zero", &[0][..]),
         ("negative", &[-1, -3, -100, i64::MIN]),
-        ("beyond the end", &[10, 100]),
+        ("beyond the end", &[10, 13]),
         ("huge", &[1 << 62, i64::MAX - 2, i64::MAX]),
     ]);
     let size = w.random.pick(sizes);
@@ -48,5 +48,5 @@ fn write(mut w: Writer) -> Kernel {
     if kind != "huge" {
         steps.push(THREADS);
     }
-    w.finish(kind, Schedule::of(&steps, 1..=2).then(AFTERWARDS, 0..=3))
+    w.finish(kind, Schedule::of(&steps, 1..=1).then(SIZED, 0..=1).then(AFTERWARDS, 0..=3))
 }
