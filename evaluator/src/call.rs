@@ -66,6 +66,13 @@ impl Program {
         let arguments = m.bind(function, Vec::new())?;
         let results = m.enter(number, arguments, options.check_leaks)?;
         for (result, &ty) in results.iter().zip(function.results) {
+            let contents = m.export(result).map_err(|fault| function.blame_return(fault))?;
+            let mut scalars = contents.lanes().iter().flat_map(Datum::lanes);
+            if let Some(undefined) = scalars.find(|scalar| !scalar.is_defined()) {
+                let fault =
+                    undefined.misused("a result").of_subject(format_args!("@{}", function.name));
+                return Err(fault.near(function.returns_at).into());
+            }
             runner::print_result(m, result, ty).map_err(|fault| function.blame_return(fault))?;
         }
         Ok(())
@@ -87,9 +94,9 @@ fn keep_memref(argument: &Datum) -> Datum {
 }
 
 impl Function {
-    /// Makes a fault in reading the results one of this function.
+    /// Places a fault of making the arguments or reading the results, which is no op's.
     pub(crate) fn blame_return(&self, fault: Fault) -> Fault {
-        fault.of_subject(format_args!("the caller of @{}", self.name)).near(self.location)
+        fault.of_subject(format_args!("the caller of @{}", self.name)).near(self.returns_at)
     }
 }
 

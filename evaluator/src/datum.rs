@@ -205,14 +205,28 @@ impl Datum {
         }
     }
 
-    /// Like `*self = value`, but with no call of the destructor where a number is replaced.
+    /// Like `*self = value`. A number that replaces a number moves field by field: it was written
+    /// so just before, and reading it back whole would stall the processor.
     #[inline(always)]
     pub(crate) fn assign(&mut self, value: Datum) {
-        if matches!(self, Self::Number { .. }) {
-            std::mem::forget(std::mem::replace(self, value));
+        if self.copy_number(&value) {
+            std::mem::forget(value);
         } else {
             *self = value;
         }
+    }
+
+    /// Makes this a copy of `other` if both are numbers, and says whether they are.
+    #[inline(always)]
+    pub(crate) fn copy_number(&mut self, other: &Datum) -> bool {
+        let (Self::Number { bits, slack }, &Self::Number { bits: new_bits, slack: new_slack }) =
+            (self, other)
+        else {
+            return false;
+        };
+        *bits = new_bits;
+        *slack = new_slack;
+        true
     }
 
     fn clone_any(&self) -> Self {

@@ -37,11 +37,17 @@ pub(crate) struct Function {
     /// Its symbol, after those of the modules around it: `outer::f`.
     pub name: String,
     pub location: Location,
+    /// Where its `func.return` stands, if it has just one.
+    pub returns_at: Location,
     pub inputs: &'static [Type],
     pub results: &'static [Type],
     pub promises: Vec<Promises>,
     /// The sizes and integer constants that it mentions.
     pub landmarks: Vec<i64>,
+    /// The numbers of the functions that it refers to.
+    pub callees: Vec<usize>,
+    /// The fault of its first op that cannot be evaluated.
+    pub unsupported: Option<Fault>,
     pub definition: Definition,
 }
 
@@ -124,7 +130,9 @@ impl Compiler<'_> {
         let found = self.resolve_symbol(self.op(), Attr::symbol(&symbol));
         let function = found.filter(|found| found.is::<func::Func>(self));
         let missing = || Fault::unsupported(format_args!("@{symbol} is not a 'func.func'"));
-        Ok(self.linker.function(function.ok_or_else(missing)?))
+        let number = self.linker.function(function.ok_or_else(missing)?);
+        self.callees.push(number);
+        Ok(number)
     }
 
     /// The number of the global that `symbol` names from the op.
@@ -208,29 +216,41 @@ impl Program {
 impl Function {
     fn new(ir: &Ir, linker: &mut Linker, op: func::Func, name: Option<String>) -> Self {
         let (inputs, results) = op.signature(ir);
-        let mut promises =
-            vec![
-                Promises { is_unaliased: op.has_distinct_arguments(ir), is_read_only: false };
-                inputs.len()
-            ];
+        let assumed = Promises { is_unaliased: op.has_distinct_arguments(ir), is_read_only: false };
+        let mut promises = vec![assumed; inputs.len()];
         for (promises, attributes) in promises.iter_mut().zip(op.arg_attrs(ir).unwrap_or_default())
         {
             promises.is_unaliased |= attributes.get("llvm.noalias").is_some();
             promises.is_read_only =
                 attributes.get("bufferization.writable") == Some(Attr::bool(false));
         }
-        let mut definition = Definition::External(op.sym_name(ir));
-        if !op.is_declaration(ir) {
-            let mut compiler = Compiler::new(ir, linker, *op);
-            let body = compiler.body(op.body(ir));
-            for (index, argument) in op.body(ir).arguments(ir).iter().enumerate() {
-                promises[index].is_unaliased |= compiler.unaliased.contains(argument);
-            }
-            definition = Definition::Body { body, slot_count: compiler.slot_count() };
+        let mut compiler = Compiler::new(ir, linker, *op);
+        let definition = if op.is_declaration(ir) {
+            Definition::External(op.sym_name(ir))
+        } else {
+            Definition::Body { body: compiler.body(op.body(ir)), slot_count: compiler.slot_count() }
+        };
+        let Compiler { unaliased, callees, unsupported, .. } = compiler;
+        for (promises, argument) in promises.iter_mut().zip(op.body(ir).arguments(ir)) {
+            promises.is_unaliased |= unaliased.contains(argument);
         }
         let name = name.unwrap_or_else(|| op.sym_name(ir).to_string());
         let (location, landmarks) = (op.location(ir), landmarks(ir, *op));
-        Self { name, location, inputs, results, promises, landmarks, definition }
+        let mut returns = op.body(ir).ops(ir).filter(|op| op.is::<func::Return>(ir));
+        let only_return = returns.next().filter(|_| returns.next().is_none());
+        let returns_at = only_return.map_or(location, |op| op.location(ir));
+        Self {
+            name,
+            location,
+            returns_at,
+            inputs,
+            results,
+            promises,
+            landmarks,
+            callees,
+            unsupported,
+            definition,
+        }
     }
 
     /// A fault of the call of this function from outside.

@@ -7,7 +7,7 @@ use transform_ir::{FloatKind, Signedness, Type};
 use crate::{Datum, Float, Int, Sign};
 
 /// The most elements of one value that a message shows.
-const MAX_SHOWN: usize = 64;
+const MAX_SHOWN: usize = 32;
 
 /// A number as `vector.print` writes it.
 pub(crate) fn printed(number: &Datum, ty: Type) -> String {

@@ -32,11 +32,11 @@ impl Default for EvaluationOptions {
     fn default() -> Self {
         Self {
             vscale: None,
-            max_steps: 1_000_000_000,
+            max_steps: 500_000_000,
             max_memory: 1 << 30,
             check_leaks: false,
             seed: 0,
-            trials: 48,
+            trials: 64,
             is_cancelled: None,
         }
     }
@@ -49,6 +49,8 @@ pub enum Verdict {
     Same {
         /// How many inputs counted.
         inputs: u32,
+        /// A warning, if the later version is right only for sizes that fit its vectors.
+        limit: Option<Diagnostic>,
     },
     /// The versions disagree. The error gives the input and the first difference.
     Differs(Diagnostic),
@@ -85,6 +87,15 @@ impl Comparison {
         })
     }
 
+    /// Those warnings, and one for each function that is the same only for some sizes.
+    pub fn warnings(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.functions.iter().filter_map(|(_, verdict)| match verdict {
+            Verdict::Same { limit, .. } => limit.as_ref(),
+            Verdict::Skipped(reason) => Some(reason),
+            Verdict::Differs(_) => None,
+        })
+    }
+
     /// Whether there are functions, and each of them ran and is the same.
     pub fn is_same(&self) -> bool {
         !self.functions.is_empty() && self.skipped().chain(self.differences()).next().is_none()
@@ -92,7 +103,7 @@ impl Comparison {
 
     /// The warnings, the errors and the count, as the command line shows them.
     pub fn render(&self, sources: &SourceMap) -> String {
-        let diagnostics = self.skipped().chain(self.differences());
+        let diagnostics = self.warnings().chain(self.differences());
         let text: String = diagnostics.map(|diagnostic| diagnostic.render(sources)).collect();
         format!("{text}{self}\n")
     }

@@ -88,10 +88,14 @@ impl Input {
         let common = rng.i64(1..=9);
         let mut arguments: Vec<Argument> = Vec::new();
         for (position, parameter) in pair.parameters.iter().enumerate() {
-            // After one round of each style, the arguments go their own ways.
-            let is_mixed = trial as usize >= STYLES.len() && trial % 2 == 1;
-            let style =
-                STYLES[if is_mixed { rng.usize(..) } else { trial as usize } % STYLES.len()];
+            // After one round of each style, the arguments go their own ways in every other trial.
+            let style = match trial % 4 {
+                1 if trial as usize >= STYLES.len() => STYLES[rng.usize(..STYLES.len())],
+                3 if trial as usize >= STYLES.len() => {
+                    [Style::Positive, Style::Negative][rng.usize(..2)]
+                }
+                _ => STYLES[trial as usize % STYLES.len()],
+            };
             let count = match &parameter.kind {
                 Kind::Value => 0,
                 Kind::Count { .. } => 1,

@@ -15,6 +15,8 @@ use crate::{Fallible, Fault, FaultKind, Machine};
 
 /// The repairs of one proposed input.
 const MAX_REPAIRS: u32 = 40;
+/// Further inputs are tried until all runs together have taken this part of the limit of one.
+const EFFORT_DIVISOR: u64 = 16;
 /// The inputs that shrinking tries.
 const MAX_SHRINKS: u32 = 600;
 /// The steps that a run may always take, however cheap the function has been.
@@ -22,12 +24,16 @@ const MIN_STEPS: u64 = 1 << 20;
 /// A version that takes this many times the steps of the other is taken never to end.
 const ENDLESS_FACTOR: u64 = 10_000;
 
+const LATER: &str = "in the later program, ";
+
 /// What one input shows.
 enum Finding {
     Same,
     Differs(Difference),
     /// The outcomes are not alike, but this input does not count, for this reason.
     Excused(&'static str),
+    /// The outcomes are not alike, on a size that a mask of the later version has no room for.
+    Outgrown(Fault),
     /// The later version could not be run to its end.
     Unknown(Fault),
 }
@@ -44,6 +50,8 @@ struct Search<'a> {
     /// The faults of the earlier version, one for each loop in which any happened.
     faults_in_loops: Vec<(usize, Fault)>,
     last_fault: Option<Fault>,
+    /// The first size that was left out because it does not fit a mask.
+    outgrown_mask: Option<Fault>,
 }
 
 /// Compares the versions. Fails only if that is cancelled.
@@ -56,6 +64,7 @@ pub(super) fn verdict(pair: &Pair) -> Fallible<Verdict> {
         visited: vec![false; pair.before.program.block_count],
         faults_in_loops: Vec::new(),
         last_fault: None,
+        outgrown_mask: None,
     };
     match search.run() {
         Err(fault) if fault.kind() != FaultKind::Cancelled => Ok(search.skipped("", &fault)),
@@ -66,20 +75,26 @@ pub(super) fn verdict(pair: &Pair) -> Fallible<Verdict> {
 impl Search<'_> {
     fn run(&mut self) -> Fallible<Verdict> {
         let Pair { options, spent, .. } = self.pair;
+        if let Some(fault) = self.pair.before.unsupported() {
+            return Ok(self.skipped("", fault));
+        }
+        if let Some(fault) = self.pair.after.unsupported() {
+            return Ok(self.skipped(LATER, fault));
+        }
         let mut tried = FxHashSet::default();
         let (mut inputs, mut has_substance) = (0, false);
         let mut doubt = None;
         for trial in 0..options.trials {
             // Looking for a first input that counts is worth more effort than looking for another.
-            if spent.get() > options.max_steps / if has_substance { 32 } else { 4 } {
+            if spent.get() > options.max_steps / if has_substance { EFFORT_DIVISOR } else { 3 } {
                 break;
             }
             let mut input = Input::propose(self.pair, trial, &mut self.rng);
             if !tried.insert(input.clone()) {
                 continue;
             }
-            let Some(expected) = self.make_defined(&mut input)? else { continue };
-            match self.judge(&input, &expected)? {
+            let Some((expected, finding)) = self.try_near(&mut input)? else { continue };
+            match finding {
                 Finding::Same => {
                     inputs += 1;
                     has_substance |= input.is_substantial(self.pair);
@@ -95,29 +110,34 @@ impl Search<'_> {
                 Finding::Excused(reason) => {
                     doubt = Some(super::skipped(self.pair.before.function(), None, reason))
                 }
-                Finding::Unknown(fault) => {
-                    doubt = Some(self.skipped("in the later program, ", &fault))
+                Finding::Outgrown(fault) | Finding::Unknown(fault) => {
+                    doubt = Some(self.skipped(LATER, &fault))
                 }
             }
         }
         // Inputs on which a loop is fine only because it is empty say nothing about that loop.
         let unexplored = self.faults_in_loops.iter().find(|(body, _)| !self.visited[*body]);
         if has_substance && unexplored.is_none() {
-            return Ok(Verdict::Same { inputs });
+            let name = &self.pair.before.function().name;
+            let limit = self.outgrown_mask.as_ref().map(|fault| {
+                let message = format_args!("@{name} keeps its results only for sizes that fit its vectors, and not when {fault}");
+                Diagnostic::warning(fault.location(), message)
+            });
+            return Ok(Verdict::Same { inputs, limit });
         }
         let fault = unexplored.map(|(_, fault)| fault).or(self.last_fault.as_ref());
-        let undefined =
-            fault.map(|fault| self.skipped("no input was found on which it is defined; ", fault));
+        let undefined = fault.map(|fault| {
+            let is_undefined = fault.kind() == FaultKind::Undefined;
+            self.skipped(
+                if is_undefined { "no input was found on which it is defined; " } else { "" },
+                fault,
+            )
+        });
         let untried = || super::skipped(self.pair.before.function(), None, "no input was tried");
         Ok(doubt.or(undefined).unwrap_or_else(untried))
     }
 
     fn skipped(&self, context: &str, fault: &Fault) -> Verdict {
-        let context = if fault.kind() == FaultKind::Undefined || context.starts_with("in") {
-            context
-        } else {
-            ""
-        };
         super::skipped(
             self.pair.before.function(),
             Some(fault.location()),
@@ -127,15 +147,31 @@ impl Search<'_> {
 
     fn run_before(&self, input: &Input, runs_backwards: bool) -> Fallible<Outcome> {
         // The later version needs room to be slower: it may be the same work in scalar loops.
-        let most = self.pair.options.max_steps / 6;
+        let most = self.pair.options.max_steps / 5 * 2;
         let limit =
             self.cheapest.map_or(most, |steps| steps.saturating_mul(4).max(MIN_STEPS).min(most));
         self.pair.run(Side::Before, input, runs_backwards, limit)
     }
 
+    /// Runs both versions on `input`, or on the nearest to it that suits them.
+    fn try_near(&mut self, input: &mut Input) -> Fallible<Option<(Outcome, Finding)>> {
+        let mut repairs = 0..MAX_REPAIRS;
+        loop {
+            let Some(expected) = self.make_defined(input)? else { return Ok(None) };
+            match self.judge(input, &expected)? {
+                Finding::Outgrown(fault) if repairs.next().is_some() => {
+                    input.repair(self.pair, &fault, &mut self.rng);
+                    self.outgrown_mask.get_or_insert(fault);
+                }
+                finding => return Ok(Some((expected, finding))),
+            }
+        }
+    }
+
     /// Changes `input` until the earlier version is defined on it, and gives that outcome.
     fn make_defined(&mut self, input: &mut Input) -> Fallible<Option<Outcome>> {
-        let give_up = self.pair.spent.get().saturating_add(self.pair.options.max_steps / 32);
+        let give_up =
+            self.pair.spent.get().saturating_add(self.pair.options.max_steps / EFFORT_DIVISOR);
         for attempt in 0..=MAX_REPAIRS {
             if let Some(valid) = self.valid.as_ref().filter(|_| attempt + 4 == MAX_REPAIRS) {
                 input.adopt_numbers(valid);
@@ -154,8 +190,11 @@ impl Search<'_> {
                 FaultKind::Undefined if input.arguments.is_empty() => return self.fail_with(fault),
                 FaultKind::Undefined => input.repair(self.pair, &fault, &mut self.rng),
                 FaultKind::StepLimit | FaultKind::MemoryLimit if input.scale_down() => {}
+                // The cheap runs so far never came to the work that this one does.
+                FaultKind::StepLimit
+                    if self.is_unexplored(&fault) && self.cheapest.take().is_some() => {}
                 FaultKind::StepLimit | FaultKind::MemoryLimit if self.valid.is_some() => {
-                    return Ok(None);
+                    return self.fail_with(fault);
                 }
                 _ => return Err(fault),
             }
@@ -165,6 +204,10 @@ impl Search<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn is_unexplored(&self, fault: &Fault) -> bool {
+        fault.loops().iter().any(|&body| !self.visited[body])
     }
 
     /// Remembers a fault of the earlier version, in case no input gets past it.
@@ -178,7 +221,7 @@ impl Search<'_> {
         Ok(None)
     }
 
-    /// Runs the later version on an input that gave `expected` in the earlier.
+    /// Runs the later version on an input that has just given `expected` in the earlier.
     fn judge(&self, input: &Input, expected: &Outcome) -> Fallible<Finding> {
         let max_steps = self.pair.options.max_steps;
         // What comes of a stretched rule does not count, so it is not worth waiting for.
@@ -187,6 +230,7 @@ impl Search<'_> {
         } else {
             max_steps
         };
+        let had_room = self.pair.outgrown_mask.take().is_none();
         let mut has_close_call = expected.has_close_call;
         let difference =
             match self.pair.run(Side::After, input, input.runs_backwards, limit.min(max_steps)) {
@@ -220,7 +264,11 @@ impl Search<'_> {
                     _ => return Err(fault),
                 },
             };
-        Ok(if expected.has_stretched_rules {
+        let outgrown =
+            self.pair.outgrown_mask.take().filter(|_| had_room && !input.places().is_empty());
+        Ok(if let Some(fault) = outgrown {
+            Finding::Outgrown(fault)
+        } else if expected.has_stretched_rules {
             Finding::Excused("on the inputs tried, it does what MLIR leaves undefined")
         } else if has_close_call {
             Finding::Excused("on the inputs tried, its results hinge on how floats are rounded")
@@ -259,7 +307,7 @@ impl Search<'_> {
         if difference.cause.as_ref().is_some_and(|fault| fault.kind() == FaultKind::StepLimit) {
             return Ok(());
         }
-        let give_up = spent.get().saturating_add(options.max_steps / 32);
+        let give_up = spent.get().saturating_add(options.max_steps / EFFORT_DIVISOR);
         let mut tried = FxHashSet::from_iter([input.clone()]);
         'simpler: loop {
             for candidate in simpler_inputs(self.pair, input) {

@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
 use transform_ir::evaluation::EvaluationOptions;
 use transform_ir::{DYNAMIC, Location, Type};
 
@@ -24,6 +25,19 @@ impl<'a> Version<'a> {
     pub fn function(self) -> &'a Function {
         &self.program.functions[self.number]
     }
+
+    /// The fault of an op that cannot be evaluated, in the function or in any that it calls.
+    pub fn unsupported(self) -> Option<&'a Fault> {
+        let (mut seen, mut pending) = (FxHashSet::from_iter([self.number]), vec![self.number]);
+        while let Some(number) = pending.pop() {
+            let function = &self.program.functions[number];
+            if function.unsupported.is_some() {
+                return function.unsupported.as_ref();
+            }
+            pending.extend(function.callees.iter().filter(|&&callee| seen.insert(callee)));
+        }
+        None
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,6 +58,8 @@ pub(super) struct Pair<'a> {
     globals: Vec<[usize; 2]>,
     /// The steps of all runs so far.
     pub spent: Cell<u64>,
+    /// What the last run had to say of a size that does not fit a mask.
+    pub outgrown_mask: Cell<Option<Fault>>,
 }
 
 /// Something that the caller of a function can look at afterwards.
@@ -95,7 +111,16 @@ impl<'a> Pair<'a> {
                 after.program.globals.iter().position(is_same).map(|other| [number, other]),
             );
         }
-        Ok(Self { before, after, parameters, options, landmarks, globals, spent: Cell::new(0) })
+        Ok(Self {
+            before,
+            after,
+            parameters,
+            options,
+            landmarks,
+            globals,
+            spent: Cell::new(0),
+            outgrown_mask: Cell::new(None),
+        })
     }
 
     /// Whether the argument is a memref whose type leaves its offset or a stride open.
@@ -118,6 +143,7 @@ impl<'a> Pair<'a> {
         m.runs_backwards = runs_backwards;
         let sights = self.observe(&mut m, side, version, input);
         self.spent.set(self.spent.get().saturating_add(m.steps()));
+        self.outgrown_mask.set(m.outgrown_mask.take());
         let (steps, has_close_call, has_stretched_rules) =
             (m.steps(), m.has_close_call(), m.has_stretched_rules());
         let Output::Recorded(transcript) = m.output else { unreachable!("it was made so above") };

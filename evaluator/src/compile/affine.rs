@@ -3,6 +3,8 @@
 //! The `affine` dialect assumes that its arithmetic does not overflow. Sums and products give the
 //! same bits in any order, so only a result, or an operand of a division, has to fit.
 
+use std::cell::Cell;
+
 use transform_ir::prelude::*;
 
 use super::{Compiler, Slot};
@@ -23,37 +25,55 @@ pub(crate) fn evaluate_affine(
     num_dims: usize,
     input: &dyn Fn(usize) -> Option<i64>,
 ) -> Fallible<Option<i64>> {
-    Ok(evaluate(expr, num_dims, input)?.and_then(|value| value.try_into().ok()))
+    Arithmetic { num_dims, input, has_overflowed: Cell::new(false) }.narrow(expr)
 }
 
-fn evaluate(
-    expr: AffineExpr,
+struct Arithmetic<'a> {
     num_dims: usize,
-    input: &dyn Fn(usize) -> Option<i64>,
-) -> Fallible<Option<i128>> {
-    use AffineExprKind::*;
-    let both = |lhs, rhs| Ok(evaluate(lhs, num_dims, input)?.zip(evaluate(rhs, num_dims, input)?));
-    let divide = |lhs, rhs, divide: fn(i64, i64) -> i64| {
-        let divisor = match evaluate_affine(rhs, num_dims, input)? {
-            Some(divisor @ 1..) => divisor,
-            Some(0) => return Err(Fault::undefined("divides by zero").wanting(0, 1)),
+    input: &'a dyn Fn(usize) -> Option<i64>,
+    /// Whether a sum or product on the way has needed more than 64 bits.
+    has_overflowed: Cell<bool>,
+}
+
+impl Arithmetic<'_> {
+    fn narrow(&self, expr: AffineExpr) -> Fallible<Option<i64>> {
+        Ok(self.wide(expr)?.and_then(|value| value.try_into().ok()))
+    }
+
+    fn wide(&self, expr: AffineExpr) -> Fallible<Option<i128>> {
+        use AffineExprKind::*;
+        let both = |lhs, rhs| Ok(self.wide(lhs)?.zip(self.wide(rhs)?));
+        let value = match expr.kind() {
+            Dim(position) => (self.input)(position).map(i128::from),
+            Symbol(position) => (self.input)(self.num_dims + position).map(i128::from),
+            Constant(value) => Some(value.into()),
+            Add(lhs, rhs) => both(lhs, rhs)?.and_then(|(lhs, rhs)| lhs.checked_add(rhs)),
+            Mul(lhs, rhs) => both(lhs, rhs)?.and_then(|(lhs, rhs)| lhs.checked_mul(rhs)),
+            Mod(lhs, rhs) => self.divide(lhs, rhs, i64::rem_euclid)?,
+            FloorDiv(lhs, rhs) => self.divide(lhs, rhs, i64::div_euclid)?,
+            CeilDiv(lhs, rhs) => self.divide(lhs, rhs, num_integer::div_ceil)?,
+        };
+        if value.is_some_and(|value| i64::try_from(value).is_err()) {
+            self.has_overflowed.set(true);
+        }
+        Ok(value)
+    }
+
+    fn divide(
+        &self,
+        lhs: AffineExpr,
+        rhs: AffineExpr,
+        divide: fn(i64, i64) -> i64,
+    ) -> Fallible<Option<i128>> {
+        match self.narrow(rhs)? {
+            Some(divisor @ 1..) => Ok(self.narrow(lhs)?.map(|lhs| divide(lhs, divisor).into())),
+            Some(0) => Err(Fault::undefined("divides by zero").wanting(0, 1)),
             Some(divisor) => {
                 let message = format_args!("divides by {divisor}, which is not positive");
-                return Err(Fault::undefined(message).wanting(divisor, 1));
+                Err(Fault::undefined(message).wanting(divisor, 1))
             }
-            None => return Err(Fault::undefined("uses an undefined value as a divisor")),
-        };
-        Ok(evaluate_affine(lhs, num_dims, input)?.map(|lhs| divide(lhs, divisor).into()))
-    };
-    match expr.kind() {
-        Dim(position) => Ok(input(position).map(i128::from)),
-        Symbol(position) => Ok(input(num_dims + position).map(i128::from)),
-        Constant(value) => Ok(Some(value.into())),
-        Add(lhs, rhs) => Ok(both(lhs, rhs)?.and_then(|(lhs, rhs)| lhs.checked_add(rhs))),
-        Mul(lhs, rhs) => Ok(both(lhs, rhs)?.and_then(|(lhs, rhs)| lhs.checked_mul(rhs))),
-        Mod(lhs, rhs) => divide(lhs, rhs, i64::rem_euclid),
-        FloorDiv(lhs, rhs) => divide(lhs, rhs, i64::div_euclid),
-        CeilDiv(lhs, rhs) => divide(lhs, rhs, num_integer::div_ceil),
+            None => Err(Fault::undefined("uses an undefined value as a divisor")),
+        }
     }
 }
 
@@ -74,13 +94,18 @@ impl AffineOperands {
             Datum::Number { bits, .. } => Some(bits as i64),
             _ => None,
         };
+        let num_dims = self.map.num_dims();
+        let arithmetic = Arithmetic { num_dims, input: &input, has_overflowed: Cell::new(false) };
         let mut results = Shape::new();
         for &expr in self.map.results() {
-            let Some(result) = evaluate_affine(expr, self.map.num_dims(), &input)? else {
+            let Some(result) = arithmetic.narrow(expr)? else {
                 let inputs: Vec<&Datum> = self.inputs.iter().map(|&slot| m.get(slot)).collect();
                 return Ok(Err(Datum::spoiled(&inputs).unwrap_or(Datum::Poison(self.location))));
             };
             results.push(result);
+        }
+        if arithmetic.has_overflowed.get() {
+            m.note_stretched_rule();
         }
         Ok(Ok(results))
     }

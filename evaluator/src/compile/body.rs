@@ -192,7 +192,10 @@ impl Compiler<'_> {
                     compiled.exit = Exit::Branch(choose, self.edges(numbers));
                     break;
                 }
-                Err(fault) => Box::new(move |_: &mut Machine| Err(fault.clone())),
+                Err(fault) => {
+                    self.unsupported.get_or_insert_with(|| fault.clone().at(site(op)));
+                    Box::new(move |_: &mut Machine| Err(fault.clone()))
+                }
             };
             compiled.steps.push(step);
             compiled.sites.push(site(op));

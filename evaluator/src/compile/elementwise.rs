@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 use transform_ir::prelude::*;
 
 use super::{Code, Compiler};
-use crate::{Array, Datum, Fallible, Fault, Machine, expect_shape};
+use crate::{Array, Datum, Fallible, Fault, Float, Machine, Slack, expect_shape};
 
 type Kernel = dyn Fn(&Machine, &[&Datum]) -> Fallible<Datum> + Send + Sync;
 
@@ -45,6 +45,24 @@ impl Compiler<'_> {
             }
             let value = kernel(m, scalars)?;
             m.set(result, value);
+            Ok(())
+        })
+    }
+
+    /// Like [`elementwise`](Self::elementwise), for a sum or product of `f32`. Kernels spend their
+    /// time on those, and this code writes the result straight to its slot.
+    pub(crate) fn f32_arithmetic(
+        &self,
+        narrow: impl Fn(&Datum, &Datum) -> Option<(u64, Slack)> + Send + Sync + 'static,
+        general: fn(Float, &Datum, &Datum) -> Datum,
+    ) -> Fallible<Code> {
+        let [lhs, rhs] = [0, 1].map(|index| self.slot(self.op.operand(self, index)));
+        let result = self.results()[0];
+        Code::new(move |m| {
+            match narrow(m.get(lhs), m.get(rhs)) {
+                Some((bits, slack)) => m.set(result, Datum::Number { bits, slack }),
+                None => m.set(result, general(Float::F32, m.get(lhs), m.get(rhs))),
+            }
             Ok(())
         })
     }

@@ -19,7 +19,7 @@ pub use self::affine::AffineOperands;
 pub(crate) use self::affine::evaluate_affine;
 pub use self::body::{Body, Code};
 use crate::program::Linker;
-use crate::{Datum, Fallible, Machine};
+use crate::{Datum, Fallible, Fault, Machine};
 
 /// An op that the evaluator can run.
 ///
@@ -108,6 +108,8 @@ pub struct Compiler<'a> {
     op: Op,
     /// The values that some op declares to be the only way to their buffer.
     pub(crate) unaliased: Vec<Value>,
+    pub(crate) callees: Vec<usize>,
+    pub(crate) unsupported: Option<Fault>,
 }
 
 impl std::ops::Deref for Compiler<'_> {
@@ -129,7 +131,8 @@ impl<'a> Compiler<'a> {
                 slots.insert(value, Slot(slots.len() as u32));
             }
         }
-        Self { ir, linker, slots, op: function, unaliased: Vec::new() }
+        let (unaliased, callees, unsupported) = Default::default();
+        Self { ir, linker, slots, op: function, unaliased, callees, unsupported }
     }
 
     pub(crate) fn slot_count(&self) -> usize {

@@ -48,6 +48,13 @@ pub(crate) struct Buffer {
     footprint: Footprint,
 }
 
+impl Buffer {
+    #[inline(always)]
+    fn is_live_as(&self, id: BufferId) -> bool {
+        self.serial == id.serial && self.freed_at.is_none()
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Heap {
     buffers: Vec<Buffer>,
@@ -88,19 +95,22 @@ impl Heap {
     }
 
     #[inline(always)]
-    pub fn is_live(&self, id: BufferId) -> bool {
-        let buffer = self.buffers.get(id.index);
-        buffer.is_some_and(|buffer| buffer.serial == id.serial && buffer.freed_at.is_none())
+    pub fn live(&self, id: BufferId) -> Option<&Buffer> {
+        self.buffers.get(id.index).filter(|buffer| buffer.is_live_as(id))
     }
 
     #[inline(always)]
+    pub fn live_mut(&mut self, id: BufferId) -> Option<&mut Buffer> {
+        self.buffers.get_mut(id.index).filter(|buffer| buffer.is_live_as(id))
+    }
+
     pub fn get(&self, id: BufferId) -> Fallible<&Buffer> {
-        if self.is_live(id) { Ok(&self.buffers[id.index]) } else { Err(self.dead(id, "uses")) }
+        self.live(id).ok_or_else(|| self.dead(id, "uses"))
     }
 
-    #[inline(always)]
     pub fn get_mut(&mut self, id: BufferId) -> Fallible<&mut Buffer> {
-        if self.is_live(id) { Ok(&mut self.buffers[id.index]) } else { Err(self.dead(id, "uses")) }
+        self.get(id)?;
+        Ok(&mut self.buffers[id.index])
     }
 
     /// Frees a buffer at the program's request.

@@ -10,6 +10,9 @@ use crate::{Datum, Fallible, Fault, FaultKind, layout};
 /// How many steps pass between two looks at the limits and at the caller's wish to cancel.
 const CHECK_INTERVAL: u64 = 1 << 18;
 
+/// What it costs to make an array, beyond its elements.
+const ALLOCATION_STEPS: u64 = 8;
+
 thread_local! {
     /// The bytes of the footprints that this thread has made, less those that it has dropped. A run
     /// stays on one thread, so the change during the run is what the run holds.
@@ -76,7 +79,7 @@ impl Machine<'_> {
         layout::expect_natural(shape)?;
         let count = layout::count(shape).unwrap_or(usize::MAX);
         self.check_memory(count.saturating_mul(size_of::<Datum>()))?;
-        self.charge(count as u64)?;
+        self.charge((count as u64).saturating_add(ALLOCATION_STEPS))?;
         Ok(count)
     }
 

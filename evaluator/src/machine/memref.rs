@@ -5,7 +5,7 @@ use std::sync::Arc;
 use transform_ir::{DYNAMIC, Location, Type};
 
 use super::{BufferId, Heap, Lifetime, Machine};
-use crate::compile::Slot;
+use crate::compile::{IndexOperand, Slot};
 use crate::element::{expect_type, regroup};
 use crate::number::Int;
 use crate::{Array, Datum, Element, Fallible, Fault, Layout, Shape, expect_shape};
@@ -143,26 +143,41 @@ fn beyond_buffer(cell: i64, length: usize) -> Fault {
 }
 
 impl Heap {
+    /// The element at `position`, if it is one cell that can be read.
     #[inline(always)]
+    pub fn cell(&self, memref: &MemRef, position: i64) -> Option<&Datum> {
+        let buffer = self.live(memref.buffer).filter(|_| memref.is_plain())?;
+        buffer.cells.get(memref.base.wrapping_add(position) as usize)
+    }
+
+    /// The element at `position`, if it is one cell that can be written.
+    #[inline(always)]
+    pub fn cell_mut(&mut self, memref: &MemRef, position: i64) -> Option<&mut Datum> {
+        let buffer = self
+            .live_mut(memref.buffer)
+            .filter(|buffer| memref.is_plain() && !buffer.is_read_only)?;
+        buffer.cells.get_mut(memref.base.wrapping_add(position) as usize)
+    }
+
+    #[inline]
     pub fn read(&self, memref: &MemRef, position: i64) -> Fallible<Datum> {
-        let cells = &self.get(memref.buffer)?.cells;
-        match cells.get(memref.base.wrapping_add(position) as usize) {
-            Some(cell) if memref.is_plain() => Ok(cell.clone()),
-            _ => read_cells(cells, memref, position),
+        match self.cell(memref, position) {
+            Some(cell) => Ok(cell.clone()),
+            None => read_cells(&self.get(memref.buffer)?.cells, memref, position),
         }
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn write(&mut self, memref: &MemRef, position: i64, value: Datum) -> Fallible {
+        if let Some(cell) = self.cell_mut(memref, position) {
+            cell.assign(value);
+            return Ok(());
+        }
         let buffer = self.get_mut(memref.buffer)?;
         if buffer.is_read_only {
             return Err(Fault::undefined("writes to a buffer that is constant"));
         }
-        match buffer.cells.get_mut(memref.base.wrapping_add(position) as usize) {
-            Some(cell) if memref.is_plain() => cell.assign(value),
-            _ => write_cells(&mut buffer.cells, memref, position, value)?,
-        }
-        Ok(())
+        write_cells(&mut buffer.cells, memref, position, value)
     }
 }
 
@@ -207,6 +222,11 @@ impl Machine<'_> {
         at: Location,
     ) -> Fallible<MemRef> {
         crate::layout::expect_natural(&layout.sizes)?;
+        // With a size of zero there is nothing to allocate, but the strides may still overflow.
+        let mut nonzero = layout.sizes.iter().filter(|&&size| size > 0);
+        if nonzero.try_fold(1_i64, |product, &size| product.checked_mul(size)).is_none() {
+            self.note_stretched_rule();
+        }
         let element = self.element(element);
         let lanes = i64::try_from(element.lane_count()).unwrap_or(i64::MAX);
         let (lowest, highest) = layout.span().unwrap_or((0, -1));
@@ -238,16 +258,69 @@ impl Machine<'_> {
     }
 
     /// The element at `indices`.
-    #[inline(always)]
     pub fn load(&self, memref: &MemRef, indices: &[i64]) -> Fallible<Datum> {
         self.heap.read(memref, memref.layout.position(indices)?)
     }
 
     /// Writes the element at `indices` of the memref in `slot`.
-    #[inline(always)]
     pub fn store(&mut self, slot: Slot, indices: &[i64], value: Datum) -> Fallible {
         let memref = self.registers[slot.index()].memref()?;
         self.heap.write(memref, memref.layout.position(indices)?, value)
+    }
+
+    /// The position of an element of the memref in `slot`, if its indices are defined and in bounds.
+    #[inline(always)]
+    fn locate(&self, slot: Slot, indices: &[IndexOperand]) -> Option<i64> {
+        let Datum::MemRef(memref) = self.get(slot) else { return None };
+        let Layout { offset, sizes, strides } = &memref.layout;
+        let mut position = *offset;
+        for ((&index, &size), &stride) in indices.iter().zip(sizes).zip(strides) {
+            let IndexOperand::In(index) = index else { return None };
+            let Datum::Number { bits: index, .. } = *self.get(index) else { return None };
+            if index >= size as u64 {
+                return None;
+            }
+            position = position.wrapping_add((index as i64).wrapping_mul(stride));
+        }
+        Some(position)
+    }
+
+    /// [Loads](Self::load) an element of the memref in `slot` into `result`. The usual case, a
+    /// number within bounds, takes no list of the indices and no copy of the number.
+    #[inline]
+    pub(crate) fn load_into(
+        &mut self,
+        slot: Slot,
+        indices: &[IndexOperand],
+        result: Slot,
+    ) -> Fallible {
+        if let (Some(position), Datum::MemRef(memref)) =
+            (self.locate(slot, indices), self.get(slot))
+            && let Some(&Datum::Number { bits, slack }) = self.heap.cell(memref, position)
+        {
+            self.set(result, Datum::Number { bits, slack });
+            return Ok(());
+        }
+        self.load(self.memref(slot)?, &self.indices(indices)?)
+            .map(|element| self.set(result, element))
+    }
+
+    /// [Stores](Self::store) the value in `value`, likewise.
+    #[inline]
+    pub(crate) fn store_from(
+        &mut self,
+        slot: Slot,
+        indices: &[IndexOperand],
+        value: Slot,
+    ) -> Fallible {
+        if let (Some(position), Datum::MemRef(memref)) =
+            (self.locate(slot, indices), &self.registers[slot.index()])
+            && let Some(cell) = self.heap.cell_mut(memref, position)
+            && cell.copy_number(&self.registers[value.index()])
+        {
+            return Ok(());
+        }
+        self.store(slot, &self.indices(indices)?, self.get(value).clone())
     }
 
     /// A copy of all the elements of `memref`.

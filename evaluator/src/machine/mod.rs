@@ -24,7 +24,7 @@ pub(crate) use self::output::{Output, Transcript};
 pub use self::storage::Storage;
 use crate::compile::{IndexOperand, Movable, Slot};
 use crate::element::vector_shape;
-use crate::{Array, Datum, Element, Fallible, Layout, Program, Shape};
+use crate::{Array, Datum, Element, Fallible, Fault, Layout, Program, Shape};
 
 /// What the [`Code`](crate::Code) of an op runs on.
 pub struct Machine<'a> {
@@ -46,6 +46,8 @@ pub struct Machine<'a> {
     pub(crate) contributions: Vec<Contribution>,
     has_close_call: Cell<bool>,
     has_stretched_rules: Cell<bool>,
+    /// The first size that was too great for a mask which is meant to cover a whole dimension.
+    pub(crate) outgrown_mask: Option<Fault>,
 }
 
 /// A part of a tensor that one iteration of a parallel loop has computed.
@@ -78,26 +80,27 @@ impl<'a> Machine<'a> {
             contributions: Vec::new(),
             has_close_call: Cell::new(false),
             has_stretched_rules: Cell::new(false),
+            outgrown_mask: None,
         }
     }
 }
 
 impl Machine<'_> {
     /// The value in `slot`.
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, slot: Slot) -> &Datum {
         &self.registers[slot.index()]
     }
 
     /// Puts `value` in `slot`.
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, slot: Slot, value: Datum) {
         self.registers[slot.index()].assign(value);
     }
 
     /// The value of `operand`. At its last use it leaves its slot, so that a tensor can then be
     /// updated in place.
-    #[inline(always)]
+    #[inline]
     pub fn take(&mut self, operand: Movable) -> Datum {
         let register = &mut self.registers[operand.slot.index()];
         if operand.is_last_use { std::mem::take(register) } else { register.clone() }
@@ -166,6 +169,7 @@ impl Machine<'_> {
             Datum::Array(array) => array,
             other => return Err(other.misused("a tensor or vector")),
         };
+        self.charge(2)?;
         Arc::try_unwrap(shared).or_else(|shared| {
             self.reserve(shared.shape())?;
             Ok(Array::clone(&shared))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Machine, MemRef};
+use super::{Heap, Machine, MemRef};
 use crate::compile::{Movable, Slot};
 use crate::{Array, Datum, Fallible, Fault, Layout};
 
@@ -30,6 +30,26 @@ impl Storage {
         match &self.0 {
             Place::Buffer(memref) => Some(memref),
             _ => None,
+        }
+    }
+
+    /// The element at `position`, if it is one cell that can be read.
+    #[inline(always)]
+    fn cell<'a>(&'a self, heap: &'a Heap, position: i64) -> Option<&'a Datum> {
+        match &self.0 {
+            Place::Shared(array) => array.elements().get(position as usize),
+            Place::Owned(array) => array.elements().get(position as usize),
+            Place::Buffer(memref) => heap.cell(memref, position),
+        }
+    }
+
+    /// The element at `position`, if it is one cell that can be written.
+    #[inline(always)]
+    fn cell_mut<'a>(&'a mut self, heap: &'a mut Heap, position: i64) -> Option<&'a mut Datum> {
+        match &mut self.0 {
+            Place::Shared(_) => None,
+            Place::Owned(array) => array.elements_mut().get_mut(position as usize),
+            Place::Buffer(memref) => heap.cell_mut(memref, position),
         }
     }
 
@@ -66,7 +86,6 @@ impl Machine<'_> {
     }
 
     /// The element at a `position` of the storage's layout.
-    #[inline(always)]
     pub fn read(&self, storage: &Storage, position: i64) -> Fallible<Datum> {
         let elements = match &storage.0 {
             Place::Shared(array) => array.elements(),
@@ -79,8 +98,56 @@ impl Machine<'_> {
         }
     }
 
-    /// Writes the element at a `position` of the storage's layout.
     #[inline(always)]
+    pub(crate) fn cell<'a>(&'a self, storage: &'a Storage, position: i64) -> Option<&'a Datum> {
+        storage.cell(&self.heap, position)
+    }
+
+    #[inline(always)]
+    pub(crate) fn cell_mut<'a>(
+        &'a mut self,
+        storage: &'a mut Storage,
+        position: i64,
+    ) -> Option<&'a mut Datum> {
+        storage.cell_mut(&mut self.heap, position)
+    }
+
+    /// [Reads](Self::read) an element into `slot`.
+    #[inline(always)]
+    pub(crate) fn read_into(&mut self, storage: &Storage, position: i64, slot: Slot) -> Fallible {
+        let element = storage.cell(&self.heap, position);
+        if element.is_some_and(|element| self.registers[slot.index()].copy_number(element)) {
+            return Ok(());
+        }
+        self.read_any_into(storage, position, slot)
+    }
+
+    #[inline(never)]
+    fn read_any_into(&mut self, storage: &Storage, position: i64, slot: Slot) -> Fallible {
+        self.read(storage, position).map(|element| self.set(slot, element))
+    }
+
+    /// [Writes](Self::write) the value in `slot` to an element.
+    #[inline(always)]
+    pub(crate) fn write_from(
+        &mut self,
+        storage: &mut Storage,
+        position: i64,
+        slot: Slot,
+    ) -> Fallible {
+        let element = storage.cell_mut(&mut self.heap, position);
+        if element.is_some_and(|element| element.copy_number(&self.registers[slot.index()])) {
+            return Ok(());
+        }
+        self.write_any_from(storage, position, slot)
+    }
+
+    #[inline(never)]
+    fn write_any_from(&mut self, storage: &mut Storage, position: i64, slot: Slot) -> Fallible {
+        self.write(storage, position, self.get(slot).clone())
+    }
+
+    /// Writes the element at a `position` of the storage's layout.
     pub fn write(&mut self, storage: &mut Storage, position: i64, value: Datum) -> Fallible {
         let elements = match &mut storage.0 {
             Place::Shared(array) => Arc::make_mut(array).elements_mut(),

@@ -81,13 +81,19 @@ impl Float {
     }
 
     /// `lhs + rhs`
-    #[inline(always)]
     pub fn add(self, lhs: &Datum, rhs: &Datum) -> Datum {
-        let Some([(x, x_slack), (y, y_slack)]) = self.narrow_pair(lhs, rhs) else {
-            return self.extended(Arithmetic::Add, &[lhs, rhs]);
-        };
+        match self.narrow_sum(lhs, rhs) {
+            Some((bits, slack)) => Datum::Number { bits, slack },
+            None => self.extended(Arithmetic::Add, &[lhs, rhs]),
+        }
+    }
+
+    /// The bits and the slack of a sum of defined floats of up to 64 bits.
+    #[inline(always)]
+    pub(crate) fn narrow_sum(self, lhs: &Datum, rhs: &Datum) -> Option<(u64, Slack)> {
+        let [(x, x_slack), (y, y_slack)] = self.narrow_pair(lhs, rhs)?;
         let sum = x + y;
-        self.finish(sum, lost_in_sum(x, y, sum).abs() + x_slack + y_slack, &[lhs, rhs])
+        Some(self.finish(sum, lost_in_sum(x, y, sum).abs() + x_slack + y_slack, &[lhs, rhs]))
     }
 
     /// `lhs - rhs`
@@ -97,16 +103,23 @@ impl Float {
         };
         let difference = x - y;
         let slack = lost_in_sum(x, -y, difference).abs() + x_slack + y_slack;
-        self.finish(difference, slack, &[lhs, rhs])
+        let (bits, slack) = self.finish(difference, slack, &[lhs, rhs]);
+        Datum::Number { bits, slack }
     }
 
     /// `lhs * rhs`
-    #[inline(always)]
     pub fn mul(self, lhs: &Datum, rhs: &Datum) -> Datum {
-        let Some([x, y]) = self.narrow_pair(lhs, rhs) else {
-            return self.extended(Arithmetic::Mul, &[lhs, rhs]);
-        };
-        self.finish(x.0 * y.0, self.product_slack(x, y), &[lhs, rhs])
+        match self.narrow_product(lhs, rhs) {
+            Some((bits, slack)) => Datum::Number { bits, slack },
+            None => self.extended(Arithmetic::Mul, &[lhs, rhs]),
+        }
+    }
+
+    /// The bits and the slack of a product of defined floats of up to 64 bits.
+    #[inline(always)]
+    pub(crate) fn narrow_product(self, lhs: &Datum, rhs: &Datum) -> Option<(u64, Slack)> {
+        let [x, y] = self.narrow_pair(lhs, rhs)?;
+        Some(self.finish(x.0 * y.0, self.product_slack(x, y), &[lhs, rhs]))
     }
 
     /// `lhs * rhs + addend`, rounded once.
@@ -128,7 +141,8 @@ impl Float {
             sum
         };
         let slack = self.product_slack(x, y) + slack.distance() + lost.abs() + (fused - sum).abs();
-        self.finish(fused, slack, &operands)
+        let (bits, slack) = self.finish(fused, slack, &operands);
+        Datum::Number { bits, slack }
     }
 
     /// `lhs / rhs`
@@ -287,12 +301,12 @@ impl Float {
 
     /// Rounds the result of a sum or product, and adds what that loses to `slack`.
     #[inline(always)]
-    fn finish(self, value: f64, slack: f64, operands: &[&Datum]) -> Datum {
+    fn finish(self, value: f64, slack: f64, operands: &[&Datum]) -> (u64, Slack) {
         let bits = self.encode(value);
         let slack = slack + (value - self.decode(bits)).abs();
         let slack =
             if slack < f64::INFINITY { Slack::new(slack) } else { self.infinite_slack(operands) };
-        Datum::Number { bits, slack }
+        (bits, slack)
     }
 
     /// The slack of a result that is not finite. It is certain only if an exact operand was not

@@ -92,7 +92,7 @@ impl Evaluate for affine::For {
         let lower = c.affine(self.lower_bound_map(c), self.lower_bound_operands(c));
         let upper = c.affine(self.upper_bound_map(c), self.upper_bound_operands(c));
         let (step, body) = (self.step(c), c.body(self.body_region(c)));
-        let counted = CountedLoop::new(c, body, Int::INDEX, self.inits(c));
+        let counted = CountedLoop::new(c, body, Int::INDEX, Sign::Signed, self.inits(c));
         Code::new(move |m| {
             let lower = best(&lower.results(m)?, i64::max)?;
             let upper = best(&upper.results(m)?, i64::min)?;

@@ -168,7 +168,7 @@ impl FloatPromise {
         }
     }
 
-    fn is_empty(self) -> bool {
+    pub fn is_empty(self) -> bool {
         !(self.excludes_nan || self.excludes_infinity)
     }
 
@@ -207,27 +207,20 @@ pub(super) fn floats<const N: usize>(
     })
 }
 
-// Kernels spend their time on sums and products of `f32`, so those two get code of their own.
 fn is_plain_f32(c: &Compiler, flags: FastMath) -> bool {
-    input_type(c).element_type() == Type::f32() && FloatPromise::new(c, flags).is_empty()
+    input_type(c) == Type::f32() && FloatPromise::new(c, flags).is_empty()
 }
 
 fn sum(c: &Compiler, flags: FastMath) -> Fallible<Code> {
     if is_plain_f32(c, flags) {
-        return c.elementwise(
-            #[inline(always)]
-            |_, [x, y]| Ok(Float::F32.add(x, y)),
-        );
+        return c.f32_arithmetic(|x, y| Float::F32.narrow_sum(x, y), Float::add);
     }
     floats(c, flags, |float, [x, y]| float.add(x, y))
 }
 
 fn product(c: &Compiler, flags: FastMath) -> Fallible<Code> {
     if is_plain_f32(c, flags) {
-        return c.elementwise(
-            #[inline(always)]
-            |_, [x, y]| Ok(Float::F32.mul(x, y)),
-        );
+        return c.f32_arithmetic(|x, y| Float::F32.narrow_product(x, y), Float::mul);
     }
     floats(c, flags, |float, [x, y]| float.mul(x, y))
 }

@@ -8,6 +8,8 @@ use crate::{Shape, for_each_point};
 pub(super) struct CountedLoop {
     body: Body,
     counter: Int,
+    /// The greatest value of the counter's type.
+    largest: i128,
     inits: Vec<Movable>,
     /// The carried arguments, which hold the results when the loop ends.
     carried: Vec<Movable>,
@@ -15,9 +17,17 @@ pub(super) struct CountedLoop {
 }
 
 impl CountedLoop {
-    pub fn new(c: &Compiler, body: Body, counter: Int, inits: &[transform_ir::Value]) -> Self {
+    pub fn new(
+        c: &Compiler,
+        body: Body,
+        counter: Int,
+        sign: Sign,
+        inits: &[transform_ir::Value],
+    ) -> Self {
         let carried = body.arguments()[1..].iter().map(|slot| slot.moved()).collect();
-        Self { body, counter, inits: c.operands(inits), carried, results: c.results() }
+        let bits = counter.width().saturating_sub((sign == Sign::Signed).into());
+        let largest = i128::MAX >> 127_u32.saturating_sub(bits);
+        Self { body, counter, largest, inits: c.operands(inits), carried, results: c.results() }
     }
 
     /// Runs the body with each value from `lower`, by `step`, that is below `upper`.
@@ -35,6 +45,10 @@ impl CountedLoop {
             let yielded = self.body.run(m)?;
             m.pass(yielded, carried);
             value = value.saturating_add(step);
+        }
+        // Compiled code would have seen the counter wrap around, and gone on.
+        if value > self.largest {
+            m.note_stretched_rule();
         }
         m.pass(&self.carried, &self.results);
         Ok(())
@@ -76,6 +90,10 @@ impl Grid {
             check_step(m, has_iterations, step.into()).map_err(|fault| body.cut_short(fault))?;
             let length = self.upper[dim].abs_diff(self.lower[dim]);
             let count = if has_iterations { length.div_ceil(step as u64) } else { 0 };
+            if i128::from(self.lower[dim]) + i128::from(count) * i128::from(step) > i64::MAX.into()
+            {
+                m.note_stretched_rule();
+            }
             counts.push(i64::try_from(count).unwrap_or(i64::MAX));
         }
         for_each_point(&counts, &mut |point| {

@@ -120,7 +120,8 @@ impl Evaluate for memref::GetGlobal {
 impl Evaluate for memref::Load {
     fn compile(&self, c: &mut Compiler) -> Fallible<Code> {
         let (memref, indices) = (c.slot(self.memref(c)), c.indices(self.indices(c)));
-        c.compute(move |m| m.load(m.memref(memref)?, &m.indices(&indices)?))
+        let result = c.slot(self.result(c));
+        Code::new(move |m| m.load_into(memref, &indices, result))
     }
 }
 
@@ -129,7 +130,7 @@ impl Evaluate for memref::Store {
     fn compile(&self, c: &mut Compiler) -> Fallible<Code> {
         let (memref, indices) = (c.slot(self.memref(c)), c.indices(self.indices(c)));
         let value = c.slot(self.value(c));
-        Code::new(move |m| m.store(memref, &m.indices(&indices)?, m.get(value).clone()))
+        Code::new(move |m| m.store_from(memref, &indices, value))
     }
 }
 

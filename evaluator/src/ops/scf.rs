@@ -81,9 +81,7 @@ impl Evaluate for scf::For {
         let [lower, upper, step] =
             [self.lower_bound(c), self.upper_bound(c), self.step(c)].map(|value| c.slot(value));
         let body = c.body(self.body_region(c));
-        let counted = CountedLoop::new(c, body, int, self.inits(c));
-        let largest = i128::MAX
-            >> (127 + u32::from(sign == Sign::Signed)).saturating_sub(int.width()).min(127);
+        let counted = CountedLoop::new(c, body, int, sign, self.inits(c));
         Code::new(move |m| {
             let lower = int.defined(m.get(lower), sign, "a loop bound")?;
             let upper = int.defined(m.get(upper), sign, "a loop bound")?;
@@ -91,10 +89,7 @@ impl Evaluate for scf::For {
             if [lower, upper].iter().any(|bound| matches!(*bound, i128::MIN | i128::MAX)) {
                 return Err(Fault::unsupported("its bounds need more than 127 bits"));
             }
-            // Compiled code would see the counter wrap around after the last iteration.
-            if lower < upper && step > 1 && upper > largest - step {
-                m.note_stretched_rule();
-            }
+
             counted.run(m, lower, upper, step)
         })
     }

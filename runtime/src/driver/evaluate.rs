@@ -146,7 +146,7 @@ fn record_file(
 fn conclude(comparison: Comparison, rw: &Rewriter, cx: &mut PassContext) -> VerifyResult {
     let mut differences: Vec<Diagnostic> = comparison.differences().cloned().collect();
     let last = differences.pop();
-    comparison.skipped().cloned().chain(differences).for_each(|diagnostic| rw.emit(diagnostic));
+    comparison.warnings().cloned().chain(differences).for_each(|diagnostic| rw.emit(diagnostic));
     cx.insert(comparison);
     last.map_or(Ok(()), Err)
 }

@@ -21,6 +21,8 @@ pub(super) struct Independence {
     /// Each output with each other memref that does not visibly overlap it.
     pairs: Vec<(usize, usize)>,
     is_parallel: Vec<bool>,
+    /// The parallel loops that do not index some output, so that their iterations write one element.
+    colliding: Vec<usize>,
     input_count: usize,
 }
 
@@ -38,11 +40,18 @@ impl Independence {
                 && other.ty(ir).is_memref()
                 && !visibly_overlap(ir, output, other)
         });
-        Self { pairs, is_parallel, input_count }
+        let output_maps = &op.indexing_maps()[op.num_inputs()..];
+        let collides =
+            |&dim: &usize| is_parallel[dim] && output_maps.iter().any(|map| !map.uses_dim(dim));
+        let colliding = (0..is_parallel.len()).filter(collides).collect();
+        Self { pairs, is_parallel, colliding, input_count }
     }
 
     /// Fails if one parallel iteration writes what another reads or writes.
     pub fn check(&self, m: &Machine, cursors: &[Cursor], extents: &[i64]) -> Fallible {
+        if self.colliding.iter().any(|&dim| extents[dim] > 1) {
+            m.note_stretched_rule();
+        }
         for &(output, other) in &self.pairs {
             let is_accessed = other >= self.input_count || cursors[other].argument.is_some();
             let (output, other) = (&cursors[output], &cursors[other]);

@@ -1,5 +1,6 @@
 //! The `linalg` dialect.
 
+mod contraction;
 mod independence;
 mod pack;
 mod softmax;

@@ -11,6 +11,7 @@ use smallvec::smallvec;
 use transform_dialects::linalg::{self, Structured};
 use transform_ir::prelude::*;
 
+use super::contraction;
 use super::independence::Independence;
 use crate::compile::evaluate_affine;
 use crate::fault::out_of_bounds;
@@ -37,7 +38,10 @@ struct LoopNest {
     input_count: usize,
     independence: Independence,
     body: Body,
+    /// The steps of one iteration.
     cost: u64,
+    /// The type of the floats, if the body only multiplies and adds.
+    contraction: Option<Float>,
     results: Vec<Slot>,
 }
 
@@ -63,7 +67,7 @@ pub(super) struct Cursor {
     /// The position for each point of the loops, or else the map and the operand's own layout.
     addressing: Result<Layout, (AffineMap, Layout)>,
     pub argument: Option<Slot>,
-    position: i64,
+    pub position: i64,
     /// What a step of the innermost loop adds to the position.
     inner_stride: i64,
 }
@@ -136,6 +140,12 @@ fn compose(indices: &[Linear], operand: &Layout, extents: &[i64]) -> Fallible<La
 }
 
 impl Cursor {
+    /// Moves on by one iteration of the innermost loop.
+    #[inline(always)]
+    pub fn step(&mut self) {
+        self.position = self.position.wrapping_add(self.inner_stride);
+    }
+
     /// The position of the element for this point of the loops.
     pub fn locate(&self, point: &[i64]) -> Fallible<i64> {
         let (map, layout) = match &self.addressing {
@@ -187,6 +197,7 @@ pub(crate) fn compile_structured(c: &mut Compiler, op: &Structured) -> Fallible<
             .collect(),
         independence: Independence::new(c, op, &values, input_count),
         cost: op.body(c).ops(c).count() as u64,
+        contraction: contraction::multiplies_and_adds(c, op),
         results: c.results(),
         body: c.body(op.region(c, 0)),
         accesses,
@@ -252,23 +263,35 @@ impl LoopNest {
     }
 
     fn run_row(&self, m: &mut Machine, cursors: &mut [Cursor], length: i64) -> Fallible {
-        for _ in 0..length {
-            for &(operand, argument) in &self.scalars {
-                m.set(argument, m.get(operand).clone());
-            }
-            for cursor in &*cursors {
-                if let Some(argument) = cursor.argument {
-                    m.set(argument, m.read(&cursor.storage, cursor.position)?);
-                }
-            }
-            let yielded = self.body.run(m)?;
-            for (cursor, value) in cursors[self.input_count..].iter_mut().zip(yielded) {
-                m.write(&mut cursor.storage, cursor.position, m.get(value.slot).clone())?;
-            }
-            for cursor in &mut *cursors {
-                cursor.position = cursor.position.wrapping_add(cursor.inner_stride);
+        let mut remaining = length;
+        while remaining > 0 {
+            self.run_iteration(m, cursors)?;
+            remaining -= 1;
+            if let Some(float) = self.contraction {
+                // A long row is taken in pieces, so that a run can still be cancelled.
+                let done = contraction::run_row(m, float, cursors, remaining.min(1 << 16));
+                m.charge(done as u64 * self.cost)?;
+                remaining -= done;
             }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn run_iteration(&self, m: &mut Machine, cursors: &mut [Cursor]) -> Fallible {
+        for &(operand, argument) in &self.scalars {
+            m.set(argument, m.get(operand).clone());
+        }
+        for cursor in &*cursors {
+            if let Some(argument) = cursor.argument {
+                m.read_into(&cursor.storage, cursor.position, argument)?;
+            }
+        }
+        let yielded = self.body.run(m)?;
+        for (cursor, value) in cursors[self.input_count..].iter_mut().zip(yielded) {
+            m.write_from(&mut cursor.storage, cursor.position, value.slot)?;
+        }
+        cursors.iter_mut().for_each(Cursor::step);
         Ok(())
     }
 }

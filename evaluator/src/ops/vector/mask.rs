@@ -96,17 +96,33 @@ impl Evaluate for vector::ConstantMask {
     }
 }
 
+/// Vectorizing an op of dynamic shape, with no loop around it, is right only for sizes that fit the
+/// vector. The script has stated that they do, so a comparison wants to know when one does not.
 #[attach]
 impl Evaluate for vector::CreateMask {
     fn compile(&self, c: &mut Compiler) -> Fallible<Code> {
-        let (sizes, ty) = (c.slots(self.sizes(c)), c.result_type());
+        let (sizes, ty, location) = (c.slots(self.sizes(c)), c.result_type(), c.location());
+        let is_in_loop = self.ancestors(c).any(|outer| outer.name(c).implements::<dyn LoopLike>());
+        let is_stated = |size: &Value| !is_in_loop && size.constant(c).is_none();
+        let is_stated: Vec<bool> = self.sizes(c).iter().map(is_stated).collect();
         c.compute(move |m| {
             let sizes: Vec<&Datum> = sizes.iter().map(|&slot| m.get(slot)).collect();
+            let shape = m.shape_of(ty);
             if let Some(spoiled) = Datum::spoiled(&sizes) {
-                return m.splat(&m.shape_of(ty), spoiled);
+                return m.splat(&shape, spoiled);
             }
             let bounds =
                 sizes.iter().map(|size| Int::INDEX.to_index(size)).collect::<Fallible<Shape>>()?;
+            if let Some(dim) =
+                (0..shape.len()).find(|&dim| is_stated[dim] && bounds[dim] > shape[dim])
+            {
+                let (size, lanes) = (bounds[dim], shape[dim]);
+                m.outgrown_mask.get_or_insert_with(|| {
+                    let message =
+                        format_args!("this mask of {lanes} lanes is given a size of {size}");
+                    Fault::undefined(message).wanting(size, lanes).near(location)
+                });
+            }
             mask_below(m, ty, &bounds)
         })
     }

@@ -83,7 +83,10 @@ impl Window {
         let is_astray = |dim: usize| {
             start[dim] < 0 || (start[dim] >= base.sizes[dim] && !self.may_overrun[dim])
         };
-        if (0..start.len()).any(is_astray) {
+        let overflows = |(along, &size): (&Option<usize>, _)| {
+            along.is_some_and(|dim| start[dim].checked_add(size).is_none())
+        };
+        if (0..start.len()).any(is_astray) || self.along.iter().zip(shape).any(overflows) {
             m.note_stretched_rule();
         }
         Ok(lanes)
