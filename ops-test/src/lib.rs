@@ -6,6 +6,10 @@ mod rewriting;
 mod tiling;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/evaluator.md")]
+struct Evaluator;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/macro-reference.md")]
 struct MacroReference;
 

@@ -100,3 +100,40 @@ mod tests {
         assert_eq!(testing::check_doc_examples("transform.tutorial."), 1);
     }
 }
+
+use transform_ops_std::dialects::arith;
+
+/// Turns each division by a power of two into a shift.
+#[transform_op(name = "tutorial.divide_by_shifting", payload = modifies)]
+struct DivideByShifting {
+    /// The divisions to replace.
+    #[consumes]
+    divisions: OpHandle<arith::DivSI>,
+}
+
+impl ApplyToEach for DivideByShifting {
+    fn apply_to_one(&self, division: arith::DivSI, rw: &mut Rewriter) -> Outcome {
+        let (dividend, divisor) = (division.lhs(rw), division.rhs(rw));
+        let divisor = divisor.constant_int(rw).ok_or("the divisor is not a constant")?;
+        require!(divisor > 0 && divisor.count_ones() == 1, "{divisor} is not a power of two");
+        rw.set_insertion_point(InsertPoint::Before(*division));
+        let bits = arith::constant_int(rw, dividend.ty(rw), divisor.ilog2().into());
+        let shifted = arith::ShRSI::create(rw, dividend, bits).result(rw);
+        rw.replace_op(*division, &[shifted]);
+        Ok(())
+    }
+}
+
+#[test]
+#[should_panic(expected = "result 0 is 0 before and -1 after")]
+fn shifting_is_not_dividing() {
+    let script = r#"%divisions = transform.structured.match ops{["arith.divsi"]} in %root
+                      : (!transform.any_op) -> !transform.any_op
+                    transform.tutorial.divide_by_shifting %divisions : (!transform.any_op) -> ()"#;
+    let payload = "func.func @quarter(%x: i32) -> i32 {
+                     %four = arith.constant 4 : i32
+                     %y = arith.divsi %x, %four : i32
+                     return %y : i32
+                   }";
+    transform_runtime::testing::apply(script, payload).assert_same_meaning();
+}

@@ -164,6 +164,12 @@ impl Input {
         })
     }
 
+    /// Whether a number is beyond any size.
+    pub fn has_huge_number(&self) -> bool {
+        let mut numbers = self.arguments.iter().flat_map(|argument| &argument.numbers);
+        numbers.any(|number| !(-MAX_SIZE..=MAX_SIZE).contains(number))
+    }
+
     /// Takes the sizes, indices and layouts of an input on which the function is defined.
     pub fn adopt_numbers(&mut self, valid: &Input) {
         for (argument, valid) in self.arguments.iter_mut().zip(&valid.arguments) {

@@ -148,8 +148,10 @@ impl Search<'_> {
     fn run_before(&self, input: &Input, runs_backwards: bool) -> Fallible<Outcome> {
         // The later version needs room to be slower: it may be the same work in scalar loops.
         let most = self.pair.options.max_steps / 5 * 2;
+        // An extreme number is there to overflow. As a loop bound it is not worth waiting for.
+        let spare = if input.has_huge_number() { MIN_STEPS / 256 } else { MIN_STEPS };
         let limit =
-            self.cheapest.map_or(most, |steps| steps.saturating_mul(4).max(MIN_STEPS).min(most));
+            self.cheapest.map_or(most, |steps| steps.saturating_mul(4).max(spare).min(most));
         self.pair.run(Side::Before, input, runs_backwards, limit)
     }
 

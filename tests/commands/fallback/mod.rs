@@ -450,3 +450,21 @@ fn a_payload_root_deep_in_a_function_stays_the_root() {
     );
     assert!(printed.contains("cf.br ^bb1(%arg0 : i32)"), "{printed}");
 }
+
+#[test]
+fn the_delegated_step_that_changes_the_results_is_named() {
+    let folder = with_mock(&format!(
+        "{VERSION_22}\nrequest=$(cat)\n\
+         case $request in *remote-canonicalize*) spoil=s/arith.addi/arith.subi/ ;; esac\n\
+         printf '%s\\n' \"$request\" | sed \"s/remote-//;$spoil\" | '{PROGRAM}' \"$@\""
+    ));
+    let steps = format!(
+        "{FUNCTIONS}
+         %a = {REMOTE_CSE} %functions : (!op) -> !op
+         %b = transform.apply_registered_pass \"remote-canonicalize\" to %a : (!op) -> !op
+         %c = {REMOTE_CSE} %b : (!op) -> !op"
+    );
+    let finished = folder.delegate(&steps, &["--check-meaning"]).failed(1, "@twice differ");
+    assert!(finished.stderr.starts_with("script.mlir:4:"), "{}", finished.stderr);
+    assert!(finished.stderr.ends_with("checked 2 of 2 functions\n") && finished.stdout.is_empty());
+}
