@@ -8,14 +8,3 @@ macro_rules! descriptors {
         struct $op;
     )*};
 }
-
-/// Makes descriptors of conversion patterns refuse any type converter but LLVM's.
-macro_rules! need_llvm_converter {
-    ($($op:ident),*) => {$(
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                crate::targets::llvm::verify_llvm_converter(ir, self.op())
-            }
-        }
-    )*};
-}

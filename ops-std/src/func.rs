@@ -7,11 +7,9 @@ use transform_runtime::prelude::*;
 use crate::transform::rewriting::descriptors;
 use crate::{ConversionPatterns, TypeConverterBuilder};
 
-descriptors! {
-    ConversionPatterns:
-    /// Converts functions, calls and returns to the `llvm` dialect.
-    FuncToLlvm = "apply_conversion_patterns.func.func_to_llvm";
-}
+/// Converts functions, calls and returns to the `llvm` dialect.
+#[transform_op(name = "apply_conversion_patterns.func.func_to_llvm", upstream_only, describes = ConversionPatterns)]
+struct FuncToLlvm;
 
 /// Inserts a call that takes some payload values and stands in for others, with casts where the
 /// types differ.
@@ -252,4 +250,8 @@ impl Apply for ReplaceFuncSignature {
     }
 }
 
-need_llvm_converter!(FuncToLlvm);
+impl Verify for FuncToLlvm {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        crate::targets::llvm::verify_llvm_converter(ir, self.op())
+    }
+}

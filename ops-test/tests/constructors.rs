@@ -1,7 +1,8 @@
 //! Every generated `create` makes a valid op, or does not exist.
 //!
 //! Each op of the end-to-end cases is made again from nothing but what its `create` takes. The copy
-//! takes the op's place, and has to verify. An op that is in no case fails the test.
+//! takes the op's place, and has to verify. An op that is in no case fails the test, unless it is a
+//! transform op without regions, whose builder can be told every field.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,12 +17,19 @@ type Outcomes = BTreeMap<&'static str, Result<(), String>>;
 #[test]
 fn every_create_makes_a_valid_op() {
     let has_create = |name: &OpName| name.def().given_to_create.is_some();
-    let absent = |name: OpName| (name.as_str(), Err("is in no valid case".to_owned()));
+    let absent = |name: OpName| {
+        let is_all_given = name.def().extension.is_some() && name.def().regions.is_empty();
+        (name.as_str(), if is_all_given { Ok(()) } else { Err("is in no valid case".to_owned()) })
+    };
     let mut outcomes: Outcomes = OpName::registered().filter(has_create).map(absent).collect();
     let mut faults = Vec::new();
     for_each_case(Path::new("tests/cases"), &mut |text| check(text, &mut outcomes, &mut faults));
 
     assert!(outcomes.contains_key("scf.for") && !outcomes.contains_key("linalg.matmul"));
+    assert!(
+        outcomes.contains_key("transform.foreach")
+            && !outcomes.contains_key("transform.alternatives")
+    );
     let never_made =
         outcomes.iter().filter_map(|(name, outcome)| Some((name, outcome.as_ref().err()?)));
     faults.extend(never_made.map(|(name, problem)| format!("{name}: {problem}")));

@@ -89,6 +89,11 @@ pub(crate) fn trip_counts(
 }
 
 impl Forall {
+    /// The `mapping` as one attribute, which is how the builders take it.
+    pub fn mapping_attr(self, ir: &Ir) -> Option<Attr> {
+        self.mapping(ir).map(|mapping| Attr::array(&mapping))
+    }
+
     /// Creates a loop whose body holds only an empty [`InParallel`].
     ///
     /// `mapping` is an array attribute with one entry for each dimension.

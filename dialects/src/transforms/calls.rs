@@ -91,11 +91,10 @@ impl Change<'_> {
     }
 
     fn apply_to_call(&self, rw: &mut Rewriter, call: Op) {
-        let mut state = OpState::like(rw, call);
-        state.operands = pick(&state.operands, self.arguments).into();
-        state.result_types = pick(&state.result_types, self.results).into();
+        let operands = pick(call.operands(rw), self.arguments);
+        let types = pick(&call.result_types(rw), self.results);
         rw.position_before(call);
-        let changed = rw.create(state);
+        let changed = rw.create_like(call, &operands, &types);
         pick_attrs(rw, changed, "arg_attrs", self.arguments);
         pick_attrs(rw, changed, "res_attrs", self.results);
         let results = pick(&changed.results(rw).to_vec(), &inverse(self.results));

@@ -41,8 +41,8 @@ pub struct ResolveResultDims;
 /// frees the init from users: it is often an empty tensor that was made from just those sizes.
 fn size_of_input(ir: &Ir, result: Value, dim: usize) -> Option<Quantity> {
     let op = result.defining_op(ir)?;
-    if op.is::<Softmax>(ir) {
-        return Some(Quantity::Size(op.operand(ir, 0), dim));
+    if let Some(softmax) = op.cast::<Softmax>(ir) {
+        return Some(Quantity::Size(softmax.input(ir), dim));
     }
     let op = Structured::of(ir, op)?;
     let init = interfaces::destination_style::tied_init(ir, result)?.operand_index(ir);

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod field;
+mod regions;
 mod relations;
 
 pub(crate) use arguments::{

@@ -29,7 +29,7 @@ impl PayloadOp {
         };
         let regions = self.declaration.fields_of(Kind::Region);
         if regions.clone().next().is_none() {
-            if !self.has_create() {
+            if !self.declaration.has_create() {
                 return TokenStream::new();
             }
             return quote! {
@@ -41,12 +41,14 @@ impl PayloadOp {
                 }
             };
         }
-        let fillers = regions.filter(|region| self.can_fill(region)).map(|it| self.filler(it));
-        let create = self.has_create().then(|| {
+        let fillers =
+            regions.filter(|region| self.declaration.can_fill(region)).map(|it| self.filler(it));
+        let create = self.declaration.has_create().then(|| {
             let names = parameters.iter().map(|parameter| &parameter.ident);
-            let bodies: Vec<_> = self.required_regions().map(|region| &region.ident).collect();
+            let bodies: Vec<_> =
+                self.declaration.required_regions().map(|region| &region.ident).collect();
             let fillers = bodies.iter().map(|body| filler_name(body));
-            let closure = self.closure();
+            let closure = self.declaration.region_closure();
             quote! {
                 /// Creates the op at the rewriter's insertion point and location. Each closure fills a
                 /// region, as for its `fill_` method.
@@ -76,47 +78,19 @@ impl PayloadOp {
         let op = &self.declaration;
         let attributes = op.fields_of(Kind::Attribute).filter(|field| !is_optional(field));
         let slots = op.results_to_give().into_iter().chain(attributes).map(Field::slot);
-        self.has_create().then(|| quote!(&[#(#slots),*]))
-    }
-
-    /// Whether the declaration says enough to make a valid op.
-    fn has_create(&self) -> bool {
-        !self.declaration.arguments.no_create.is_present()
-            && self.required_regions().all(|region| self.can_fill(region))
-    }
-
-    fn required_regions(&self) -> impl Iterator<Item = &Field> {
-        self.declaration.fields_of(Kind::Region).filter(|region| region.spelling() != "Option")
-    }
-
-    /// Whether it is one region, whose arguments are known.
-    fn can_fill(&self, region: &Field) -> bool {
-        let has_no_arguments = self.declaration.has_trait("NoRegionArguments");
-        matches!(region.spelling().as_str(), "Region" | "Option")
-            && (has_no_arguments || region.options.arguments.is_some())
-    }
-
-    /// The type of what fills a region.
-    fn closure(&self) -> TokenStream {
-        let terminator = self.declaration.arguments.terminator.as_ref();
-        let output = terminator.map(|_| quote!(-> __ir::Vec<__ir::Value>));
-        quote!(impl ::core::ops::FnOnce(&mut __ir::Rewriter, &[__ir::Value]) #output)
+        self.declaration.has_create().then(|| quote!(&[#(#slots),*]))
     }
 
     fn filler(&self, region: &Field) -> TokenStream {
-        let (ending, method) = match &self.declaration.arguments.terminator {
-            Some(terminator) => (
-                format!("and returns the operands of the `{}`", terminator.value()),
-                quote!(fill_region_and_yield),
-            ),
-            None => ("and ends it, if it needs a terminator".to_owned(), quote!(fill_region)),
-        };
+        let ending = self.declaration.how_closure_ends();
+        let method = self.declaration.fill_method();
         let summary = format!(
             "Gives the empty region `{}` its block. `body` runs with the insertion point in the \
              block, gets its arguments, {ending}.",
             region.name
         );
-        let (filler, closure, index) = (filler_name(&region.ident), self.closure(), region.index);
+        let (filler, closure, index) =
+            (filler_name(&region.ident), self.declaration.region_closure(), region.index);
         quote! {
             #[doc = #summary]
             #[inline]

@@ -68,6 +68,35 @@ impl TransformOp<'_> {
         plain.chain(mixed).collect()
     }
 
+    /// The builder's `create`, which fills the regions and returns the results.
+    fn create(&self) -> TokenStream {
+        let op = self.declaration;
+        let results = op.fields_of(Kind::Result);
+        let (indices, traits): (Vec<_>, Vec<_>) =
+            results.clone().map(|field| (field.index, field.as_trait())).unzip();
+        let results = results.map(script_values);
+        let (bodies, regions): (Vec<_>, Vec<_>) =
+            op.required_regions().map(|region| (&region.ident, region.index)).unzip();
+        let closure = op.region_closure();
+        let fill = op.fill_method();
+        quote! {
+            #[inline]
+            pub fn create(self, __rw: &mut __rt::Rewriter #(, #bodies: #closure)*) -> (#(#results),*) {
+                let __op = self.0.create(__rw);
+                #(__NAME.#fill(__rw, __op, #regions, #bodies);)*
+                (#(#traits::script_values(__rw, __op, #indices)),*)
+            }
+        }
+    }
+
+    /// The results and attributes that the builder can be told, which is all, if it has `create`.
+    pub(super) fn given_to_create(&self) -> Option<TokenStream> {
+        let op = self.declaration;
+        let slots =
+            op.fields_of(Kind::Result).chain(op.fields_of(Kind::Attribute)).map(Field::slot);
+        op.has_create().then(|| quote!(&[#(#slots),*]))
+    }
+
     pub(super) fn builder(&self) -> TokenStream {
         let (required, optional): (Vec<_>, Vec<_>) =
             self.inputs().into_iter().partition(|input| input.is_required);
@@ -83,15 +112,29 @@ impl TransformOp<'_> {
                 }
             }
         });
-        let results = self.declaration.fields_of(Kind::Result);
-        let (indices, traits): (Vec<_>, Vec<_>) =
-            results.clone().map(|field| (field.index, field.as_trait())).unzip();
-        let results = results.map(script_values);
+        let (indices, traits): (Vec<_>, Vec<_>) = self
+            .declaration
+            .fields_of(Kind::Result)
+            .map(|field| (field.index, field.as_trait()))
+            .unzip();
         let methods: String =
             optional.iter().map(|input| format!("`{}`, ", input.ident.unraw())).collect();
+        let create = self.declaration.has_create().then(|| self.create());
+        let finishers = match (&create, self.declaration.required_regions().next()) {
+            (Some(_), None) => {
+                "`create`, which returns the op's results, and `create_op`".to_owned()
+            }
+            (Some(_), Some(_)) => format!(
+                "`create`, which returns the op's results, and `create_op`, which leaves the regions empty. \
+                 `create` takes a closure for each region, which runs in the new block, gets its arguments, {}",
+                self.declaration.how_closure_ends()
+            ),
+            (None, _) => {
+                "`create_op`, whose op is not valid until the caller has completed it".to_owned()
+            }
+        };
         let docs = format!(
-            "Starts this op in a script. The builder has the methods {methods}`create`, which returns the op's \
-             results, and `create_op`."
+            "Starts this op in a script. The builder has the methods {methods}{finishers}."
         );
         let ident = &self.declaration.ident;
         quote! {
@@ -113,11 +156,7 @@ impl TransformOp<'_> {
             impl __Builder {
                 #(#setters)*
 
-                #[inline]
-                pub fn create(self, __rw: &mut __rt::Rewriter) -> (#(#results),*) {
-                    let __op = self.0.create(__rw);
-                    (#(#traits::script_values(__rw, __op, #indices)),*)
-                }
+                #create
 
                 #[inline]
                 pub fn create_op(self, __rw: &mut __rt::Rewriter) -> __rt::Op {

@@ -11,15 +11,46 @@ use syn::spanned::Spanned;
 
 use self::arguments::{Effect, Own, Part};
 use self::fields::Mixed;
+use crate::family::{Constant, Family};
 use crate::mistakes::Mistakes;
 use crate::model::{self, Declaration, Field, Flavor, Kind, Role};
 use crate::table::{self, Additions};
 
 pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut written = match model::parse_struct(item) {
-        Ok(item) => item,
-        Err(fallback) => return fallback,
-    };
+    match model::parse_struct(item) {
+        Ok(item) if Family::is_declared_by(&item) => expand_family(Family::read(arguments, item)),
+        Ok(item) => expand_one(arguments, item).0,
+        Err(fallback) => fallback,
+    }
+}
+
+/// Each member is an op of its own, with a private method for each constant. The family's name is
+/// no type: it only lists the members for `#[for_ops]`.
+fn expand_family(family: Family) -> TokenStream {
+    let mut code = family.mistakes.to_token_stream();
+    for (position, member) in family.members.iter().enumerate() {
+        let (op, ir) = expand_one(member.arguments.clone(), member.item.clone());
+        let member = &member.item.ident;
+        let constants = family.constants.iter().map(|Constant { ident, ty, attrs, values }| {
+            let value = &values[position];
+            quote! {
+                #(#attrs)*
+                fn #ident(&self) -> &'static #ty {
+                    static VALUE: #ty = #value;
+                    &VALUE
+                }
+            }
+        });
+        code.extend(quote!(#op impl #member { #(#constants)* }));
+        if position == 0 {
+            code.extend(family.repeater(&ir));
+        }
+    }
+    code
+}
+
+/// The code for one op, and the path by which it names the IR crate.
+fn expand_one(arguments: TokenStream, mut written: ItemStruct) -> (TokenStream, TokenStream) {
     let mut mistakes = Mistakes::default();
     let (shared, own) = arguments::read(arguments, &mut mistakes);
     fields::wrap_bare_interfaces(&mut written, &mut mistakes);
@@ -46,23 +77,26 @@ pub(crate) fn expand(arguments: TokenStream, item: TokenStream) -> TokenStream {
         // A script op is never dead code, even if it only reads.
         effects: vec![format_ident!("Read"), format_ident!("Write")],
         hooks: op.shared_rules(),
+        given_to_create: op.given_to_create(),
         items: quote! {
             use #runtime::expansion::{self as __rt, NoBehaviours as _};
             #(#items)*
         },
         ..Additions::default()
     };
-    let table = table::generate(&declaration, &quote!(#runtime::ir), additions, mistakes);
+    let ir = quote!(#runtime::ir);
+    let table = table::generate(&declaration, &ir, additions, mistakes);
     let ItemStruct { attrs, vis, ident, .. } = &written;
     let fields = fields::without_markers(&written);
-    quote! {
+    let code = quote! {
         #(#attrs)*
         #vis struct #ident {
             #(#[allow(dead_code)] #fields,)*
-            __op: #runtime::ir::Op,
+            __op: #ir::Op,
         }
         #table
-    }
+    };
+    (code, ir)
 }
 
 struct TransformOp<'a> {

@@ -20,35 +20,30 @@ fn require_one_result(results: &[OpHandle], target: Op, ir: &Ir) -> Outcome {
     }
 }
 
-/// Declares an op that turns one loop into loops of another kind.
-macro_rules! lowering_ops {
-    ($($(#[$doc:meta])* $op:ident = $name:tt;)*) => {$(
-        $(#[$doc])*
-        #[transform_op(name = $name, payload = modifies, format = "$target attr-dict `:` functional-type(operands, results)")]
-        pub struct $op {
-            /// Exactly one loop.
-            #[consumes] target: OpHandle,
-            /// What it became.
-            #[produces] transformed: Vec<OpHandle>,
-        }
-    )*};
-}
-
-lowering_ops! {
+#[transform_op(payload = modifies, format = "$target attr-dict `:` functional-type(operands, results)")]
+#[members(
     /// Turns an `scf.forall` into nested `scf.for` loops. There is one result for each, outermost first.
     ///
     /// Fails silenceably if the loop has shared outputs.
-    ForallToFor = "loop.forall_to_for";
+    ForallToFor(name = "loop.forall_to_for"),
 
     /// Turns an `scf.forall` into an `scf.parallel`, which is the one result.
     ///
     /// Fails silenceably if the loop has shared outputs.
-    ForallToParallel = "loop.forall_to_parallel";
+    ForallToParallel(name = "loop.forall_to_parallel"),
 
     /// Turns an `scf.parallel` into nested `scf.for` loops. The one result is the outermost.
     ///
     /// Reductions become loop-carried values.
-    ParallelForToNestedFors = "loop.parallel_for_to_nested_fors";
+    ParallelForToNestedFors(name = "loop.parallel_for_to_nested_fors"),
+)]
+pub struct LoopLowering {
+    /// Exactly one loop.
+    #[consumes]
+    target: OpHandle,
+    /// What it became.
+    #[produces]
+    transformed: Vec<OpHandle>,
 }
 
 impl Apply for ForallToFor {

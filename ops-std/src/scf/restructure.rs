@@ -5,39 +5,8 @@ use transform_runtime::prelude::*;
 
 use super::refused;
 
-/// Declares an op that repeats a loop's body, with the function that does it.
-macro_rules! unrolling_ops {
-    ($($(#[$doc:meta])* $op:ident = $name:tt, $function:path, $action:literal;)*) => {$(
-        $(#[$doc])*
-        #[transform_op(name = $name, payload = modifies, format = "$target attr-dict `:` type($target)")]
-        pub struct $op {
-            /// The `scf.for` or `affine.for` loops.
-            #[consumes] target: OpHandle,
-            /// How many iterations become one. Must be positive.
-            #[attr] factor: i64,
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                ensure!(
-                    self.factor > 0,
-                    self,
-                    ir,
-                    "attribute 'factor' failed to satisfy constraint: 64-bit signless integer attribute whose value is positive"
-                );
-                Ok(())
-            }
-        }
-
-        impl ApplyToEach for $op {
-            fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
-                $function(rw, target, self.factor.unsigned_abs()).map_err(refused($action))
-            }
-        }
-    )*};
-}
-
-unrolling_ops! {
+#[transform_op(payload = modifies, format = "$target attr-dict `:` type($target)")]
+#[members(
     /// Makes each iteration of a loop do the work of `factor` iterations.
     ///
     /// Iterations that are left over run in a copy of the loop, and a loop that then runs once is
@@ -45,14 +14,48 @@ unrolling_ops! {
     ///
     /// Fails silenceably on an `affine.for` with fewer than `factor` iterations, if the wider step may
     /// not fit the counter's type, or if the copies would hold more ops than `--max-created-ops`.
-    Unroll = "loop.unroll", loops::unroll, "unroll";
+    Unroll(name = "loop.unroll"),
 
     /// Unrolls an outer loop by `factor`, and merges the copies of each loop nested in it.
     ///
     /// Fails silenceably if an inner loop's bounds depend on the outer loop, or if two accesses to the
     /// same memory may change places. Memref arguments may overlap, unless declared distinct.
     /// An `scf.for` needs a constant trip count that the factor divides or exceeds, and no results.
-    UnrollAndJam = "loop.unroll_and_jam", loops::unroll_and_jam, "unroll and jam";
+    UnrollAndJam(name = "loop.unroll_and_jam"),
+)]
+pub struct Unrolling {
+    /// The `scf.for` or `affine.for` loops.
+    #[consumes]
+    target: OpHandle,
+    /// How many iterations become one. Must be positive.
+    #[attr]
+    factor: i64,
+}
+
+#[for_ops(Unrolling::*)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        ensure!(
+            self.factor > 0,
+            self,
+            ir,
+            "attribute 'factor' failed to satisfy constraint: 64-bit signless integer attribute whose value is positive"
+        );
+        Ok(())
+    }
+}
+
+impl ApplyToEach for Unroll {
+    fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
+        loops::unroll(rw, target, self.factor.unsigned_abs()).map_err(refused("unroll"))
+    }
+}
+
+impl ApplyToEach for UnrollAndJam {
+    fn apply_to_one(&self, target: Op, rw: &mut Rewriter) -> Outcome {
+        loops::unroll_and_jam(rw, target, self.factor.unsigned_abs())
+            .map_err(refused("unroll and jam"))
+    }
 }
 
 /// Moves the last iteration of a loop, if it has less than a whole step left, to a loop of its own.

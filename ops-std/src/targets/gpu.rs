@@ -4,21 +4,21 @@ use transform_runtime::prelude::*;
 
 use crate::{ConversionPatterns, Patterns};
 
-descriptors! {
-    ConversionPatterns:
-    /// Converts subgroup reductions to the `nvvm` dialect.
-    GpuSubgroupReduceToNvvm = "apply_conversion_patterns.gpu.gpu_subgroup_reduce_to_nvvm";
-    /// Converts subgroup matrix ops to the `nvvm` dialect.
-    GpuWmmaToNvvm = "apply_conversion_patterns.gpu.gpu_wmma_to_nvvm";
-}
+/// Converts subgroup reductions to the `nvvm` dialect.
+#[transform_op(name = "apply_conversion_patterns.gpu.gpu_subgroup_reduce_to_nvvm", upstream_only, describes = ConversionPatterns)]
+struct GpuSubgroupReduceToNvvm;
 
-descriptors! {
-    Patterns:
-    /// Removes the barriers that separate no conflicting accesses.
-    EliminateBarriers = "apply_patterns.gpu.eliminate_barriers";
-    /// Expands all-reduce, global ids and wide shuffles into simpler `gpu` ops.
-    GpuRewritePatterns = "apply_patterns.gpu.gpu_rewrite_patterns";
-}
+/// Converts subgroup matrix ops to the `nvvm` dialect.
+#[transform_op(name = "apply_conversion_patterns.gpu.gpu_wmma_to_nvvm", upstream_only, describes = ConversionPatterns)]
+struct GpuWmmaToNvvm;
+
+/// Removes the barriers that separate no conflicting accesses.
+#[transform_op(name = "apply_patterns.gpu.eliminate_barriers", upstream_only, describes = Patterns)]
+struct EliminateBarriers;
+
+/// Expands all-reduce, global ids and wide shuffles into simpler `gpu` ops.
+#[transform_op(name = "apply_patterns.gpu.gpu_rewrite_patterns", upstream_only, describes = Patterns)]
+struct GpuRewritePatterns;
 
 /// Converts `gpu` ops to the `nvvm` dialect.
 #[transform_op(
@@ -124,4 +124,9 @@ struct MapNestedForallToThreads {
     result: OpHandle,
 }
 
-need_llvm_converter!(GpuSubgroupReduceToNvvm, GpuWmmaToNvvm, GpuToNvvm, GpuToRocdl);
+#[for_ops(GpuSubgroupReduceToNvvm, GpuWmmaToNvvm, GpuToNvvm, GpuToRocdl)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        crate::targets::llvm::verify_llvm_converter(ir, self.op())
+    }
+}

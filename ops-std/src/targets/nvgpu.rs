@@ -4,11 +4,9 @@ use transform_runtime::prelude::*;
 
 use crate::ConversionPatterns;
 
-descriptors! {
-    ConversionPatterns:
-    /// Converts `nvgpu` ops to the `nvvm` dialect.
-    NvgpuToNvvm = "apply_conversion_patterns.nvgpu.nvgpu_to_nvvm";
-}
+/// Converts `nvgpu` ops to the `nvvm` dialect.
+#[transform_op(name = "apply_conversion_patterns.nvgpu.nvgpu_to_nvvm", upstream_only, describes = ConversionPatterns)]
+struct NvgpuToNvvm;
 
 /// Turns vector copies into shared memory into groups of asynchronous copies.
 #[transform_op(
@@ -71,4 +69,8 @@ struct RewriteMatmulAsMmaSync {
     target: OpHandle,
 }
 
-need_llvm_converter!(NvgpuToNvvm);
+impl Verify for NvgpuToNvvm {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        crate::targets::llvm::verify_llvm_converter(ir, self.op())
+    }
+}

@@ -166,61 +166,66 @@ impl Apply for GetConsumersOfResult {
     }
 }
 
-macro_rules! values_at_positions {
-    ($($(#[$docs:meta])* $name:literal $op:ident: $values:expr;)*) => {$(
-        $(#[$docs])*
-        ///
-        /// The list is `0, -1`, `all` or `except(0)`, and a negative position counts from the end. A
-        /// position that a target lacks is a silenceable failure.
-        #[transform_op(
-            name = $name,
-            payload = reads,
-            format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]`
-                      attr-dict `:` functional-type(operands, results)"
-        )]
-        pub struct $op {
-            /// The ops.
-            #[reads]
-            target: OpHandle,
-            /// The positions.
-            #[attr]
-            raw_position_list: DenseI64,
-            /// Takes all positions but those.
-            #[attr]
-            is_inverted: bool,
-            /// Takes all positions.
-            #[attr]
-            is_all: bool,
-            /// The chosen values of each target in turn.
-            #[produces]
-            result: ValueHandle,
-        }
-
-        impl $op {
-            fn positions(&self) -> Positions<'static> {
-                Positions { listed: self.raw_position_list, is_inverted: self.is_inverted, is_all: self.is_all }
-            }
-        }
-
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                self.positions().verify(ir, self.op())
-            }
-        }
-
-        impl Apply for $op {
-            fn apply(&self, ir: &Ir) -> Outcome<Vec<Value>> {
-                choose(ir, &self.target, self.positions(), $values)
-            }
-        }
-    )*};
+#[transform_op(
+    payload = reads,
+    format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]`
+              attr-dict `:` functional-type(operands, results)"
+)]
+#[members(
+    /// Takes operands of each target.
+    ///
+    /// The list is `0, -1`, `all` or `except(0)`, and a negative position counts from the end. A
+    /// position that a target lacks is a silenceable failure.
+    GetOperand(name = "get_operand", values = |ir, op| op.operands(ir).to_vec()),
+    /// Takes results of each target.
+    ///
+    /// The list is `0, -1`, `all` or `except(0)`, and a negative position counts from the end. A
+    /// position that a target lacks is a silenceable failure.
+    GetResult(name = "get_result", values = |ir, op| op.results(ir).to_vec()),
+)]
+pub struct ValuesAtPositions {
+    /// The ops.
+    #[reads]
+    target: OpHandle,
+    /// The positions.
+    #[attr]
+    raw_position_list: DenseI64,
+    /// Takes all positions but those.
+    #[attr]
+    is_inverted: bool,
+    /// Takes all positions.
+    #[attr]
+    is_all: bool,
+    /// The chosen values of each target in turn.
+    #[produces]
+    result: ValueHandle,
+    #[constant]
+    values: fn(&Ir, Op) -> Vec<Value>,
 }
 
-values_at_positions! {
-    /// Takes operands of each target.
-    "get_operand" GetOperand: |ir, op| op.operands(ir).to_vec();
-    /// Takes results of each target.
-    "get_result" GetResult: |ir, op| op.results(ir).to_vec();
+#[for_ops(ValuesAtPositions::*)]
+impl Self {
+    fn positions(&self) -> Positions<'static> {
+        Positions {
+            listed: self.raw_position_list,
+            is_inverted: self.is_inverted,
+            is_all: self.is_all,
+        }
+    }
+}
+
+#[for_ops(ValuesAtPositions::*)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        self.positions().verify(ir, self.op())
+    }
+}
+
+#[for_ops(ValuesAtPositions::*)]
+impl Apply for Self {
+    fn apply(&self, ir: &Ir) -> Outcome<Vec<Value>> {
+        choose(ir, &self.target, self.positions(), *self.values())
+    }
 }
 
 fn choose(

@@ -19,4 +19,8 @@ struct VectorToLlvm {
     use_vector_alignment: Bool,
 }
 
-need_llvm_converter!(VectorToLlvm);
+impl Verify for VectorToLlvm {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        crate::targets::llvm::verify_llvm_converter(ir, self.op())
+    }
+}

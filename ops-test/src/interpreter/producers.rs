@@ -95,38 +95,36 @@ impl Apply for OwnOperand {
     }
 }
 
-macro_rules! numbered_values {
-    ($($(#[$docs:meta])* $name:literal $op:ident: $values:expr;)*) => {$(
-        $(#[$docs])*
-        #[transform_op(
-            name = $name,
-            payload = reads,
-            format = "$input `,` $number attr-dict `:` functional-type(operands, results)"
-        )]
-        struct $op {
-            #[reads]
-            input: OpHandle,
-            #[attr]
-            number: usize,
-            #[produces]
-            out: ValueHandle,
-        }
-
-        impl ApplyToEach for $op {
-            fn apply_to_one(&self, op: Op, ir: &Ir) -> Outcome<Value> {
-                let nth: fn(&Ir, Op, usize) -> Option<Value> = $values;
-                nth(ir, op, self.number).ok_or_else(|| silenceable!("there is no value #{}", self.number))
-            }
-        }
-    )*};
+#[transform_op(payload = reads, format = "$input `,` $number attr-dict `:` functional-type(operands, results)")]
+#[members(
+    /// Gives one result of each op.
+    NthResult(
+        name = "test_produce_value_handle_to_result",
+        nth = |ir, op, number| op.results(ir).get(number)
+    ),
+    /// Gives one argument of the block of each op.
+    NthArgument(
+        name = "test_produce_value_handle_to_argument_of_parent_block",
+        nth = |ir, op, number| op.block(ir)?.arguments(ir).get(number).copied()
+    ),
+)]
+struct NumberedValue {
+    #[reads]
+    input: OpHandle,
+    #[attr]
+    number: usize,
+    #[produces]
+    out: ValueHandle,
+    #[constant]
+    nth: fn(&Ir, Op, usize) -> Option<Value>,
 }
 
-numbered_values! {
-    /// Gives one result of each op.
-    "test_produce_value_handle_to_result" NthResult: |ir, op, number| op.results(ir).get(number);
-    /// Gives one argument of the block of each op.
-    "test_produce_value_handle_to_argument_of_parent_block" NthArgument:
-        |ir, op, number| op.block(ir)?.arguments(ir).get(number).copied();
+#[for_ops(NumberedValue::*)]
+impl ApplyToEach for Self {
+    fn apply_to_one(&self, op: Op, ir: &Ir) -> Outcome<Value> {
+        self.nth()(ir, op, self.number)
+            .ok_or_else(|| silenceable!("there is no value #{}", self.number))
+    }
 }
 
 /// Creates two ops before each target, one for each result.

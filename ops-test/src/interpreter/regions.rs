@@ -28,28 +28,23 @@ impl Interpret for ReEnterRegion {
     }
 }
 
-macro_rules! region_holders {
-    ($($(#[$docs:meta])* $op:ident($($arguments:tt)*);)*) => {$(
-        $(#[$docs])*
-        #[transform_op($($arguments)*, payload = reads, format = "attr-dict-with-keyword $bodies")]
-        struct $op {
-            #[region]
-            bodies: Vec<Region>,
-        }
-
-        impl Apply for $op {
-            fn apply(&self, _: &Ir) -> Outcome {
-                Ok(())
-            }
-        }
-    )*};
+#[transform_op(payload = reads, format = "attr-dict-with-keyword $bodies")]
+#[members(
+    /// Holds any regions for static checks to look at, and does not run them.
+    WithRegions(name = "test_transform_op_with_regions"),
+    /// Holds any regions, but is verified as an op that may start a script.
+    UnrestrictedTopLevel(name = "test_transform_unrestricted_op_no_interface", top_level),
+)]
+struct RegionHolder {
+    #[region]
+    bodies: Vec<Region>,
 }
 
-region_holders! {
-    /// Holds any regions for static checks to look at, and does not run them.
-    WithRegions(name = "test_transform_op_with_regions");
-    /// Holds any regions, but is verified as an op that may start a script.
-    UnrestrictedTopLevel(name = "test_transform_unrestricted_op_no_interface", top_level);
+#[for_ops(RegionHolder::*)]
+impl Apply for Self {
+    fn apply(&self, _: &Ir) -> Outcome {
+        Ok(())
+    }
 }
 
 /// Ends a block, and may branch to any others.

@@ -5,44 +5,27 @@ use transform_ir::prelude::*;
 
 register_open_dialect!("test");
 
-macro_rules! plain_ops {
-    ($($(#[$doc:meta])* $view:ident = $name:literal $(, traits($($property:ident),*))?;)*) => {$(
-        $(#[$doc])*
-        #[op(name = $name $(, traits($($property),*))?)]
-        struct $view {
-            #[operand]
-            inputs: Vec<AnyType>,
-            #[result]
-            outputs: Vec<AnyType>,
-        }
-    )*};
-}
-
-plain_ops! {
+/// An op with any operands and results, whose traits and effects are what matters.
+#[op]
+#[members(
     /// Reads memory.
-    MemoryRead = "test.op_with_memread";
+    MemoryRead(name = "test.op_with_memread", effects(Read)),
     /// Writes memory.
-    MemoryWrite = "test.op_with_memwrite";
+    MemoryWrite(name = "test.op_with_memwrite", effects(Write)),
     /// May be moved anywhere.
-    AlwaysSpeculatable = "test.always_speculatable_op", traits(Pure);
+    AlwaysSpeculatable(name = "test.always_speculatable_op", traits(Pure)),
     /// Touches no memory, but must not run where it otherwise would not.
-    NeverSpeculatable = "test.never_speculatable_op", traits(NoMemoryEffect);
+    NeverSpeculatable(name = "test.never_speculatable_op", traits(NoMemoryEffect)),
     /// Is speculatable if its operands are constants.
-    ConditionallySpeculatable = "test.conditionally_speculatable_op", traits(NoMemoryEffect);
+    ConditionallySpeculatable(name = "test.conditionally_speculatable_op", traits(NoMemoryEffect)),
     /// Ends a block.
-    Return = "test.return", traits(Pure, Terminator, ReturnLike);
-}
-
-impl MemoryEffects for MemoryRead {
-    fn effects(&self, _: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
-        add(Effect::Read, None);
-    }
-}
-
-impl MemoryEffects for MemoryWrite {
-    fn effects(&self, _: &Ir, add: &mut dyn FnMut(Effect, Option<Value>)) {
-        add(Effect::Write, None);
-    }
+    Return(name = "test.return", traits(Pure, Terminator, ReturnLike)),
+)]
+struct PlainOp {
+    #[operand]
+    inputs: Vec<AnyType>,
+    #[result]
+    outputs: Vec<AnyType>,
 }
 
 impl Speculate for ConditionallySpeculatable {

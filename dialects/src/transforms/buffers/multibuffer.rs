@@ -130,7 +130,7 @@ pub fn multibuffer(
         let view = SubView::build_with_type(rw, whole, &slice, view_type).result(rw);
 
         replace_with_view(rw, buffer, view, |ir, user| {
-            user.operand(ir, 0) != buffer || !user.is::<Dealloc>(ir)
+            user.cast::<Dealloc>(ir).is_none_or(|release| release.memref(ir) != buffer)
         })?;
         rw.replace_all_uses(buffer, whole);
         rw.erase_op(alloc);

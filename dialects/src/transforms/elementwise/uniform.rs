@@ -28,7 +28,7 @@ fn read_fill_as_scalar(generic: Generic, rw: &mut Rewriter) -> Matched {
             .operand(rw, position)
             .defined_by::<Fill>(rw)
             .filter(|_| op.reads_operand(rw, position))?;
-        Some((op.body(rw).argument(rw, position), fill.operand(rw, 0)))
+        Some((op.body(rw).argument(rw, position), fill.inputs(rw)[0]))
     };
     let filled: Vec<(Value, Value)> = (0..op.num_inputs()).filter_map(scalar_of).collect();
     require!(!filled.is_empty(), "the body reads no filled input");

@@ -44,7 +44,7 @@ pub fn fuse_siblings(rw: &mut Rewriter, target: Op, source: Op) -> Result<Op, Re
     let fused = match source.cast::<scf::Forall>(rw) {
         Some(op) => {
             let (lower, upper, steps) = (op.lower_bounds(rw), op.upper_bounds(rw), op.steps(rw));
-            *scf::Forall::build(rw, &lower, &upper, &steps, &inits, op.attr(rw, "mapping"))
+            *scf::Forall::build(rw, &lower, &upper, &steps, &inits, op.mapping_attr(rw))
         }
         None => {
             let op = scf::For::from_op_unchecked(source);

@@ -80,8 +80,9 @@ pub fn forall_to_parallel(rw: &mut Rewriter, op: scf::Forall) -> Result<scf::Par
     require!(op.rank(rw) > 0, "the loop has no dimensions");
     let [lower, upper, steps] = bound_values(rw, op)?;
     let parallel = scf::Parallel::build(rw, &lower, &upper, &steps, &[]);
-    if let Some(mapping) = op.attr(rw, "mapping") {
-        rw.set_attr(parallel, "mapping", mapping);
+    if let Some(mapping) = op.mapping_attr(rw) {
+        // An `scf.parallel` has no such field, and carries it as a discardable attribute.
+        rw.set_attr(parallel, scf::Forall::MAPPING_ATTR.name(), mapping);
     }
     let (body, counters) = (parallel.body(rw), parallel.induction_variables(rw).to_vec());
     let end = rw.at(InsertPoint::End(body), scf::Reduce::build_empty);

@@ -10,7 +10,7 @@ use super::{extracted, inserted};
 use crate::analysis::bounds;
 use crate::interfaces::slice::dropped_unit_dims;
 use crate::interfaces::{Quantity, Slice};
-use crate::tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice, shape_of};
+use crate::tensor::{ExtractSlice, InsertSlice, SliceInsertion, shape_of};
 use crate::transforms::indexing::kept;
 
 /// Makes one slice of a slice of a slice, and one insertion of two where the first only changes the rank.
@@ -34,17 +34,17 @@ fn merge_extractions(inner: ExtractSlice, rw: &mut Rewriter) -> Matched {
 }
 
 /// An insertion that overwrites all of a static tensor need not come before the insertion of that.
-#[pattern(on(InsertSlice, ParallelInsertSlice), set = MergeConsecutive)]
-fn merge_insertions(outer: Op, rw: &mut Rewriter) -> Matched {
-    let between = outer.operand(rw, 0);
+#[pattern(set = MergeConsecutive)]
+fn merge_insertions(outer: SliceInsertion, rw: &mut Rewriter) -> Matched {
+    let between = outer.source(rw);
     let inner = between.defined_by::<InsertSlice>(rw).ok_or("the source is no insertion")?;
     let source = inner.source(rw);
     let is_contiguous = |op: Op| Slice::of(rw, op).has_unit_strides(rw);
-    require!(is_contiguous(outer) && is_contiguous(*inner), "a slice has strides");
+    require!(is_contiguous(*outer) && is_contiguous(*inner), "a slice has strides");
     require!(between.ty(rw).has_static_shape(), "the tensor between the two is not static");
     let covers = dropped_unit_dims(shape_of(rw, between), shape_of(rw, source)).is_some();
     require!(covers, "the first insertion does not cover its destination");
-    rw.set_operand(outer, 0, source);
+    outer.set_source(rw, source);
     Ok(())
 }
 

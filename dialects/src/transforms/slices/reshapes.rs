@@ -8,9 +8,7 @@ use transform_ir::prelude::*;
 
 use crate::interfaces::Slice;
 use crate::interfaces::slice::dropped_unit_dims;
-use crate::tensor::{
-    CollapseShape, ExpandShape, ExtractSlice, InsertSlice, ParallelInsertSlice, shape_of,
-};
+use crate::tensor::{CollapseShape, ExpandShape, ExtractSlice, SliceInsertion, shape_of};
 
 /// Cancels expansions and collapses against slices that change the rank.
 #[pattern_set]
@@ -48,24 +46,24 @@ fn collapse_in_slice(collapse: CollapseShape, rw: &mut Rewriter) -> Matched {
 }
 
 /// An insertion that puts back all that a collapse dropped can take the tensor as it was.
-#[pattern(on(InsertSlice, ParallelInsertSlice), set = FoldReshapes)]
-fn insert_uncollapsed(insert: Op, rw: &mut Rewriter) -> Matched {
-    let collapse = insert.operand(rw, 0).defined_by::<CollapseShape>(rw);
+#[pattern(set = FoldReshapes)]
+fn insert_uncollapsed(insert: SliceInsertion, rw: &mut Rewriter) -> Matched {
+    let collapse = insert.source(rw).defined_by::<CollapseShape>(rw);
     let source = collapse.ok_or("the source is no collapse")?.src(rw);
-    let has_full_shape = Slice::of(rw, insert).shape() == shape_of(rw, source);
+    let has_full_shape = Slice::of(rw, *insert).shape() == shape_of(rw, source);
     require!(has_full_shape, "what was collapsed is not the slice with all its dimensions");
-    rw.set_operand(insert, 0, source);
+    insert.set_source(rw, source);
     Ok(())
 }
 
 /// An insertion can add the dimensions of size one that an expansion before it adds.
-#[pattern(on(InsertSlice, ParallelInsertSlice), set = FoldReshapes)]
-fn insert_unexpanded(insert: Op, rw: &mut Rewriter) -> Matched {
-    let expanded = insert.operand(rw, 0);
+#[pattern(set = FoldReshapes)]
+fn insert_unexpanded(insert: SliceInsertion, rw: &mut Rewriter) -> Matched {
+    let expanded = insert.source(rw);
     let source =
         expanded.defined_by::<ExpandShape>(rw).ok_or("the source is no expansion")?.src(rw);
     let added = dropped_unit_dims(shape_of(rw, expanded), shape_of(rw, source));
     require!(added.is_some(), "the expansion splits a dimension");
-    rw.set_operand(insert, 0, source);
+    insert.set_source(rw, source);
     Ok(())
 }

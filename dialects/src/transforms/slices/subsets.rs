@@ -11,7 +11,7 @@ use transform_ir::prelude::*;
 use super::{before_insertion, extracted, inserted};
 use crate::interfaces::IndexedAccess;
 use crate::interfaces::slice::same_indices;
-use crate::tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice, shape_of};
+use crate::tensor::{ExtractSlice, InsertSlice, ParallelInsertSlice, SliceInsertion, shape_of};
 use crate::transforms::indexing::{Part, as_values, kept};
 use crate::vector::{self, TransferRead, TransferWrite};
 
@@ -87,11 +87,11 @@ fn write_through_slice(insert: InsertSlice, rw: &mut Rewriter) -> Matched {
 }
 
 /// To insert a tensor that an insertion has filled is to insert what filled it.
-#[pattern(on(InsertSlice, ParallelInsertSlice), set = FoldSubsets)]
-fn insert_through_slice(outer: Op, rw: &mut Rewriter) -> Matched {
-    let inner = outer.operand(rw, 0).defined_by::<InsertSlice>(rw);
+#[pattern(set = FoldSubsets)]
+fn insert_through_slice(outer: SliceInsertion, rw: &mut Rewriter) -> Matched {
+    let inner = outer.source(rw).defined_by::<InsertSlice>(rw);
     let inner = inner.ok_or("the source is no insertion")?;
-    let [outer_part, inner_part] = [outer, *inner].map(|insert| inserted(rw, insert));
+    let [outer_part, inner_part] = [*outer, *inner].map(|insert| inserted(rw, insert));
     let is_contiguous = |part: &Part| part.slice.has_unit_strides(rw);
     require!(is_contiguous(&outer_part) && is_contiguous(&inner_part), "a slice has strides");
     let sizes = kept(&outer_part.slice.sizes, &outer_part.dropped);
@@ -99,9 +99,9 @@ fn insert_through_slice(outer: Op, rw: &mut Rewriter) -> Matched {
     require!(covers, "the first insertion may not cover its destination");
 
     let source = inner.source(rw);
-    let dest = outer.operand(rw, 1);
+    let dest = outer.dest(rw);
     rw.try_or_rollback(|rw| {
-        let part = rw.at(before_insertion(rw, outer), |rw| outer_part.narrow(rw, &inner_part));
+        let part = rw.at(before_insertion(rw, *outer), |rw| outer_part.narrow(rw, &inner_part));
         part.check_within(rw, dest)?;
         let direct = match outer.is::<InsertSlice>(rw) {
             true => *InsertSlice::build(rw, source, dest, &part.slice),

@@ -172,7 +172,7 @@ fn yield_to_later_users(
     let (lower, upper, steps) =
         (forall.lower_bounds(rw), forall.upper_bounds(rw), forall.steps(rw));
     let extended =
-        scf::Forall::build(rw, &lower, &upper, &steps, &outputs, forall.attr(rw, "mapping"));
+        scf::Forall::build(rw, &lower, &upper, &steps, &outputs, forall.mapping_attr(rw));
     for &(name, value) in forall.discardable_attrs(rw).entries() {
         rw.set_attr(*extended, name, value);
     }

@@ -166,7 +166,7 @@ pub(crate) fn normalize(rw: &mut Rewriter, forall: scf::Forall) -> Op {
     let bounds = forall.upper_bounds(rw).into_iter().zip(&steps);
     let count = |(upper, &step)| index::apply(rw, s(0).ceil_div(s(1)), &[], &[upper, step]);
     let counts: Vec<OpFoldResult> = bounds.map(count).collect();
-    let normalized = scf::Forall::build_normalized(rw, &counts, &inits, forall.attr(rw, "mapping"));
+    let normalized = scf::Forall::build_normalized(rw, &counts, &inits, forall.mapping_attr(rw));
     rw.set_insertion_point(InsertPoint::Before(*normalized.terminator(rw)));
     let counters = normalized.induction_variables(rw).to_vec();
     let scale = |(counter, step)| {

@@ -58,10 +58,8 @@ impl Tileable for Softmax {
         }
         let output = destinations.first().copied().unwrap_or(self.output(rw));
         let [input, output] = [input, output].map(|operand| tile.extract_from(rw, operand));
-        let mut state = OpState::like(rw, **self);
-        state.operands.copy_from_slice(&[input, output]);
-        state.result_types.fill(output.ty(rw));
-        let op = rw.create(state);
+        let types = vec![output.ty(rw); self.results(rw).len()];
+        let op = rw.create_like(*self, &[input, output], &types);
         Ok(TiledOp { op, parts: op.results(rw).map(|result| (result, tile.clone())).collect() })
     }
 }

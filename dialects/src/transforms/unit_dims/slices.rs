@@ -8,9 +8,7 @@ use transform_ir::prelude::*;
 
 use super::rank::{check_plain, restored_sizes};
 use crate::interfaces::reshape::Reassociation;
-use crate::tensor::{
-    CollapseShape, ExpandShape, ExtractSlice, InsertSlice, ParallelInsertSlice, shape_of,
-};
+use crate::tensor::{CollapseShape, ExpandShape, ExtractSlice, SliceInsertion, shape_of};
 use crate::transforms::indexing::kept;
 use crate::transforms::slices::before_insertion;
 
@@ -51,12 +49,12 @@ fn reduce_extraction(extract: ExtractSlice, rw: &mut Rewriter) -> Matched {
 }
 
 /// To insert a tensor with unit dimensions is to insert it collapsed.
-#[pattern(on(InsertSlice, ParallelInsertSlice), set = ReduceSliceRanks)]
-fn reduce_insertion(insert: Op, rw: &mut Rewriter) -> Matched {
-    let source = insert.operand(rw, 0);
+#[pattern(set = ReduceSliceRanks)]
+fn reduce_insertion(insert: SliceInsertion, rw: &mut Rewriter) -> Matched {
+    let source = insert.source(rw);
     let (_, groups) = unit_dims_of(rw, source)?;
-    let point = before_insertion(rw, insert);
+    let point = before_insertion(rw, *insert);
     let collapsed = rw.at(point, |rw| CollapseShape::build(rw, source, &groups).collapsed(rw));
-    rw.set_operand(insert, 0, collapsed);
+    insert.set_source(rw, collapsed);
     Ok(())
 }

@@ -46,7 +46,7 @@ pub struct MatchStructured {
     #[produces]
     outputs: Vec<AnyHandle>,
     /// Takes a handle to the op.
-    #[region]
+    #[region(arguments = |op, ir| op.operand_types(ir))]
     body: Region,
 }
 
@@ -129,21 +129,16 @@ fn verify_predicate(ir: &Ir, op: Op) -> VerifyResult {
     Ok(())
 }
 
-/// Implements `Verify` for predicates that have no rules of their own.
-macro_rules! plain_predicates {
-    ($($op:ident),*) => {$(
-        impl Verify for $op {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                verify_predicate(ir, self.op())
-            }
-        }
-    )*};
-}
-
-plain_predicates!(
+/// These predicates have no rules of their own.
+#[for_ops(
     MatchStructuredRank,
     MatchStructuredNumInputs,
     MatchStructuredNumInits,
     MatchStructuredClassifyContractionDims,
     MatchStructuredClassifyConvolutionDims
-);
+)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        verify_predicate(ir, self.op())
+    }
+}

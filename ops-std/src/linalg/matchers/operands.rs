@@ -91,79 +91,8 @@ impl OperandQuery<'_> {
     }
 }
 
-/// Declares the op that checks a group of operands and the op that counts them.
-macro_rules! operand_predicates {
-    ($($noun:literal, $operands:ident: $check:ident = $check_name:tt, $count:ident = $count_name:tt, $check_doc:tt, $count_doc:tt;)*) => {$(
-        #[doc = $check_doc]
-        ///
-        /// The choice is `all`, a list such as `0, -1`, where `-1` is the last, or `except(..)` of a
-        /// list.
-        #[transform_op(
-            name = $check_name,
-            payload = reads,
-            format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]` \
-                      attr-dict `:` custom<SemiFunctionType>(type($target), type($captured))"
-        )]
-        pub struct $check {
-            /// The op being matched.
-            #[reads] target: OpHandle,
-            /// The listed positions.
-            #[attr] raw_position_list: DenseI64,
-            /// Chooses the positions that are not listed.
-            #[attr] is_inverted: bool,
-            /// Chooses every position.
-            #[attr] is_all: bool,
-            /// Their indexing maps must use each loop exactly once.
-            #[attr] permutation: bool,
-            /// Their indexing maps must use each loop at most once, and nothing else.
-            #[attr] projected_permutation: bool,
-            /// By its type: the chosen values, the ops that define them, or their indexing maps.
-            #[produces] captured: Option<AnyHandle>,
-        }
-
-        impl $check {
-            fn query(&self) -> OperandQuery<'_> {
-                OperandQuery {
-                    noun: $noun,
-                    positions: Positions { listed: self.raw_position_list, is_inverted: self.is_inverted, is_all: self.is_all },
-                    permutation: self.permutation,
-                    projected_permutation: self.projected_permutation,
-                    captured: self.captured.as_ref(),
-                }
-            }
-        }
-
-        impl Match for $check {
-            fn match_one(&self, op: Op, ir: &Ir) -> Outcome<Option<Payload>> {
-let target = structured(ir, op)?;
-                let (operands, maps) = $operands(ir, &target);
-                self.query().run(ir, op, operands, maps)
-            }
-        }
-
-        impl Verify for $check {
-            fn verify(&self, ir: &Ir) -> VerifyResult {
-                self.query().verify(ir, self.op())
-            }
-        }
-
-        #[doc = $count_doc]
-        #[transform_op(name = $count_name, payload = reads)]
-        pub struct $count {
-            /// The op being matched.
-            #[reads] target: OpHandle,
-            /// The number.
-            #[produces] count: Param<i64>,
-        }
-
-        impl Match for $count {
-            fn match_one(&self, op: Op, ir: &Ir) -> Outcome<Vec<i64>> {
-let target = structured(ir, op)?;
-                Ok(vec![$operands(ir, &target).0.len() as i64])
-            }
-        }
-    )*};
-}
+/// Gives a group of an op's operands, and the indexing maps from the first of them on.
+type OperandGroup = for<'a> fn(&'a Ir, &'a Structured) -> (&'a [Value], &'a [AffineMap]);
 
 fn inputs<'a>(ir: &'a Ir, target: &'a Structured) -> (&'a [Value], &'a [AffineMap]) {
     (target.inputs(ir), target.indexing_maps())
@@ -173,17 +102,109 @@ fn inits<'a>(ir: &'a Ir, target: &'a Structured) -> (&'a [Value], &'a [AffineMap
     (target.inits(ir), &target.indexing_maps()[target.num_inputs()..])
 }
 
-operand_predicates! {
-    "input", inputs:
-        MatchStructuredInput = "match.structured.input",
-        MatchStructuredNumInputs = "match.structured.num_inputs",
-        " Checks the chosen inputs of the structured op, and optionally captures them.",
-        " The number of inputs of the structured op.";
-    "init", inits:
-        MatchStructuredInit = "match.structured.init",
-        MatchStructuredNumInits = "match.structured.num_inits",
-        " Checks the chosen inits of the structured op, and optionally captures them.",
-        " The number of inits of the structured op.";
+#[transform_op(
+    payload = reads,
+    format = "$target `[` custom<TransformMatchDims>($raw_position_list, $is_inverted, $is_all) `]` \
+              attr-dict `:` custom<SemiFunctionType>(type($target), type($captured))"
+)]
+#[members(
+    /// Checks the chosen inputs of the structured op, and optionally captures them.
+    ///
+    /// The choice is `all`, a list such as `0, -1`, where `-1` is the last, or `except(..)` of a
+    /// list.
+    MatchStructuredInput(name = "match.structured.input", noun = "input", group = inputs),
+    /// Checks the chosen inits of the structured op, and optionally captures them.
+    ///
+    /// The choice is `all`, a list such as `0, -1`, where `-1` is the last, or `except(..)` of a
+    /// list.
+    MatchStructuredInit(name = "match.structured.init", noun = "init", group = inits),
+)]
+pub struct OperandCheck {
+    /// The op being matched.
+    #[reads]
+    target: OpHandle,
+    /// The listed positions.
+    #[attr]
+    raw_position_list: DenseI64,
+    /// Chooses the positions that are not listed.
+    #[attr]
+    is_inverted: bool,
+    /// Chooses every position.
+    #[attr]
+    is_all: bool,
+    /// Their indexing maps must use each loop exactly once.
+    #[attr]
+    permutation: bool,
+    /// Their indexing maps must use each loop at most once, and nothing else.
+    #[attr]
+    projected_permutation: bool,
+    /// By its type: the chosen values, the ops that define them, or their indexing maps.
+    #[produces]
+    captured: Option<AnyHandle>,
+    #[constant]
+    noun: &'static str,
+    #[constant]
+    group: OperandGroup,
+}
+
+#[for_ops(OperandCheck::*)]
+impl Self {
+    fn query(&self) -> OperandQuery<'_> {
+        OperandQuery {
+            noun: self.noun(),
+            positions: Positions {
+                listed: self.raw_position_list,
+                is_inverted: self.is_inverted,
+                is_all: self.is_all,
+            },
+            permutation: self.permutation,
+            projected_permutation: self.projected_permutation,
+            captured: self.captured.as_ref(),
+        }
+    }
+}
+
+#[for_ops(OperandCheck::*)]
+impl Match for Self {
+    fn match_one(&self, op: Op, ir: &Ir) -> Outcome<Option<Payload>> {
+        let target = structured(ir, op)?;
+        let (operands, maps) = self.group()(ir, &target);
+        self.query().run(ir, op, operands, maps)
+    }
+}
+
+#[for_ops(OperandCheck::*)]
+impl Verify for Self {
+    fn verify(&self, ir: &Ir) -> VerifyResult {
+        self.query().verify(ir, self.op())
+    }
+}
+
+#[transform_op(payload = reads)]
+#[members(
+    /// The number of inputs of the structured op.
+    MatchStructuredNumInputs(name = "match.structured.num_inputs", group = inputs),
+    /// The number of inits of the structured op.
+    MatchStructuredNumInits(name = "match.structured.num_inits", group = inits),
+)]
+pub struct OperandCount {
+    /// The op being matched.
+    #[reads]
+    target: OpHandle,
+    /// The number.
+    #[produces]
+    count: Param<i64>,
+    #[constant]
+    group: OperandGroup,
+}
+
+#[for_ops(OperandCount::*)]
+impl Match for Self {
+    fn match_one(&self, op: Op, ir: &Ir) -> Outcome<Vec<i64>> {
+        let target = structured(ir, op)?;
+        let (operands, _) = self.group()(ir, &target);
+        Ok(vec![operands.len() as i64])
+    }
 }
 
 /// Captures a result of the structured op, or an op that uses it.

@@ -43,7 +43,7 @@ pub struct Foreach {
     #[produces]
     results: Vec<AnyHandle>,
     /// Takes one item of each target.
-    #[region]
+    #[region(arguments = |op, ir| op.operand_types(ir))]
     body: Region,
 }
 

@@ -40,8 +40,15 @@ pub struct Sequence {
     #[produces]
     results: Vec<OpHandle>,
     /// The steps.
-    #[region]
+    #[region(arguments = Sequence::argument_types)]
     body: Region,
+}
+
+impl Sequence {
+    /// A sequence with no operand gets the payload's root.
+    fn argument_types(self, ir: &Ir) -> Vec<Type> {
+        if self.root.is_some() { self.operand_types(ir) } else { vec![types::any_op()] }
+    }
 }
 
 /// `%root, %extra : (type, type)`, or nothing. The parentheses are optional.

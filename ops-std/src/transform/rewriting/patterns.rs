@@ -46,7 +46,7 @@ pub struct ApplyPatterns {
     #[attr(default = -1)]
     max_num_rewrites: i64,
     /// The `transform.apply_patterns.*` ops that name the patterns.
-    #[region]
+    #[region(arguments = |_, _| Vec::new())]
     patterns: Region,
 }
 
