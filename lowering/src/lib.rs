@@ -20,4 +20,7 @@ pub mod buffers;
 pub mod calls;
 pub mod casts;
 pub mod constants;
+pub mod hoist;
 pub mod loops;
+pub mod vector;
+pub mod vectorize;

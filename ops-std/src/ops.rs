@@ -72,6 +72,14 @@ pub mod structured {
     pub use crate::linalg::rewrite::*;
     pub use crate::linalg::split::*;
     pub use crate::linalg::tile::*;
+    pub use crate::linalg::vectorize::*;
+    pub use crate::vector::hoist::*;
+}
+
+/// The pattern sets for vector ops.
+pub mod vector {
+    pub use crate::vector::simplify::*;
+    pub use crate::vector::transfer::*;
 }
 
 /// The ops that leave a choice to a tuner.

@@ -7,9 +7,12 @@ use transform_dialects::interfaces::{
     ReifyShape, Slice, SubsetExtraction, SubsetInsertion, ValueBounds, ViewLike, Viewed,
 };
 use transform_dialects::linalg::IteratorType;
-use transform_dialects::tensor;
 use transform_dialects::tiling::{Tile, Tileable, TiledOp};
+use transform_dialects::{arith, tensor, ub, vector};
 use transform_ir::prelude::*;
+use transform_ops_std::lowering::vectorize::{
+    Lanes, Overhang, Vectorizable, VectorizeOptions, Widen, read_whole, write_whole,
+};
 
 /// The number of this thread, from 0 to 31.
 #[op(name = "other.lane", format = "attr-dict", traits(Pure))]
@@ -64,6 +67,20 @@ struct Peek {
 impl MemoryAccess for Peek {
     fn accessed(&self, ir: &Ir) -> AccessedBox {
         AccessedBox::element(self.buffer(ir), Formula::of(self.index(ir)))
+    }
+}
+
+#[attach]
+impl Widen for Peek {
+    fn widen(&self, rw: &mut Rewriter, lanes: &mut Lanes) -> Result<Vec<Value>, Refusal> {
+        let buffer = self.buffer(rw);
+        let start = arith::constant_index(rw, 0);
+        let offsets = lanes.vector(rw, self.index(rw));
+        let all = Attr::splat(lanes.vector_type(Type::i1()), Attr::bool(true));
+        let mask = lanes.mask(rw).unwrap_or_else(|| arith::constant(rw, all));
+        let ty = lanes.vector_type(buffer.ty(rw).element_type());
+        let unused = ub::Poison::create(rw, ty).result(rw);
+        Ok(vec![vector::Gather::create(rw, buffer, &[start], offsets, mask, unused).result(rw)])
     }
 }
 
@@ -241,6 +258,22 @@ impl Tileable for Negate {
 
     fn iterations_for(&self, _: &mut Rewriter, _: usize, part: &Tile) -> Result<Tile, Refusal> {
         Ok(part.clone())
+    }
+}
+
+#[attach]
+impl Vectorizable for Negate {
+    fn vectorize(
+        &self,
+        rw: &mut Rewriter,
+        options: &VectorizeOptions,
+    ) -> Result<Vec<Value>, Refusal> {
+        require!(options.sizes.len() == 1, "a row needs one vector size");
+        let row = self.row(rw);
+        require!(row.ty(rw).element_type().is_float(), "only floats are negated as vectors");
+        let vector = read_whole(rw, row, &options.sizes, None, Overhang::Masked);
+        let negated = arith::NegF::create(rw, vector).result(rw);
+        Ok(write_whole(rw, negated, row, Overhang::Masked))
     }
 }
 

@@ -85,6 +85,9 @@ fn main() -> std::process::ExitCode {
     let mut trials = vec![Trial::test("planted_faults", planted::test)];
     for family in families::ALL {
         trials.push(Trial::test(family.name, || test(family, Judge::Evaluator)));
+        if families::ONLY_EVALUATED.contains(&family.name) {
+            continue;
+        }
         let name = format!("mlir_runner::{}", family.name);
         trials.push(Trial::test(name, || test(family, Judge::MlirRunner)).with_ignored_flag(true));
     }

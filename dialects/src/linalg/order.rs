@@ -158,10 +158,15 @@ impl Structured {
 
     /// Whether buffers that visibly overlap put some `parallel` loop in order.
     pub(crate) fn orders_by_overlap(&self, ir: &Ir) -> bool {
+        self.loops_ordered_by_memory(ir).loops().any(|dim| !self.is_reduction(dim))
+    }
+
+    /// The loops that are ordered by what the op reads and writes, however its body combines.
+    pub fn loops_ordered_by_memory(&self, ir: &Ir) -> OrderedLoops {
         let mut ordered = OrderedLoops::default();
         self.add_overlapping_operands(ir, &mut ordered);
         self.add_effects_of_body(ir, &mut ordered);
-        ordered.loops().any(|dim| !self.is_reduction(dim))
+        ordered
     }
 
     fn is_reduction(&self, dim: usize) -> bool {

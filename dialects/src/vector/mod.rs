@@ -7,6 +7,7 @@ mod canonicalize;
 mod construct;
 mod contract;
 mod interfaces;
+mod lanes;
 mod mask;
 mod memory;
 mod position;
@@ -20,6 +21,7 @@ pub use addressing::outside_mask;
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
 pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};
 pub use contract::{Contract, OuterProduct};
+pub use lanes::Transfer;
 pub use mask::{ConstantMask, CreateMask, Mask, Maskable, Yield};
 pub use memory::{
     CompressStore, ExpandLoad, Gather, Load, LoadUnderMask, MaskedLoad, MaskedStore, Scatter,

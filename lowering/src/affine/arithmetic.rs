@@ -134,7 +134,7 @@ fn replace_by(
 
 /// An `affine.apply` is the arithmetic of its map.
 #[pattern(set = LowerArithmetic)]
-fn lower_apply(op: affine::Apply, rw: &mut Rewriter) -> Matched {
+pub(crate) fn lower_apply(op: affine::Apply, rw: &mut Rewriter) -> Matched {
     replace_by(rw, *op, op.value_map(rw), |rw, map| expand_map(rw, map)[0])
 }
 

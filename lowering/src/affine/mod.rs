@@ -13,6 +13,7 @@ mod memory;
 
 use transform_ir::prelude::*;
 
+pub(crate) use arithmetic::lower_apply;
 pub use arithmetic::{LowerArithmetic, expand_expr, expand_map};
 pub use control::LowerControl;
 pub use digits::ExpandIndexOps;

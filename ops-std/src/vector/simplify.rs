@@ -1,5 +1,6 @@
 //! Pattern sets that find a better vector op for the same computation.
 
+use transform_lowering::vector;
 use transform_runtime::prelude::*;
 
 use crate::Patterns;
@@ -12,15 +13,21 @@ descriptors! {
     DropUnitDimsWithShapeCast = "apply_patterns.vector.drop_unit_dims_with_shape_cast";
     /// Recognizes a product of two broadcasts as an outer product.
     ElementwiseToVector = "apply_patterns.vector.elementwise_to_vector";
-    /// Lets a contraction widen its own inputs.
-    FoldArithExtension = "apply_patterns.vector.fold_arith_extension";
-    /// Recognizes sums of products as contractions, and absorbs the transposes and broadcasts that
-    /// feed them.
-    ReductionToContract = "apply_patterns.vector.reduction_to_contract";
     /// Converts vectors of sub-byte integers with shuffles, shifts and masks.
     RewriteNarrowTypes = "apply_patterns.vector.rewrite_narrow_types";
     /// Loads or stores a single element where no more of a vector is needed.
     SinkMemOps = "apply_patterns.vector.sink_mem_ops";
-    /// Broadcasts and transposes after elementwise ops, and not before them.
-    SinkOps = "apply_patterns.vector.sink_ops";
 }
+
+/// Lets a contraction widen its own inputs.
+#[transform_op(name = "apply_patterns.vector.fold_arith_extension", patterns = vector::FoldArithExtension)]
+pub struct FoldArithExtension;
+
+/// Recognizes sums of products as contractions, and absorbs the transposes and broadcasts that
+/// feed them.
+#[transform_op(name = "apply_patterns.vector.reduction_to_contract", patterns = vector::ReductionToContract)]
+pub struct ReductionToContract;
+
+/// Broadcasts and transposes after elementwise ops, and not before them.
+#[transform_op(name = "apply_patterns.vector.sink_ops", patterns = vector::SinkOps)]
+pub struct SinkOps;

@@ -1,5 +1,6 @@
 //! Pattern sets that simplify and lower vector transfers.
 
+use transform_lowering::vector;
 use transform_runtime::prelude::*;
 
 use crate::Patterns;
@@ -12,8 +13,6 @@ descriptors! {
     LowerMaskedTransfers = "apply_patterns.vector.lower_masked_transfers";
     /// Makes transfers go through subviews that lack the buffer's dimensions of size 1.
     RankReducingSubviewPatterns = "apply_patterns.vector.rank_reducing_subview_patterns";
-    /// Takes the transposes and broadcasts out of transfers' permutation maps.
-    TransferPermutationPatterns = "apply_patterns.vector.transfer_permutation_patterns";
 }
 
 /// Turns transfers up to some rank into plain loads and stores.
@@ -67,3 +66,7 @@ struct TransferToScf {
     #[attr(default = false)]
     full_unroll: Bool,
 }
+
+/// Takes the transposes and broadcasts out of transfers' permutation maps.
+#[transform_op(name = "apply_patterns.vector.transfer_permutation_patterns", patterns = vector::LowerTransferPermutations)]
+pub struct TransferPermutationPatterns;

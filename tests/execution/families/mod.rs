@@ -10,12 +10,18 @@ mod loops;
 mod memory_in_bodies;
 mod ordered_reductions;
 mod run_time_sizes;
+mod scalable_vectors;
 mod staged_loops;
 mod structured;
 mod tensor_rewrites;
+mod vector_hoisting;
+mod vectorization;
 mod view_rewrites;
 
 use crate::family::Family;
+
+/// The families that LLVM cannot compile for every machine.
+pub const ONLY_EVALUATED: &[&str] = &[scalable_vectors::FAMILY.name];
 
 pub const ALL: &[Family] = &[
     aliasing::FAMILY,
@@ -28,8 +34,11 @@ pub const ALL: &[Family] = &[
     memory_in_bodies::FAMILY,
     ordered_reductions::FAMILY,
     run_time_sizes::FAMILY,
+    scalable_vectors::FAMILY,
     staged_loops::FAMILY,
     structured::FAMILY,
     tensor_rewrites::FAMILY,
+    vector_hoisting::FAMILY,
+    vectorization::FAMILY,
     view_rewrites::FAMILY,
 ];

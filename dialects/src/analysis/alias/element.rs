@@ -8,7 +8,7 @@
 
 use transform_ir::prelude::*;
 
-use super::origins::{is_marked_noalias, is_vouched_for, viewed};
+use super::origins::{is_declared_distinct, viewed};
 use crate::analysis::bounds::{Bounds, Linear};
 use crate::interfaces::{self, AccessedBox, Quantity, SubsetExtraction, Viewed};
 
@@ -78,7 +78,7 @@ pub fn has_distinct_elements(ir: &Ir, buffer: Value) -> bool {
             && interfaces::owner_of(ir, buffer)
                 .is_some_and(|op| op.has_trait(ir, Trait::FunctionLike));
         if is_argument {
-            return is_vouched_for(ir, buffer) || is_marked_noalias(ir, buffer);
+            return is_declared_distinct(ir, buffer);
         }
     }
     false

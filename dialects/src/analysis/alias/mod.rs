@@ -33,7 +33,7 @@ mod origins;
 use transform_ir::prelude::*;
 
 pub use element::{Element, has_distinct_elements, visibly_repeats_elements};
-pub use origins::{Origin, Origins, viewed};
+pub use origins::{Origin, Origins, is_declared_distinct, viewed};
 
 use super::bounds::Bounds;
 

@@ -61,6 +61,11 @@ fn root_origin(ir: &Ir, buffer: Value) -> (Origin, Vec<Value>) {
     (origin, freed)
 }
 
+/// Whether the function's `argument` is marked or vouched to be the only way to its memory.
+pub fn is_declared_distinct(ir: &Ir, argument: Value) -> bool {
+    is_vouched_for(ir, argument) || is_marked_noalias(ir, argument)
+}
+
 /// Whether the function's `argument` has the attribute `llvm.noalias`.
 pub(super) fn is_marked_noalias(ir: &Ir, argument: Value) -> bool {
     let marks = || {

@@ -8,14 +8,18 @@
 //!
 //! The part is now taken even if the loop does not run, when it may be out of bounds. Unless that is
 //! ruled out, the loop and the two ops go into an `scf.if` that tests whether it runs.
+//!
+//! A vector transfer may be masked, or reach past the end. The lanes that it does not move then get their
+//! padding back at the end of each iteration.
 
 use transform_ir::FirstIteration;
 use transform_ir::prelude::*;
 
 use super::counted::{CountedLoop, mixed};
 use crate::slice::{Slice, SubsetExtraction, SubsetInsertion};
-use crate::vector::{TransferRead, TransferWrite};
-use crate::{arith, scf};
+use crate::vector::Transfer;
+use crate::vector::types::dims;
+use crate::{arith, scf, vector};
 
 /// Where each iteration of an `scf.for` or `affine.for` extracts a fixed part of a loop-carried tensor
 /// and inserts its new value, does both once, around the loop, and carries the part. Returns the loop,
@@ -35,18 +39,29 @@ pub fn hoist_invariant_subsets(rw: &mut Rewriter, op: Op) -> Op {
 
 /// Whether the pair may run outside the loop. If only a guard is missing for that, it is added.
 fn may_hoist(rw: &mut Rewriter, target: CountedLoop, (read, write): &(Touch, Touch)) -> bool {
-    // The two have the same part, so the write is in bounds if the read is.
-    if FirstIteration::of(target.op()).may_run_before(rw, read.op) {
-        return write.op.is_memory_effect_free(rw);
+    let [reader, writer] = [read, write].map(|touch| touch.container.owner(rw));
+    let is_movable = reader.is_pure_if_reached(rw) && writer.is_pure_if_reached(rw);
+    if is_movable && FirstIteration::of(target.op()).reaches(rw, read.op) {
+        return true;
     }
-    let CountedLoop::Scf(op) = target else { return false };
+    // Two slices have the same part, so the write is in bounds if the read is. A transfer may
+    // declare more than its partner.
+    if reader.is_pure(rw) && (write.transfer.is_none() || writer.is_pure(rw)) {
+        return writer.is_memory_effect_free(rw);
+    }
     let mut earlier = std::iter::successors(read.op.prev(rw), |op| op.prev(rw));
-    let is_reached = earlier.all(|op| op.always_continues(rw));
-    let is_movable = read.op.is_pure_if_reached(rw) && write.op.is_pure_if_reached(rw);
-    if is_reached && is_movable {
-        guard(rw, op);
+    is_movable && earlier.all(|op| op.always_continues(rw)) && ensure_runs(rw, target.op())
+}
+
+/// Makes sure that the body of the loop `op` runs whenever the loop is reached, by putting an `scf.for`
+/// that may not into an `scf.if`. Returns false for any other loop that may not run.
+pub fn ensure_runs(rw: &mut Rewriter, op: Op) -> bool {
+    if op.interface::<dyn LoopLike>(rw).is_some_and(|it| it.always_runs(rw)) {
+        return true;
     }
-    is_reached && is_movable
+    let Some(op) = op.cast::<scf::For>(rw) else { return false };
+    guard(rw, op);
+    true
 }
 
 /// Puts the loop into an `scf.if` that tests whether it runs.
@@ -69,32 +84,24 @@ fn guard(rw: &mut Rewriter, op: scf::For) {
 
 /// An op that reads or writes part of a loop-carried tensor.
 struct Touch {
+    /// The op, or the `vector.mask` around it.
     op: Op,
     subset: Slice,
     container: Use,
     /// The operand with the new value of the part, if the op writes.
     inserted: Option<Use>,
-    /// How the elements of the part are arranged in the value, for a vector transfer.
-    arrangement: Option<AffineMap>,
-    /// Whether the op moves every element of the part, and nothing else.
-    is_exact: bool,
+    transfer: Option<Transfer>,
 }
 
 impl Touch {
     /// The touch that has `container` as its whole tensor.
     fn of(container: Use, ir: &Ir) -> Option<Self> {
         let op = container.owner(ir);
-        if !container.value(ir).ty(ir).is_tensor() {
+        let whole = container.value(ir).ty(ir);
+        if !whole.is_tensor() {
             return None;
         }
-        let slice = |subset, inserted| Self {
-            op,
-            subset,
-            container,
-            inserted,
-            arrangement: None,
-            is_exact: true,
-        };
+        let slice = |subset, inserted| Self { op, subset, container, inserted, transfer: None };
         if let Some(read) = op.interface::<dyn SubsetExtraction>(ir) {
             return (read.container(ir) == container).then(|| slice(read.subset(ir), None));
         }
@@ -102,45 +109,47 @@ impl Touch {
             return (write.container(ir) == container)
                 .then(|| slice(write.subset(ir), Some(write.inserted(ir))));
         }
-        let (vector, indices, map, mask, in_bounds) =
-            match (op.cast::<TransferRead>(ir), op.cast::<TransferWrite>(ir)) {
-                (Some(op), _) => (
-                    op.vector(ir),
-                    op.indices(ir),
-                    op.permutation_map(ir),
-                    op.mask(ir),
-                    op.in_bounds(ir),
-                ),
-                (_, Some(op)) => (
-                    op.value_to_store(ir),
-                    op.indices(ir),
-                    op.permutation_map(ir),
-                    op.mask(ir),
-                    op.in_bounds(ir),
-                ),
-                _ => return None,
-            };
-        let whole = container.value(ir).ty(ir);
-        let vector = vector.ty(ir);
-        if whole.element_type() != vector.element_type() || vector.scalable_dims().contains(&true) {
+        let transfer = Transfer::of(ir, op).filter(|transfer| transfer.base == container)?;
+        if whole.element_type() != transfer.vector.element_type() {
             return None;
         }
-        let mut sizes = vec![OpFoldResult::index(1); indices.len()];
-        let mut is_exact = mask.is_none();
-        for ((result, &size), in_bounds) in map.results().iter().zip(vector.shape()?).zip(in_bounds)
-        {
-            let Some(dim) = result.as_dim() else { continue };
-            sizes[dim] = OpFoldResult::index(size);
-            let end = indices[dim].constant_int(ir).and_then(|start| start.checked_add(size));
-            is_exact &= in_bounds.0
-                || end.is_some_and(|end| Some(end) <= whole.shape().map(|shape| shape[dim]));
+        let mut sizes = vec![OpFoldResult::index(1); transfer.indices.len()];
+        for (along, lanes) in transfer.map.results().iter().zip(dims(transfer.vector)) {
+            // A scalable vector may reach the end of any tensor.
+            let size = if lanes.is_scalable { i64::MAX } else { lanes.size };
+            if let Some(dim) = along.as_dim() {
+                sizes[dim] = OpFoldResult::index(size);
+            }
         }
-        let inserted = op.is::<TransferWrite>(ir).then(|| op.operand_use(ir, 0));
         Some(Self {
-            arrangement: Some(map),
-            is_exact,
-            ..slice(Slice::contiguous(mixed(indices), sizes), inserted)
+            op: transfer.outer,
+            subset: Slice::contiguous(mixed(&transfer.indices), sizes),
+            container,
+            inserted: transfer.stored,
+            transfer: Some(transfer),
         })
+    }
+
+    /// Whether it stands directly in `target`, and touches the same part in each iteration.
+    fn is_fixed_in(&self, target: CountedLoop, ir: &Ir) -> bool {
+        let controls = match &self.transfer {
+            Some(transfer) => transfer.controls(ir),
+            None => (0..self.op.operands(ir).len())
+                .map(|position| self.op.operand_use(ir, position))
+                .filter(|&slot| slot != self.container && Some(slot) != self.inserted)
+                .map(|slot| slot.value(ir))
+                .collect(),
+        };
+        self.op.block(ir) == Some(target.body(ir))
+            && controls.into_iter().all(|control| !target.defines(control, ir))
+    }
+
+    /// Whether the values of the two arrange the elements of their parts alike.
+    fn is_arranged_like(&self, other: &Self, ir: &Ir) -> bool {
+        match (&self.transfer, &other.transfer) {
+            (Some(a), Some(b)) => a.has_lanes_of(ir, b),
+            (a, b) => a.is_none() && b.is_none(),
+        }
     }
 }
 
@@ -157,8 +166,11 @@ fn trace(target: CountedLoop, index: usize, touches: &mut Vec<Touch>, ir: &Ir) -
                 None => return None,
             }
         }
-        let slot = onward.filter(|slot| slot.owner(ir).block(ir) == Some(target.body(ir)))?;
-        let op = slot.owner(ir);
+        let slot = onward?;
+        let op = vector::outside_mask(ir, slot.owner(ir));
+        if op.block(ir) != Some(target.body(ir)) {
+            return None;
+        }
         if op == target.terminator(ir) {
             return (slot.operand_index(ir) == index).then_some(());
         }
@@ -177,15 +189,7 @@ fn trace(target: CountedLoop, index: usize, touches: &mut Vec<Touch>, ir: &Ir) -
 fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch)> {
     let mut touches = Vec::new();
     trace(target, index, &mut touches, ir)?;
-    let is_fixed = |touch: &Touch| {
-        let is_ready = |(position, &operand): (usize, &Value)| {
-            let slot = touch.op.operand_use(ir, position);
-            slot == touch.container || Some(slot) == touch.inserted || !target.defines(operand, ir)
-        };
-        touch.is_exact
-            && touch.op.block(ir) == Some(target.body(ir))
-            && touch.op.operands(ir).iter().enumerate().all(is_ready)
-    };
+    let is_fixed = |touch: &Touch| touch.is_fixed_in(target, ir);
     let partner = |(position, read): (usize, &Touch)| {
         Some(read).filter(|read| read.inserted.is_none() && is_fixed(read))?;
         let is_near = |&other: &usize| {
@@ -195,7 +199,7 @@ fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch
         let later = near.next().filter(|&later| later > position && near.next().is_none())?;
         let write = &touches[later];
         let is_same = write.inserted?.value(ir).ty(ir) == read.op.result(ir, 0).ty(ir)
-            && write.arrangement == read.arrangement
+            && write.is_arranged_like(read, ir)
             && write.subset.is_same_as(ir, &read.subset);
         (is_same && is_fixed(write)).then_some((position, later))
     };
@@ -210,28 +214,57 @@ fn hoist(
     index: usize,
     (read, write): (Touch, Touch),
 ) -> CountedLoop {
-    let part = read.op.result(rw, 0);
     let updated = write.op.result(rw, 0);
     let init = target.inits(rw)[index];
     let inserted = write.inserted.expect("the second of a pair writes");
-    rw.move_op(read.op, InsertPoint::Before(target.op()));
     rw.set_use(read.container, init);
-
-    let last = target.inits(rw).len();
-    let wider = target.with_more_inits(rw, &[part]);
-    let carried = wider.iter_args(rw)[last];
-    rw.replace_uses_if(part, carried, |ir, slot| slot.owner(ir) != wider.op());
-    let end = wider.terminator(rw);
-    let next = inserted.value(rw);
     let untouched = write.container.value(rw);
-    rw.set_operand(end, last, next);
     rw.replace_all_uses(updated, untouched);
 
-    let whole = wider.op().result(rw, index);
-    let final_part = wider.op().result(rw, last);
-    rw.move_op(write.op, InsertPoint::After(wider.op()));
+    let wider = carry_between(rw, target.op(), &[(read.op, inserted)]);
+    let whole = wider.result(rw, index);
     rw.replace_all_uses(whole, updated);
     rw.set_use(write.container, whole);
-    rw.set_use(inserted, final_part);
-    wider
+    CountedLoop::of(wider, rw).expect("the loop keeps its kind")
+}
+
+/// For each pair of an op that reads a part and the operand through which another writes it back, moves
+/// the first before the `scf.for` or `affine.for` and the second after it. The loop, which is returned,
+/// carries the parts in between. The caller has proved that this keeps the meaning.
+///
+/// # Panics
+/// If `target` is no such loop.
+pub fn carry_between(rw: &mut Rewriter, target: Op, pairs: &[(Op, Use)]) -> Op {
+    let target = CountedLoop::of(target, rw).expect("the op is a counted loop");
+    let mut parts = Vec::new();
+    let mut kept_lanes = Vec::new();
+    for &(read, written) in pairs {
+        if target.op().is_ancestor_of(rw, read) {
+            rw.move_op(read, InsertPoint::Before(target.op()));
+        }
+        rw.position_before(target.op());
+        let transfers = Transfer::of(rw, read).zip(Transfer::of(rw, written.owner(rw)));
+        kept_lanes.push(transfers.and_then(|(read, write)| read.lanes_read_back(rw, &write)));
+        parts.push(read.result(rw, 0));
+    }
+    let first = target.inits(rw).len();
+    let wider = target.with_more_inits(rw, &parts);
+    for (position, &part) in (first..).zip(&parts) {
+        let carried = wider.iter_args(rw)[position];
+        rw.replace_uses_if(part, carried, |ir, slot| slot.owner(ir) != wider.op());
+    }
+    let end = wider.terminator(rw);
+    for (number, &(_, written)) in pairs.iter().enumerate() {
+        let mut next = written.value(rw);
+        if let Some(kept) = kept_lanes[number] {
+            rw.position_before(end);
+            next = arith::Select::create(rw, kept, next, parts[number]).result(rw);
+        }
+        rw.set_operand(end, first + number, next);
+        let write = vector::outside_mask(rw, written.owner(rw));
+        rw.move_op(write, InsertPoint::After(wider.op()));
+        let last = wider.op().result(rw, first + number);
+        rw.set_use(written, last);
+    }
+    wider.op()
 }

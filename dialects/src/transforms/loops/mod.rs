@@ -39,7 +39,7 @@ mod unroll;
 
 pub use coalesce::coalesce;
 pub use fuse::fuse_siblings;
-pub use hoist::hoist_invariant_subsets;
+pub use hoist::{carry_between, ensure_runs, hoist_invariant_subsets};
 pub use jam::unroll_and_jam;
 pub use lower::{
     forall_to_for, forall_to_parallel, parallel_to_for, promote_if_one_iteration, take_branch,

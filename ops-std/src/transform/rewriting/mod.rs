@@ -14,7 +14,7 @@ pub use transform_ir::Patterns;
 pub use transform_ir::conversion::ConversionPatterns;
 
 /// Refuses a `target` that holds the running `step`.
-fn ensure_outside_script(ir: &Ir, step: Op, target: Op) -> Outcome {
+pub(crate) fn ensure_outside_script(ir: &Ir, step: Op, target: Op) -> Outcome {
     if target.is_ancestor_of(ir, step) {
         let failure = definite!("cannot apply transform to itself (or one of its ancestors)");
         return Err(failure.with_note(target.location(ir), "target payload op"));
