@@ -149,7 +149,8 @@ impl Vectorizable for InsertSlice {
         let is_static: Vec<bool> =
             kept.iter().map(|&dim| shape_of(rw, dest)[dim] != DYNAMIC).collect();
         let is_contained = overhang == Overhang::Clipped || !has_room.contains(&false);
-        let needs_mask = !is_exact && !(insertion.may_overwrite(rw) && is_contained);
+        let writes_all_lanes = is_exact || insertion.may_overwrite(rw) && is_contained;
+        let needs_mask = !writes_all_lanes;
         let in_bounds = has_room.iter().zip(is_static).map(|(&has_room, is_static)| {
             Bool(needs_mask || overhang == Overhang::Masked || has_room && is_static)
         });

@@ -14,7 +14,9 @@ const VECTORIZING: &[Step] = &[VECTORIZE, VECTORIZE_MASKED, VECTORIZE_MASKED, VE
 
 pub const AFTERWARDS: &[Step] = &[TO_CONTRACTIONS, TO_CONTRACTIONS, CANONICALIZE, HOIST_SUBSETS];
 
-const KINDS: &[(&str, fn(&mut Writer))] = &[
+type WriteKernel = fn(&mut Writer);
+
+const KINDS: &[(&str, WriteKernel)] = &[
     ("chain", chain),
     ("chain", chain),
     ("chain", chain),
