@@ -20,7 +20,7 @@ pub(crate) fn thread_count() -> usize {
 pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
     let is_top = block.parent_op(ir)?.block(ir).is_none();
     let ops: Vec<Op> =
-        (is_top && ir.op_capacity() >= 2 * OPS_PER_THREAD).then(|| block.ops(ir).collect())?;
+        (is_top && ir.op_slots() >= 2 * OPS_PER_THREAD).then(|| block.ops(ir).collect())?;
     let is_large = block.walk(ir).nth(2 * OPS_PER_THREAD).is_some();
     (is_large && ops.len() > 1).then_some(ops)
 }

@@ -18,24 +18,27 @@ pub(super) struct Worklist {
 }
 
 struct Queue {
-    stack: Vec<Op>,
+    /// Each op with its slot, which it can no longer be asked for once it is rolled back.
+    stack: Vec<(Op, u32)>,
     is_queued: Vec<bool>,
 }
 
 impl Queue {
     #[inline]
-    fn push(&mut self, op: Op) {
-        if op.index() >= self.is_queued.len() {
-            self.is_queued.resize((op.index() + 1).next_power_of_two(), false);
+    fn push(&mut self, op: Op, slot: usize) {
+        if slot >= self.is_queued.len() {
+            self.is_queued.resize((slot + 1).next_power_of_two(), false);
         }
-        if !std::mem::replace(&mut self.is_queued[op.index()], true) {
-            self.stack.push(op);
+        if !std::mem::replace(&mut self.is_queued[slot], true) {
+            self.stack.push((op, slot as u32));
         }
     }
 
     #[inline]
     fn pop(&mut self) -> Option<Op> {
-        self.stack.pop().inspect(|op| self.is_queued[op.index()] = false)
+        let (op, slot) = self.stack.pop()?;
+        self.is_queued[slot as usize] = false;
+        Some(op)
     }
 
     fn truncate(&mut self, length: usize) {
@@ -69,7 +72,7 @@ impl Worklist {
         let length = queue.stack.len();
         let mut next = Some(op);
         while let Some((op, region)) = next.and_then(|op| Some((op, op.parent_region(ir)?))) {
-            queue.push(op);
+            queue.push(op, op.slot(ir));
             if region == self.scope {
                 return;
             }

@@ -1,6 +1,7 @@
 //! Checkpoints over the undo journal.
 
 use super::{Cursor, Rewriter};
+use crate::storage::Extent;
 
 /// A state of the IR to which the rewriter can return.
 #[derive(Debug)]
@@ -12,6 +13,7 @@ pub struct Checkpoint {
 pub(super) struct OpenCheckpoint {
     serial: u64,
     journal_length: usize,
+    extent: Extent,
     cursor: Cursor,
 }
 
@@ -33,16 +35,19 @@ impl Rewriter {
         let journal_length = self.ir.journal.get_or_insert_default().len();
         self.checkpoints_made += 1;
         let serial = self.checkpoints_made;
-        self.checkpoints.push(OpenCheckpoint { serial, journal_length, cursor: self.cursor });
+        let (extent, cursor) = (self.ir.extent(), self.cursor);
+        self.checkpoints.push(OpenCheckpoint { serial, journal_length, extent, cursor });
         self.notify(|listener, _| listener.checkpoint_opened());
         Checkpoint { serial }
     }
 
     /// Undoes every change since `checkpoint`, in time proportional to their number, and closes it
-    /// along with any that were opened after it. Ids made in between become stale.
+    /// along with any that were opened after it. Ids made in between become stale, and the memory of
+    /// what they named is used again.
     pub fn rollback(&mut self, checkpoint: Checkpoint) {
         self.close(checkpoint, |rewriter, open| {
             rewriter.ir.undo_to(open.journal_length);
+            rewriter.ir.reclaim(open.extent);
             rewriter.cursor = open.cursor;
             rewriter.notify(|listener, _| listener.rolled_back());
         });

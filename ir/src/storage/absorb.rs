@@ -87,22 +87,23 @@ impl Shifted for UseLink {
 impl Ir {
     /// Takes over all that `other` holds. This cannot be undone, so no checkpoint may be open.
     pub(crate) fn absorb(&mut self, other: Ir) -> Shift {
-        fn append<T: Shifted>(arena: &mut Vec<T>, items: Vec<T>, shift: Shift) {
-            arena.extend(items.into_iter().map(|item| item.shifted(shift)));
+        fn append<T: Shifted>(arena: &mut Arena<T>, items: Arena<T>, shift: Shift) {
+            arena.append(items, |item| item.shifted(shift));
         }
 
         assert!(self.journal.is_none(), "IR was absorbed under a checkpoint");
         other.take_diagnostics().into_iter().for_each(|diagnostic| self.emit(diagnostic));
         let shift = Shift {
-            ops: self.ops.len(),
-            blocks: self.blocks.len(),
-            regions: self.regions.len(),
-            values: self.values.len(),
-            uses: self.operands.len(),
+            ops: self.ops.next_index(),
+            blocks: self.blocks.next_index(),
+            regions: self.regions.next_index(),
+            values: self.values.next_index(),
+            uses: self.operands.next_index(),
         };
-        let (region_lists, successor_lists) = (self.region_lists.len(), self.successor_lists.len());
+        let (region_lists, successor_lists) =
+            (self.region_lists.next_index(), self.successor_lists.next_index());
         let moved = |span: Span, by: usize| Span::new(span.start as usize + by, span.len as usize);
-        self.ops.extend(other.ops.into_iter().map(|op| OpData {
+        self.ops.append(other.ops, |op| OpData {
             block: op.block.shifted(shift),
             prev: op.prev.shifted(shift),
             next: op.next.shifted(shift),
@@ -111,7 +112,7 @@ impl Ir {
             regions: moved(op.regions, region_lists),
             successors: moved(op.successors, successor_lists),
             ..op
-        }));
+        });
         append(&mut self.blocks, other.blocks, shift);
         append(&mut self.regions, other.regions, shift);
         append(&mut self.values, other.values, shift);

@@ -33,7 +33,7 @@ impl DoubleEndedIterator for Ops<'_> {
 impl Block {
     /// Whether it was erased, or its creation rolled back.
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.blocks[self.index()].erased
+        ir.blocks.get(self.index()).is_none_or(|data| data.erased)
     }
 
     /// Its arguments.

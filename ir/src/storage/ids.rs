@@ -5,7 +5,8 @@ use std::num::NonZeroU32;
 
 #[inline]
 pub(super) fn narrow(index: usize) -> u32 {
-    u32::try_from(index).expect("the IR holds at most 2^32 - 1 objects of each kind")
+    let limit = "one IR can make at most 2^32 - 1 objects of each kind, undone ones included";
+    u32::try_from(index).expect(limit)
 }
 
 macro_rules! ids {
@@ -20,7 +21,7 @@ macro_rules! ids {
                 $name(NonZeroU32::new(narrow(index + 1)).unwrap_or(NonZeroU32::MIN))
             }
 
-            /// A small number that no other id of this kind ever has: a key for dense side tables.
+            /// A number that no other id of this kind ever has. Later ids have larger ones.
             #[inline]
             pub fn index(self) -> usize {
                 self.0.get() as usize - 1

@@ -50,7 +50,11 @@ impl Ir {
 
     fn undo(&mut self, change: Change) {
         match change {
-            Change::OpAlive(op, alive) => self.set_op_alive(op, !alive),
+            Change::OpAlive(op, false) => self.set_op_alive(op, true),
+            Change::OpAlive(op, true) => {
+                self.set_op_alive(op, false);
+                self.forget_table(op);
+            }
             Change::BlockAlive(block, alive) => self.set_block_alive(block, !alive),
             Change::RegionAlive(region, alive) => self.set_region_alive(region, !alive),
             Change::ValueAlive(value, alive) => self.set_value_alive(value, !alive),

@@ -11,7 +11,7 @@ impl Ir {
         properties: Dictionary,
         discardable: Dictionary,
     ) -> Op {
-        let op = Op::from_index(self.ops.len());
+        let op = Op::from_index(self.ops.next_index());
         self.ops.push(OpData {
             name: state.name,
             properties,
@@ -21,10 +21,10 @@ impl Ir {
             prev: None,
             next: None,
             order: 0,
-            operands: Span::new(self.operands.len(), state.operands.len()),
-            results: Span::new(self.values.len(), state.result_types.len()),
-            regions: Span::new(self.region_lists.len(), state.regions.len()),
-            successors: Span::new(self.successor_lists.len(), state.successors.len()),
+            operands: Span::new(self.operands.next_index(), state.operands.len()),
+            results: Span::new(self.values.next_index(), state.result_types.len()),
+            regions: Span::new(self.region_lists.next_index(), state.regions.len()),
+            successors: Span::new(self.successor_lists.next_index(), state.successors.len()),
             erased: false,
             frozen: false,
         });
@@ -53,7 +53,7 @@ impl Ir {
     #[inline]
     fn allocate_uses(&mut self, owner: Op, values: &[Value]) {
         for &value in values {
-            let slot = Use::from_index(self.operands.len());
+            let slot = Use::from_index(self.operands.next_index());
             self.operands.push(value);
             self.use_links.push(UseLink { owner, prev: None, next: None });
             self.link_use(slot, value);
@@ -61,21 +61,21 @@ impl Ir {
     }
 
     pub(crate) fn allocate_block(&mut self) -> Block {
-        let block = Block::from_index(self.blocks.len());
+        let block = Block::from_index(self.blocks.next_index());
         self.blocks.push(BlockData::default());
         self.record(Change::BlockAlive(block, true));
         block
     }
 
     pub(crate) fn allocate_region(&mut self) -> Region {
-        let region = Region::from_index(self.regions.len());
+        let region = Region::from_index(self.regions.next_index());
         self.regions.push(RegionData::default());
         self.record(Change::RegionAlive(region, true));
         region
     }
 
     pub(crate) fn allocate_value(&mut self, ty: Type, definition: Definition) -> Value {
-        let value = Value::from_index(self.values.len());
+        let value = Value::from_index(self.values.next_index());
         self.values.push(ValueData { ty, definition, first_use: None, erased: false });
         self.record(Change::ValueAlive(value, true));
         value
@@ -217,7 +217,7 @@ impl Ir {
     /// Gives `op` a new list of operands, in new slots.
     pub(crate) fn reallocate_operands(&mut self, op: Op, values: &[Value]) {
         self.unlink_operands(op);
-        let slots = Span::new(self.operands.len(), values.len());
+        let slots = Span::new(self.operands.next_index(), values.len());
         let old = std::mem::replace(&mut self.ops[op.index()].operands, slots);
         self.record(Change::OperandSlots(op, old));
         self.allocate_uses(op, values);

@@ -1,8 +1,9 @@
 //! Arenas that hold ops, blocks, regions and values, and the ids that name them.
 //!
-//! Slots are never reused: erasing, or rolling back a creation, only marks the slot.
+//! Ids are never reused. Erasing marks an entry; a rollback marks what it undoes, or frees it.
 
 mod absorb;
+mod arena;
 mod assumptions;
 mod block;
 mod ids;
@@ -11,6 +12,7 @@ mod links;
 mod notes;
 mod op;
 mod order;
+mod reclaim;
 mod region;
 mod symbols;
 mod value;
@@ -21,9 +23,11 @@ use std::sync::{Mutex, PoisonError};
 use smallvec::SmallVec;
 
 pub(crate) use absorb::Shifted;
+use arena::Arena;
 pub use block::Ops;
 pub use ids::{Block, Op, Region, Use, Value};
 pub(crate) use journal::Change;
+pub(crate) use reclaim::Extent;
 pub use region::Regions;
 pub use value::{ValueOwner, Values};
 
@@ -34,15 +38,15 @@ use crate::{Diagnostic, Dictionary, Location, OpName, Resources, Type};
 /// change it through a [`Rewriter`](crate::Rewriter).
 #[derive(Default)]
 pub struct Ir {
-    pub(crate) ops: Vec<OpData>,
-    pub(crate) blocks: Vec<BlockData>,
-    pub(crate) regions: Vec<RegionData>,
-    pub(crate) values: Vec<ValueData>,
+    pub(crate) ops: Arena<OpData>,
+    pub(crate) blocks: Arena<BlockData>,
+    pub(crate) regions: Arena<RegionData>,
+    pub(crate) values: Arena<ValueData>,
     /// Indexed by [`Use`], like `use_links`; kept apart so that an op's operands are a slice.
-    pub(crate) operands: Vec<Value>,
-    pub(crate) use_links: Vec<UseLink>,
-    pub(crate) region_lists: Vec<Region>,
-    pub(crate) successor_lists: Vec<Block>,
+    pub(crate) operands: Arena<Value>,
+    pub(crate) use_links: Arena<UseLink>,
+    pub(crate) region_lists: Arena<Region>,
+    pub(crate) successor_lists: Arena<Block>,
     /// The changes since the outermost open checkpoint, if there is one.
     pub(crate) journal: Option<Vec<Change>>,
     /// Counts the changes, undoing ones included.
@@ -53,6 +57,8 @@ pub struct Ir {
     pub(crate) limits: RunLimits,
     /// The undeclared ops that another tool has vouched for.
     pub(crate) admitted: rustc_hash::FxHashSet<OpName>,
+    /// How many entries of the arenas all rollbacks so far have undone.
+    undone_entries: usize,
     notes: notes::Notes,
     symbols: symbols::SymbolCache,
     diagnostics: Mutex<Vec<Diagnostic>>,
@@ -152,43 +158,45 @@ fn stale(what: std::fmt::Arguments) -> ! {
 impl Ir {
     #[inline]
     pub(crate) fn op(&self, op: Op) -> &OpData {
-        let data = &self.ops[op.index()];
-        if data.erased {
-            stale(format_args!("a '{}' op", data.name));
+        match self.ops.get(op.index()) {
+            Some(data) if !data.erased => data,
+            Some(data) => stale(format_args!("a '{}' op", data.name)),
+            None => stale(format_args!("an op")),
         }
-        data
     }
 
     #[inline]
     pub(crate) fn block(&self, block: Block) -> &BlockData {
-        let data = &self.blocks[block.index()];
-        if data.erased {
-            stale(format_args!("a block"));
+        match self.blocks.get(block.index()) {
+            Some(data) if !data.erased => data,
+            _ => stale(format_args!("a block")),
         }
-        data
     }
 
     #[inline]
     pub(crate) fn region(&self, region: Region) -> &RegionData {
-        let data = &self.regions[region.index()];
-        if data.erased {
-            stale(format_args!("a region"));
+        match self.regions.get(region.index()) {
+            Some(data) if !data.erased => data,
+            _ => stale(format_args!("a region")),
         }
-        data
     }
 
     #[inline]
     pub(crate) fn value(&self, value: Value) -> &ValueData {
-        let data = &self.values[value.index()];
-        if data.erased {
-            stale(format_args!("a value"));
+        match self.values.get(value.index()) {
+            Some(data) if !data.erased => data,
+            _ => stale(format_args!("a value")),
         }
-        data
     }
 
-    /// One more than the largest [`Op::index`] so far: the size of a dense side table.
+    /// One more than the largest [`Op::index`] so far: the number of ops that were ever made.
     pub fn op_capacity(&self) -> usize {
-        self.ops.len()
+        self.ops.next_index()
+    }
+
+    /// One more than the largest [`Op::slot`]: the size of a dense side table.
+    pub fn op_slots(&self) -> usize {
+        self.ops.stored()
     }
 
     /// The limits on what runs on this IR.

@@ -1,12 +1,12 @@
 //! What a transform knows about an op, and the text of the IR cannot say.
 
 use std::any::{Any, TypeId};
-
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 use crate::{Ir, Op, Rewriter};
 
-pub(super) type Notes = FxHashMap<(Op, TypeId), Box<dyn Any + Send + Sync>>;
+/// Ordered by op, so that the notes on the ops that a rollback frees are the last.
+pub(super) type Notes = BTreeMap<(Op, TypeId), Box<dyn Any + Send + Sync>>;
 
 impl Op {
     /// The note of type `T` that [`Rewriter::leave_note`] left on this op.
@@ -21,6 +21,7 @@ impl Rewriter {
     /// A note is no part of the IR: it is not printed, cloned or rolled back. So it has to stay true
     /// for as long as the op exists, and the program must be right without it.
     pub fn leave_note<T: Any + Send + Sync>(&mut self, op: Op, note: T) {
+        self.ir.op(op);
         self.ir.notes.insert((op, TypeId::of::<T>()), Box::new(note));
     }
 }

@@ -21,7 +21,14 @@ impl Op {
     /// Whether it was erased, or its creation rolled back. The one question that such an id answers.
     #[inline]
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.ops[self.index()].erased
+        ir.ops.get(self.index()).is_none_or(|data| data.erased)
+    }
+
+    /// A key for dense side tables, below [`Ir::op_slots`]. Unlike [`index`](Self::index) it stays small
+    /// through any number of rollbacks, since a later op may take the slot of one that was undone.
+    #[inline]
+    pub fn slot(self, ir: &Ir) -> usize {
+        ir.ops.slot(self.index()).unwrap_or_else(|| super::stale(format_args!("an op")))
     }
 
     /// Whether it is part of the running script, which cannot be changed.

@@ -59,7 +59,7 @@ impl ExactSizeIterator for Regions {}
 impl Region {
     /// Whether it was erased, or its creation rolled back.
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.regions[self.index()].erased
+        ir.regions.get(self.index()).is_none_or(|data| data.erased)
     }
 
     /// Its blocks, in order.

@@ -149,9 +149,15 @@ impl Ir {
         }
     }
 
+    /// Drops the index of an op that is gone.
+    #[inline]
+    pub(super) fn forget_table(&mut self, table: Op) {
+        self.symbols.tables().remove(&table);
+    }
+
     pub(super) fn forget_symbols_in(&mut self, region: Region) {
         if let Some(table) = self.regions[region.index()].parent {
-            self.symbols.tables().remove(&table);
+            self.forget_table(table);
         }
     }
 }

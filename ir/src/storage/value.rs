@@ -80,7 +80,13 @@ impl Value {
     /// Whether it was erased, or its creation rolled back.
     #[inline]
     pub fn is_erased(self, ir: &Ir) -> bool {
-        ir.values[self.index()].erased
+        ir.values.get(self.index()).is_none_or(|data| data.erased)
+    }
+
+    /// Like [`Op::slot`].
+    #[inline]
+    pub(crate) fn slot(self, ir: &Ir) -> usize {
+        ir.values.slot(self.index()).unwrap_or_else(|| super::stale(format_args!("a value")))
     }
 
     /// Its type.

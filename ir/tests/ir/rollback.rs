@@ -1,7 +1,11 @@
 //! Random edits of every kind under nested checkpoints leave no trace once rolled back.
 
+use std::collections::HashSet;
+use std::sync::Arc;
+
 use proptest::prelude::*;
 use proptest::test_runner::{RngAlgorithm, TestRng, TestRunner};
+use transform_ir::panics;
 use transform_ir::prelude::*;
 
 use crate::support::{generic_text, parse};
@@ -110,8 +114,85 @@ fn edit(rewriter: &mut Rewriter, root: Op, kind: usize, [x, y, z]: [usize; 3]) -
     Some(())
 }
 
+/// Makes an op with a region, a block, an argument, a result and a use, at the end of `root`.
+fn add_loop(rewriter: &mut Rewriter, root: Op) -> Op {
+    let region = rewriter.create_region();
+    let body = rewriter.append_block(region, &[Type::i32()]);
+    rewriter.set_insertion_point(InsertPoint::End(body));
+    let argument = body.argument(rewriter, 0);
+    rewriter.create(OpState::new("t.yield", Location::UNKNOWN).operands([argument]));
+    let top = root.region(rewriter, 0).entry(rewriter).unwrap();
+    rewriter.set_insertion_point(InsertPoint::End(top));
+    let state = OpState::new("t.loop", Location::UNKNOWN).results([Type::i32()]);
+    rewriter.create(state.region(region))
+}
+
+/// Undoes so much that this rollback, and each later one, frees what it undoes.
+fn start_freeing(rewriter: &mut Rewriter, root: Op) {
+    let (slots, checkpoint) = (rewriter.op_slots(), rewriter.checkpoint());
+    for _ in 0..1000 {
+        add_loop(rewriter, root);
+    }
+    rewriter.rollback(checkpoint);
+    assert_eq!(rewriter.op_slots(), slots);
+}
+
+#[test]
+fn undone_ops_are_freed_and_their_ids_stay_stale() {
+    let (mut rewriter, root) = parse("");
+    let (mut kept, mut undone) = (Vec::new(), Vec::new());
+    for trial in 0..5000 {
+        let checkpoint = rewriter.checkpoint();
+        let op = add_loop(&mut rewriter, root);
+        let note = Arc::new(trial);
+        rewriter.leave_note(op, note.clone());
+        if trial % 100 == 0 {
+            rewriter.commit(checkpoint);
+            kept.push((op, trial));
+            continue;
+        }
+        let region = op.region(&rewriter, 0);
+        let block = region.entry(&rewriter).unwrap();
+        let slot = block.first_op(&rewriter).unwrap().operand_use(&rewriter, 0);
+        undone.push((op, region, block, op.result(&rewriter, 0), slot));
+        rewriter.rollback(checkpoint);
+        assert!(trial < 1000 || Arc::strong_count(&note) == 1, "the note was not dropped");
+    }
+    assert!(rewriter.op_capacity() > 10_000 && rewriter.op_slots() < 1500);
+
+    let ir: &Ir = &rewriter;
+    verify(ir, root).unwrap();
+    assert!(root.region(ir, 0).ops(ir).eq(kept.iter().map(|&(op, _)| op)));
+    assert!(kept.iter().all(|(op, trial)| **op.note::<Arc<i32>>(ir).unwrap() == *trial));
+    let slots: HashSet<usize> = root.walk(ir).map(|op| op.slot(ir)).collect();
+    assert_eq!(slots.len(), root.walk(ir).count());
+    for (op, region, block, value, slot) in undone {
+        assert!(op.is_erased(ir) && region.is_erased(ir));
+        assert!(block.is_erased(ir) && value.is_erased(ir));
+        let reads: [&dyn Fn(); 5] = [
+            &|| _ = op.name(ir),
+            &|| _ = region.entry(ir),
+            &|| _ = block.first_op(ir),
+            &|| _ = value.ty(ir),
+            &|| _ = slot.operand_index(ir),
+        ];
+        for read in reads {
+            assert!(panics::catch(read).unwrap_err().to_string().contains("rolled back"));
+        }
+    }
+}
+
 #[test]
 fn rollback_restores_everything_and_leaves_new_ids_stale() {
+    check_random_edits(|_, _| {});
+}
+
+#[test]
+fn so_does_a_rollback_that_frees() {
+    check_random_edits(start_freeing);
+}
+
+fn check_random_edits(prepare: fn(&mut Rewriter, Op)) {
     let steps = prop::collection::vec((0..EDIT_KINDS + 5, [0..1000usize, 0..1000, 0..1000]), 1..60);
     let config =
         ProptestConfig { cases: 200, failure_persistence: None, ..ProptestConfig::default() };
@@ -119,6 +200,7 @@ fn rollback_restores_everything_and_leaves_new_ids_stale() {
         TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
     let outcome = runner.run(&steps, |steps| {
         let (mut rewriter, root) = parse(START);
+        prepare(&mut rewriter, root);
         let open = |rewriter: &mut Rewriter| {
             (observe(rewriter, root), rewriter.op_capacity(), rewriter.checkpoint())
         };

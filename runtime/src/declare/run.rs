@@ -252,8 +252,9 @@ fn each_target(
     let empty = kinds.into_iter().map(|kind| Payload::empty(kind.unwrap_or(HandleKind::Op)));
     let collected: Vec<_> = empty.map(|empty| state.track(empty)).collect();
     let mut applied = false;
-    let ceiling =
-        state.op_capacity().saturating_mul(MAX_GROWTH).saturating_add(MAX_GROWTH_OF_SMALL);
+    let growth =
+        state.op_slots().saturating_mul(MAX_GROWTH - 1).saturating_add(MAX_GROWTH_OF_SMALL);
+    let ceiling = state.op_capacity().saturating_add(growth);
     for (index, &list) in pending.iter().enumerate() {
         if state.op_capacity() > ceiling {
             return Err(definite!(

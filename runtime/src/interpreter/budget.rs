@@ -24,12 +24,16 @@ const STEPS_PER_CLOCK_READING: usize = 16;
 pub(crate) struct Budget {
     steps: Cell<usize>,
     initial_ops: usize,
+    /// The ops that earlier rollbacks had freed when the run began. They earn it no allowance.
+    freed_ops: usize,
     start: Instant,
 }
 
 impl Budget {
     pub fn new(ir: &Ir) -> Self {
-        Self { steps: Cell::new(0), initial_ops: ir.op_capacity(), start: Instant::now() }
+        let initial_ops = ir.op_slots();
+        let freed_ops = ir.op_capacity() - initial_ops;
+        Self { steps: Cell::new(0), initial_ops, freed_ops, start: Instant::now() }
     }
 
     /// Counts a step that is about to run, and fails if the run is past a limit.
@@ -38,7 +42,8 @@ impl Budget {
         let limits = ir.limits();
         let steps = self.steps.get() + 1;
         self.steps.set(steps);
-        let most_steps = limits.steps.saturating_add(STEPS_PER_OP * ir.op_capacity());
+        let ops = ir.op_capacity() - self.freed_ops;
+        let most_steps = limits.steps.saturating_add(STEPS_PER_OP * ops);
         if steps > most_steps {
             return Err(definite!(
                 "the script has run more than {most_steps} steps; --max-steps raises the limit"
@@ -46,7 +51,7 @@ impl Budget {
         }
         let most_ops = (limits.created_ops.saturating_mul(LARGEST_STEPS))
             .saturating_add(COPIES_OF_PAYLOAD * self.initial_ops);
-        if ir.op_capacity().saturating_sub(self.initial_ops) > most_ops {
+        if ops.saturating_sub(self.initial_ops) > most_ops {
             return Err(definite!(
                 "the script has created more than {most_ops} ops; --max-created-ops raises the limit"
             ));

@@ -39,7 +39,7 @@ pub(crate) struct Tracker {
     pub lost: RefCell<Vec<Loss>>,
     /// For each open checkpoint, the length of `lost`.
     checkpoints: RefCell<Vec<usize>>,
-    /// By op index: the op, and the step that last inserted or changed it.
+    /// By op slot: the op, and the step that last inserted or changed it.
     pub last_changes: RefCell<Vec<Option<(Op, Op)>>>,
 }
 
@@ -156,12 +156,13 @@ impl Listener for Tracker {
         self.op_modified(ir, op);
     }
 
-    fn op_modified(&self, _: &Ir, op: Op) {
+    fn op_modified(&self, ir: &Ir, op: Op) {
+        let slot = op.slot(ir);
         let mut changes = self.last_changes.borrow_mut();
-        if changes.len() <= op.index() {
-            changes.resize(op.index() + 1, None);
+        if changes.len() <= slot {
+            changes.resize(slot + 1, None);
         }
-        changes[op.index()] = self.running.get().map(|running| (op, running.step));
+        changes[slot] = self.running.get().map(|running| (op, running.step));
     }
 
     fn op_replaced(&self, ir: &Ir, op: Op, values: &[Value], with: Option<Op>) {

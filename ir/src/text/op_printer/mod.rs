@@ -80,7 +80,7 @@ impl std::ops::DerefMut for OpPrinter<'_> {
 impl<'ir> OpPrinter<'ir> {
     /// Spares a large output the copies of growing. Room that is never written to costs no memory.
     fn reserve_for_whole_ir(&mut self) {
-        let _ = self.printer.text.try_reserve(64 * self.ir.op_capacity());
+        let _ = self.printer.text.try_reserve(64 * self.ir.op_slots());
     }
 
     /// The IR being printed.

@@ -25,33 +25,38 @@ struct ValueName {
 
 const PAGE: usize = 1024;
 
+pub(super) const UNKNOWN_VALUE: &str = "<<UNKNOWN SSA VALUE>>";
+
 /// The names of all values and blocks under one op.
-#[derive(Clone, Default)]
-pub(super) struct Names {
-    /// Paged, so that naming a small part of a large module costs little.
+#[derive(Clone)]
+pub(super) struct Names<'ir> {
+    ir: &'ir Ir,
+    /// By the values' slots. Paged, so that naming a small part of a large module costs little.
     pages: Vec<Option<Box<[ValueName; PAGE]>>>,
     texts: Vec<Box<str>>,
     /// First blocks are number 0 and are left out.
     blocks: FxHashMap<Block, u32>,
 }
 
-impl Names {
+impl Names<'_> {
     #[inline]
     fn get(&self, value: Value) -> ValueName {
-        match self.pages.get(value.index() / PAGE) {
-            Some(Some(page)) => page[value.index() % PAGE],
+        let slot = value.slot(self.ir);
+        match self.pages.get(slot / PAGE) {
+            Some(Some(page)) => page[slot % PAGE],
             _ => ValueName::default(),
         }
     }
 
     #[inline]
     fn slot(&mut self, value: Value) -> &mut ValueName {
-        let page = value.index() / PAGE;
+        let slot = value.slot(self.ir);
+        let page = slot / PAGE;
         if page >= self.pages.len() {
             self.pages.resize(page + 1, None);
         }
         &mut self.pages[page].get_or_insert_with(|| Box::new([ValueName::default(); PAGE]))
-            [value.index() % PAGE]
+            [slot % PAGE]
     }
 
     /// Whether `value` shares the name of the result before it.
@@ -67,7 +72,7 @@ impl Names {
     pub fn print(&self, value: Value, with_result_number: bool, printer: &mut Printer) {
         let name = self.get(value);
         match name.spelling {
-            Spelling::Unnamed => return printer.write("<<UNKNOWN SSA VALUE>>"),
+            Spelling::Unnamed => return printer.write(UNKNOWN_VALUE),
             Spelling::Text => printer.write(&self.texts[name.id as usize]),
             Spelling::Number | Spelling::Argument => {
                 printer.write(if name.spelling == Spelling::Number { "%" } else { "%arg" });
@@ -93,7 +98,7 @@ struct Counters {
 pub(super) struct Namer<'ir> {
     ir: &'ir Ir,
     generic: bool,
-    pub names: Names,
+    pub names: Names<'ir>,
     /// Whether what is nested in the top region's ops is still to be named, op by op.
     pub is_partial: bool,
     next: Counters,
@@ -128,7 +133,7 @@ impl<'ir> Namer<'ir> {
         Namer {
             ir,
             generic,
-            names: Names::default(),
+            names: Names { ir, pages: Vec::new(), texts: Vec::new(), blocks: FxHashMap::default() },
             is_partial: false,
             next: Counters::default(),
             text_ids: FxHashMap::default(),
