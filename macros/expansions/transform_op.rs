@@ -195,6 +195,7 @@ const _: () = {
         payload: __rt::PayloadEffect::Modifies,
         consumed_fields: &["target"],
         consumed_groups: &[0usize],
+        size_lists: &[],
         upstream_only: false,
         reports_tracking: false,
         repeated_handles: false,

@@ -12,7 +12,7 @@ macro_rules! handle_types {
         type_constraint!(
             pub(crate) $constraint,
             concat!("Transform IR handle to ", $name, " operations"),
-            |ty| ty == types::op($name)
+            = types::op($name)
         );
     )*};
 }

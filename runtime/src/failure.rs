@@ -163,7 +163,8 @@ impl Failure {
         self
     }
 
-    pub(crate) fn into_diagnostics(self) -> impl DoubleEndedIterator<Item = Diagnostic> {
+    /// Its errors, oldest first.
+    pub fn into_diagnostics(self) -> impl DoubleEndedIterator<Item = Diagnostic> {
         self.0.into_iter().flat_map(|details| details.errors).map(|error| {
             let location = error.location.unwrap_or(Location::UNKNOWN);
             let diagnostic = Diagnostic::error(location, error.message);

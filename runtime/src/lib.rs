@@ -51,14 +51,14 @@ pub mod types;
 pub use declare::expansion;
 pub use declare::{
     AnyHandle, Apply, ApplyToEach, Interpret, Match, MayModify, NamesPayloadOps, OpHandle, OpRole,
-    OpType, Param, PayloadEffect, PerTarget, ScriptSize, ScriptValue, Sizes, TransformOp,
-    TransformOpDef, ValueHandle, describes, descriptor, is_undeclared,
+    OpType, Param, PayloadEffect, PerTarget, ScriptSize, ScriptValue, SizeFields, Sizes,
+    TransformOp, TransformOpDef, ValueHandle, describes, descriptor, is_undeclared,
 };
 pub use effects::{DeriveEffects, Effects, is_consumed};
 pub use failure::{Failure, Outcome};
 pub use interpreter::{
-    DEFAULT_ENTRY_POINT, FailureMode, Fallback, Handoff, Interpreter, Invocation, LiveHandle,
-    Observer, Report, find_entry_point,
+    DEFAULT_ENTRY_POINT, FailureMode, Fallback, Handoff, Interpreter, Invocation, LiveCheckpoint,
+    LiveHandle, LiveScript, Observer, Report, find_entry_point,
 };
 pub use payload::{HandleKind, Item, Payload};
 pub use state::{Extensions, Place, Tracked, Tracking, TransformState};

@@ -49,6 +49,11 @@ pub struct Constraint {
 }
 
 impl Constraint {
+    /// What it accepts, in the words of the reference.
+    pub fn summarize(&self) -> String {
+        self.summary.map_or_else(|| self.description.into(), |summary| summary())
+    }
+
     /// The constraint `C`.
     pub const fn of<C: TypeConstraint>() -> Self {
         Constraint {

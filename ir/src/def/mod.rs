@@ -32,6 +32,7 @@ pub use attr_field::{AttrValue, IntoAttr};
 pub use attr_values::{
     Bool, DenseBool, DenseI32, DenseI64, Index64, Symbol, SymbolName, SymbolPath, TypedAttr, Unit,
 };
+pub use builder::OpBuilder;
 #[doc(hidden)]
 pub use class::OpNames;
 pub use class::{Implementing, OpClass};
@@ -60,7 +61,6 @@ pub use transform_macros::{
 pub use {
     attr_enum::{EnumDef, EnumStorage},
     attr_field::{AttrCodec, AttrField},
-    builder::OpBuilder,
     fields::{Many, Maybe, One, RegionField, Shape, SuccessorField, ValueField},
     params::{ParamDef, ParamsDef, Sort, absent},
 };

@@ -207,6 +207,21 @@ impl AttrDef {
     pub fn default_value(&self) -> Option<Attr> {
         self.default.and_then(|default| default())
     }
+
+    /// Whether it says nothing but that it is there.
+    pub fn is_flag(&self) -> bool {
+        self.codec.is_unit
+    }
+
+    /// Whether `attr` is of its kind, within its bounds or not.
+    pub fn is_of_kind(&self, attr: Attr) -> bool {
+        (self.codec.accepts)(attr)
+    }
+
+    /// Reads a value as the op's format writes it, such as the keyword of an enum.
+    pub fn parse(&self, parser: &mut crate::Parser) -> crate::ParseResult<Attr> {
+        (self.codec.parse)(parser)
+    }
 }
 
 #[doc(hidden)]

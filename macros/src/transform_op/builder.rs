@@ -61,7 +61,7 @@ impl TransformOp<'_> {
             Input {
                 ident: ident.clone(),
                 ty: quote!(impl ::core::iter::IntoIterator<Item = #size>),
-                record: quote!(__rt::set_sizes(&mut __builder, #parts, #ident)),
+                record: quote!(__rt::SizeFields::set(#parts, &mut __builder, #ident)),
                 is_required: false,
             }
         });

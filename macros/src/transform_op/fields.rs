@@ -36,8 +36,9 @@ impl Mixed {
         let [operands, constants] = [operands, constants].map(|name| index_of(op, name));
         let [scalable, packed] =
             [scalable, packed].map(|name| option(name.as_ref().map(|name| index_of(op, name))));
+        let name = self.ident.unraw().to_string();
         quote! {
-            __rt::SizeFields { operands: #operands, constants: #constants, scalable: #scalable, packed: #packed }
+            __rt::SizeFields { name: #name, operands: #operands, constants: #constants, scalable: #scalable, packed: #packed }
         }
     }
 

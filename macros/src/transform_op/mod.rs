@@ -326,6 +326,7 @@ impl TransformOp<'_> {
             [own.upstream_only, own.reports_tracking, own.repeated_handles, own.top_level]
                 .map(|flag| flag.is_present());
         let (instantiate, descriptor) = (self.behaviour(mistakes), self.descriptor());
+        let size_lists = self.mixed.iter().map(|mixed| mixed.parts(self.declaration));
         quote! {
             static __TRANSFORM: __rt::TransformOpDef = __rt::TransformOpDef {
                 name: #name,
@@ -333,6 +334,7 @@ impl TransformOp<'_> {
                 payload: __rt::PayloadEffect::#payload,
                 consumed_fields: &[#(#consumed_names),*],
                 consumed_groups: &[#(#consumed_indices),*],
+                size_lists: &[#(#size_lists),*],
                 upstream_only: #upstream_only,
                 reports_tracking: #reports_tracking,
                 repeated_handles: #repeated_handles,

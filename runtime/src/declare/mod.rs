@@ -16,7 +16,7 @@ pub use behaviour::{
 pub use handles::{AnyHandle, OpHandle, OpType, Param, ValueHandle};
 pub use registry::{OpRole, PayloadEffect, TransformOpDef, describes, descriptor, is_undeclared};
 pub use script::{ScriptSize, ScriptValue};
-pub use sizes::Sizes;
+pub use sizes::{SizeFields, Sizes};
 
 /// What the macro's expansion refers to. It may change in any release.
 #[doc(hidden)]
@@ -37,7 +37,7 @@ pub mod expansion {
     };
     pub use super::registry::{Descriptor, derived_effects};
     pub use super::run::{Behaviours, NoBehaviours};
-    pub use super::script::{ScriptSize, ScriptValue, set_sizes};
+    pub use super::script::{ScriptSize, ScriptValue};
     pub use super::sizes::SizeFields;
     pub use super::verify::{verify_derived_step, verify_top_level_step};
     pub use crate::types::{AnyPayload, HandleType, PayloadProbe};

@@ -5,7 +5,7 @@ use std::any::{Any, TypeId};
 use transform_ir::{FromOp, Ir, Name, Op, OpName};
 
 use super::run::{Instantiate, Runnable};
-use crate::{DeriveEffects, Effects};
+use crate::{DeriveEffects, Effects, SizeFields};
 
 /// The part that an op plays in a script.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +51,8 @@ pub struct TransformOpDef {
     pub top_level: bool,
     #[doc(hidden)]
     pub consumed_groups: &'static [usize],
+    #[doc(hidden)]
+    pub size_lists: &'static [SizeFields],
     #[doc(hidden)]
     pub derive_effects: Option<fn(&Ir, Op, &mut Effects)>,
     #[doc(hidden)]
@@ -107,6 +109,11 @@ impl TransformOpDef {
     /// The names of the operand fields that it always consumes.
     pub fn consumed_fields(&self) -> &'static [&'static str] {
         self.consumed_fields
+    }
+
+    /// Its `#[mixed]` fields, each of which [`OpName::def`] lists as several operands and attributes.
+    pub fn size_lists(&self) -> &'static [SizeFields] {
+        self.size_lists
     }
 
     /// Whether it is only declared here, and runs in the [`Fallback`](crate::Fallback).

@@ -110,27 +110,32 @@ macro_rules! dynamic_sizes {
 
 dynamic_sizes!(OpHandle, ValueHandle, Param);
 
-/// Sets the operands and the attributes behind a `Sizes` field.
-pub fn set_sizes(
-    builder: &mut OpBuilder,
-    fields: SizeFields,
-    sizes: impl IntoIterator<Item = impl Into<ScriptSize>>,
-) {
-    let (mut values, mut constants, mut scalable) = (Vec::new(), Vec::new(), Vec::new());
-    for size in sizes.into_iter().map(Into::into) {
-        scalable.push(matches!(size, ScriptSize::Scalable(_)));
-        constants.push(match size {
-            ScriptSize::Constant(size) | ScriptSize::Scalable(size) => size,
-            ScriptSize::Dynamic(value) => {
-                values.push(value);
-                DYNAMIC
-            }
-        });
-    }
-    builder.operands(fields.operands, &values);
-    builder.attribute(fields.constants, Some(Attr::i64_array(&constants)));
-    match fields.scalable {
-        Some(index) => builder.attribute(index, Some(Attr::bool_array(&scalable))),
-        None => assert!(!scalable.contains(&true), "this op takes no scalable sizes"),
+impl SizeFields {
+    /// Gives these operands and attributes to `builder`.
+    ///
+    /// # Panics
+    /// If a size is scalable, and the op takes none.
+    pub fn set(
+        self,
+        builder: &mut OpBuilder,
+        sizes: impl IntoIterator<Item = impl Into<ScriptSize>>,
+    ) {
+        let (mut values, mut constants, mut scalable) = (Vec::new(), Vec::new(), Vec::new());
+        for size in sizes.into_iter().map(Into::into) {
+            scalable.push(matches!(size, ScriptSize::Scalable(_)));
+            constants.push(match size {
+                ScriptSize::Constant(size) | ScriptSize::Scalable(size) => size,
+                ScriptSize::Dynamic(value) => {
+                    values.push(value);
+                    DYNAMIC
+                }
+            });
+        }
+        builder.operands(self.operands, &values);
+        builder.attribute(self.constants, Some(Attr::i64_array(&constants)));
+        match self.scalable {
+            Some(index) => builder.attribute(index, Some(Attr::bool_array(&scalable))),
+            None => assert!(!scalable.contains(&true), "this op takes no scalable sizes"),
+        }
     }
 }

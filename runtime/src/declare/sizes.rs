@@ -49,11 +49,17 @@ pub struct Sizes {
 }
 
 /// The indices, in the op's table, of the operands and attributes behind a [`Sizes`] field.
-#[allow(missing_docs)]
+#[derive(Clone, Copy, Debug)]
 pub struct SizeFields {
+    /// The name of the field.
+    pub name: &'static str,
+    /// The operands that hold the sizes which are params or handles.
     pub operands: usize,
+    /// The attribute that holds the others.
     pub constants: usize,
+    /// The attribute that says which are scalable, if any may be.
     pub scalable: Option<usize>,
+    /// The operand that may hold the whole list instead.
     pub packed: Option<usize>,
 }
 

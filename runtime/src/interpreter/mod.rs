@@ -4,6 +4,7 @@ mod block;
 pub(crate) mod budget;
 mod entry;
 mod fallback;
+mod live;
 mod pass;
 pub(crate) mod program;
 mod step;
@@ -14,6 +15,7 @@ use std::rc::Rc;
 pub use block::FailureMode;
 pub use entry::{DEFAULT_ENTRY_POINT, find_entry_point};
 pub use fallback::{Fallback, Handoff, LiveHandle};
+pub use live::{LiveCheckpoint, LiveScript};
 use transform_ir::pass::PassContext;
 use transform_ir::{Diagnostic, Ir, Op, Rewriter};
 
@@ -22,7 +24,7 @@ use self::program::{Program, Step};
 use crate::failure::with_silence;
 use crate::state::OuterSteps;
 use crate::state::tracking::Tracker;
-use crate::{Extensions, Failure, Payload, TransformState};
+use crate::{Extensions, Failure, Outcome, Payload, TransformState};
 
 /// Runs scripts.
 ///
@@ -154,36 +156,56 @@ impl Interpreter {
         rw: &mut Rewriter,
         context: &mut PassContext,
     ) -> Result<Report, Diagnostic> {
-        let entry_point = invocation.entry_point;
+        self.try_invoke(invocation, rw, context).map_err(|failure| {
+            let mut errors = failure.into_diagnostics();
+            let last = errors.next_back();
+            errors.for_each(|error| rw.emit(error));
+            last.unwrap_or_else(|| invocation.entry_point.error(rw, "failed"))
+        })
+    }
+
+    /// [`invoke`](Self::invoke) for a caller that tells silenceable failures from definite ones.
+    pub fn try_invoke(
+        &self,
+        invocation: &mut Invocation,
+        rw: &mut Rewriter,
+        context: &mut PassContext,
+    ) -> Outcome<Report> {
         let tracker = Rc::new(Tracker::default());
-        let outcome = rw.with_listener(tracker.clone(), |rw| {
-            let mut program = Program::default();
-            program.freeze(rw, entry_point, context.hints);
-            let entry = [Step::decode(rw, entry_point)];
-            let OuterSteps { depth, budget } = (context.get().cloned())
-                .unwrap_or_else(|| OuterSteps { depth: 0, budget: Rc::new(Budget::new(rw)) });
-            let mut state = TransformState {
-                rw,
-                context,
-                interpreter: self,
-                invocation,
-                tracker: tracker.clone(),
-                program,
-                depth,
-                budget,
-                deferred: None,
-                is_matching: false,
-            };
-            let outcome = with_silence(false, || state.run_steps(&entry));
-            state.program.thaw(state.rw);
-            outcome
-        });
-        let Err(failure) = outcome else {
-            return Ok(Report { last_changes: tracker.last_changes.take() });
+        rw.with_listener(tracker.clone(), |rw| {
+            self.run_tracked(invocation.entry_point, &tracker, invocation, rw, context)
+        })?;
+        Ok(Report { last_changes: tracker.last_changes.take() })
+    }
+
+    /// Runs one op of the script, with the handles of a `tracker` that is listening to `rw`.
+    fn run_tracked(
+        &self,
+        step: Op,
+        tracker: &Rc<Tracker>,
+        invocation: &mut Invocation,
+        rw: &mut Rewriter,
+        context: &mut PassContext,
+    ) -> Outcome {
+        let mut program = Program::default();
+        program.freeze(rw, step, context.hints);
+        let steps = [Step::decode(rw, step)];
+        let OuterSteps { depth, budget } = (context.get().cloned())
+            .unwrap_or_else(|| OuterSteps { depth: 0, budget: Rc::new(Budget::new(rw)) });
+        let mut state = TransformState {
+            rw,
+            context,
+            interpreter: self,
+            invocation,
+            tracker: tracker.clone(),
+            program,
+            depth,
+            budget,
+            deferred: None,
+            is_matching: false,
         };
-        let mut errors = failure.into_diagnostics();
-        let last = errors.next_back();
-        errors.for_each(|error| rw.emit(error));
-        Err(last.unwrap_or_else(|| entry_point.error(rw, "failed")))
+        let outcome = with_silence(false, || state.run_steps(&steps));
+        state.program.thaw(state.rw);
+        outcome
     }
 }

@@ -1,6 +1,6 @@
 //! What the reference says of one op.
 
-use transform_ir::def::{Arity, AttrDef, Bounds, Constraint, InterfaceDef, ValueDef};
+use transform_ir::def::{Arity, AttrDef, Bounds, InterfaceDef, ValueDef};
 use transform_ir::{OpName, PatternDef, Rewriter};
 
 use super::docs::{self, cell, code_block, listing};
@@ -97,8 +97,7 @@ fn arity(arity: Arity) -> &'static str {
 }
 
 fn value_row(field: &ValueDef, role: &str) -> Row {
-    let Constraint { summary, description, .. } = field.constraint;
-    let holds = summary.map_or_else(|| description.into(), |summary| summary());
+    let holds = field.constraint.summarize();
     [field.name.into(), format!("{role}{}", arity(field.arity)), holds, field.docs.into()]
 }
 

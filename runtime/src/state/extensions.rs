@@ -26,6 +26,11 @@ impl Extensions {
         self.0.insert(TypeId::of::<E>(), Box::new(extension));
     }
 
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The extension of type `E`.
     pub fn get<E: Any>(&self) -> Option<&E> {
         self.0.get(&TypeId::of::<E>())?.downcast_ref()

@@ -24,6 +24,10 @@ pub(crate) enum Cause {
     Empty,
     /// The fallback ran the consumer, so the details are not known.
     Remote,
+    /// The step consumed nothing, but replaced this op by none that could take its place.
+    Lost {
+        op: Location,
+    },
     SameValue {
         value: Location,
     },
@@ -204,6 +208,13 @@ impl Notice {
         match self.cause {
             Cause::Empty => blame(failure("associated with empty payload and "), ""),
             Cause::Remote => blame(failure("").with_note(handle, "invalidated handle"), NESTED),
+            Cause::Lost { op } => failure("")
+                .with_note(handle, "invalidated handle")
+                .with_note(
+                    self.consumer.op.location(ir),
+                    "this transform op replaced an op of the handle by one of another kind",
+                )
+                .with_note(op, "replaced op"),
             Cause::SameValue { value } => blame(
                 failure("").with_note(handle, "invalidated handle"),
                 " and invalidates handles to the same values as associated with it",

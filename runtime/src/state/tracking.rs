@@ -3,8 +3,9 @@
 use std::cell::{Cell, RefCell};
 
 use transform_ir::rewrite::ForwardsValues;
-use transform_ir::{Ir, Listener, Location, Op, Trait, Value};
+use transform_ir::{Block, Ir, Listener, Location, Op, Trait, Value};
 
+use super::invalidation::{Cause, Consumer, Notice};
 use super::table::HandleTable;
 use crate::{Failure, Item, silenceable};
 
@@ -41,6 +42,8 @@ pub(crate) struct Tracker {
     checkpoints: RefCell<Vec<usize>>,
     /// By op slot: the op, and the step that last inserted or changed it.
     pub last_changes: RefCell<Vec<Option<(Op, Op)>>>,
+    /// In a [`LiveScript`](crate::LiveScript), the block to which steps are still being added.
+    unfinished: Option<Block>,
 }
 
 /// A replaced op that has left its handles. It holds locations, since the ops may soon be gone.
@@ -57,6 +60,11 @@ struct NotFound {
 }
 
 impl Tracker {
+    /// Goes on with the handles of a block whose later steps are not known yet.
+    pub fn resuming(table: HandleTable, unfinished: Block) -> Self {
+        Self { table: RefCell::new(table), unfinished: Some(unfinished), ..Self::default() }
+    }
+
     fn find_heir(
         &self,
         ir: &Ir,
@@ -110,7 +118,18 @@ impl Tracker {
             let given_up = running.consumes && !table.is_visible(id);
             table.get(id).value.filter(|_| !given_up && table.is_needed_later(ir, id))
         });
-        let Some(handle) = needed else { return };
+        let Some(handle) = needed else {
+            // A step that is added later may miss it still, so that one has to fail.
+            let Some(unfinished) = self.unfinished else { return };
+            for id in table.holders(Item::Op(op)) {
+                if table.get(id).value.is_some_and(|value| value.block(ir) == Some(unfinished)) {
+                    let consumer = Consumer { op: running.step, operand: 0 };
+                    let cause = Cause::Lost { op: op.location(ir) };
+                    table.invalidate(id, Notice { consumer, cause });
+                }
+            }
+            return;
+        };
         let skipped = why.skipped.into_iter().map(|(op, note)| (op.location(ir), note));
         let conclusion = [
             (running.step.location(ir), why.reason),
@@ -157,6 +176,10 @@ impl Listener for Tracker {
     }
 
     fn op_modified(&self, ir: &Ir, op: Op) {
+        // The table would cost the size of the module for each single step.
+        if self.unfinished.is_some() {
+            return;
+        }
         let slot = op.slot(ir);
         let mut changes = self.last_changes.borrow_mut();
         if changes.len() <= slot {
