@@ -14,14 +14,12 @@ module attributes {transform.with_named_sequence} {
     %tile, %rows, %columns, %depth = transform.structured.tile_using_for %matmul tile_sizes [%m, %n, %k]
       : (!op, !size, !size, !size) -> (!op, !op, !op, !op)
 
-    // This step runs in mlir-opt.
     transform.structured.vectorize %tile : !op
 
-    // Back in Rust, %depth still names the innermost loop, which now holds vector code.
+    // %depth still names the innermost loop, which now holds vector code.
     %short = transform.my.match_trip_count %depth atleast 2 : (!op) -> !op
     transform.loop.unroll %short {factor = 2} : !op
 
-    // The rest runs in mlir-opt again, all in one process.
     %buffers = transform.bufferization.one_shot_bufferize %root {memcpy_op = "linalg.copy"} : (!op) -> !op
     transform.apply_patterns to %buffers {
       transform.apply_patterns.vector.lower_multi_reduction
@@ -32,6 +30,8 @@ module attributes {transform.with_named_sequence} {
     %2 = transform.apply_registered_pass "expand-strided-metadata" to %1 : (!op) -> !op
     %3 = transform.apply_registered_pass "lower-affine" to %2 : (!op) -> !op
     %4 = transform.apply_registered_pass "convert-scf-to-cf" to %3 : (!op) -> !op
+
+    // The conversion to LLVM runs in mlir-opt, in one process.
     %5 = transform.apply_registered_pass "convert-vector-to-llvm" to %4 : (!op) -> !op
     %6 = transform.apply_registered_pass "convert-to-llvm" to %5 : (!op) -> !op
     %7 = transform.apply_registered_pass "reconcile-unrealized-casts" to %6 : (!op) -> !op

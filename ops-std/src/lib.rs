@@ -12,9 +12,6 @@
 //!     .assert_payload("module attributes {my.seen} {}");
 //! ```
 
-#[macro_use]
-mod descriptors;
-
 mod affine;
 mod bufferization;
 mod constraints;

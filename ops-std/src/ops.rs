@@ -78,6 +78,7 @@ pub mod structured {
 
 /// The pattern sets for vector ops.
 pub mod vector {
+    pub use crate::vector::lower::*;
     pub use crate::vector::simplify::*;
     pub use crate::vector::transfer::*;
 }

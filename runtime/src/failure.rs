@@ -56,6 +56,8 @@ struct Error {
     location: Option<Location>,
     message: String,
     notes: Vec<(Location, String)>,
+    /// Whether it has left the script op in which it arose.
+    is_traced: bool,
 }
 
 thread_local! {
@@ -99,7 +101,12 @@ impl Failure {
 
     #[cold]
     fn new(kind: Kind, message: &dyn Display) -> Self {
-        let error = Error { location: None, message: message.to_string(), notes: Vec::new() };
+        let error = Error {
+            location: None,
+            message: message.to_string(),
+            notes: Vec::new(),
+            is_traced: false,
+        };
         Self(Some(Box::new(Details { kind, errors: vec![error] })))
     }
 
@@ -159,6 +166,18 @@ impl Failure {
     pub(crate) fn located(mut self, location: Location) -> Self {
         for error in self.0.iter_mut().flat_map(|details| &mut details.errors) {
             error.location.get_or_insert(location);
+            error.is_traced = true;
+        }
+        self
+    }
+
+    /// Adds a note at `step` to the errors that it has just reported somewhere else.
+    pub(crate) fn noting_step(mut self, step: Location) -> Self {
+        for error in self.0.iter_mut().flat_map(|details| &mut details.errors) {
+            let is_elsewhere = error.location.is_some_and(|location| location != step);
+            if is_elsewhere && !error.is_traced && error.notes.iter().all(|note| note.0 != step) {
+                error.notes.push((step, "in this step".into()));
+            }
         }
         self
     }

@@ -41,6 +41,8 @@ impl Syntax for Contract {
         p.parse_attr_dict(state)?;
         p.expect(":")?;
         let mut types = p.parse_type_list()?;
+        // Scripts in use also list the accumulator's type here, which MLIR passes over.
+        types.truncate(2);
         p.expect_keyword("into")?;
         types.push(p.parse_type()?);
         state.operands.extend(p.resolve_all(&operands, &types)?);

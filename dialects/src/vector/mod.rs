@@ -4,6 +4,7 @@ mod addressing;
 mod attributes;
 mod build;
 mod canonicalize;
+mod combine;
 mod construct;
 mod contract;
 mod interfaces;
@@ -19,6 +20,7 @@ pub mod types;
 
 pub use addressing::outside_mask;
 pub use attributes::{Alignment, CombiningKind, IteratorType, Punctuation};
+pub use combine::Combine;
 pub use construct::{Broadcast, Fma, FromElements, Print, Step, ToElements, VScale};
 pub use contract::{Contract, OuterProduct};
 pub use lanes::Transfer;

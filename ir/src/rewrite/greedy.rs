@@ -13,6 +13,9 @@ use crate::{Ir, Op, Region, Rewriter};
 /// of changes, plus this many for each op that it started with.
 const CHANGES_PER_OP: usize = 200;
 
+/// One pattern may make thousands of ops, so this many folds and erasures for each are not counted.
+const CLEANUPS_PER_NEW_OP: usize = 4;
+
 /// Settings of the greedy driver.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -128,6 +131,8 @@ struct Driver<'a> {
     worklist: Rc<Worklist>,
     /// Set when the first sweep starts.
     changes_left: Option<usize>,
+    /// How many more folds and erasures are not counted as changes.
+    free_cleanups: usize,
 }
 
 impl<'a> Driver<'a> {
@@ -139,8 +144,14 @@ impl<'a> Driver<'a> {
         body: impl FnOnce(&mut Self, &mut Rewriter) -> GreedyOutcome,
     ) -> GreedyOutcome {
         let worklist = Rc::new(Worklist::new(scope));
-        let mut driver =
-            Driver { scope, patterns, config, worklist: worklist.clone(), changes_left: None };
+        let mut driver = Driver {
+            scope,
+            patterns,
+            config,
+            worklist: worklist.clone(),
+            changes_left: None,
+            free_cleanups: 0,
+        };
         rw.with_listener(worklist, |rw| body(&mut driver, rw))
     }
 
@@ -190,23 +201,31 @@ impl<'a> Driver<'a> {
         let allowed = rw.limits().rewrites.saturating_add(CHANGES_PER_OP * self.worklist.len());
         let budget = self.changes_left.unwrap_or(allowed);
         let (mut changes, mut rewrites) = (0, 0);
+        let mut has_changed = false;
         while changes < budget
             && self.config.max_rewrites.is_none_or(|limit| rewrites < limit)
             && let Some(op) = self.worklist.pop(rw)
         {
             let waiting = self.worklist.len();
+            let known_ops = rw.op_capacity();
             if self.erase_or_fold(rw, op) {
-                changes += 1;
+                has_changed = true;
+                match self.free_cleanups.checked_sub(1) {
+                    Some(left) => self.free_cleanups = left,
+                    None => changes += 1,
+                }
             } else if Site::of("a pattern on", rw, op).run(|| self.patterns.apply_once(op, rw)) {
                 changes += 1;
                 rewrites += 1;
+                self.free_cleanups +=
+                    CLEANUPS_PER_NEW_OP * rw.op_capacity().saturating_sub(known_ops);
             } else if self.worklist.len() > waiting {
                 // A faulty pattern has changed something and refused, which it may go on doing.
                 changes += 1;
             }
         }
         self.changes_left = Some(budget - changes);
-        changes > 0
+        has_changed || changes > 0
     }
 
     fn erase_or_fold(&self, rw: &mut Rewriter, op: Op) -> bool {

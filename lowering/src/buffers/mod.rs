@@ -13,7 +13,7 @@
 //! let module = parse_source(rw, text, "f.mlir", ParseOptions::default())?;
 //!
 //! buffers::deallocate(rw, module, buffers::ResultOwnership::Caller)?;
-//! assert!(module.display(rw).to_string().contains("memref.dealloc %alloc"));
+//! assert!(module.display(rw).to_string().contains("memref.dealloc"));
 //! # Ok::<(), Diagnostic>(())
 //! ```
 

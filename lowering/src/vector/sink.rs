@@ -18,7 +18,7 @@ pub struct SinkOps;
 
 /// An elementwise op whose one result is a vector.
 #[derive(Clone, Copy)]
-struct Lanewise(Op);
+pub(super) struct Lanewise(pub Op);
 
 impl OpClass for Lanewise {
     const DESCRIPTION: &'static str = "elementwise op on vectors";

@@ -1,7 +1,7 @@
 //! Vectorizing everything of static size in a function, and tidying the result.
 
 use transform_dialects::vector::{Step, TransferRead, TransferWrite};
-use transform_dialects::{arith, slices};
+use transform_dialects::{arith, padding, slices};
 use transform_ir::prelude::*;
 
 use super::copies::VectorizeCopies;
@@ -23,7 +23,8 @@ const MAX_LISTED: i64 = 1 << 16;
     canonicalizations_of::<TransferWrite>(),
     slices::FoldIntoTransfers,
     self.fold_extensions.then_some(FoldArithExtension),
-    self.padding.then_some(PadVectorization),
+    self.padding.then_some(PadVectorization.with_benefit(2)),
+    self.padding.then_some(padding::DecomposePad),
 ))]
 pub struct VectorizeChildren {
     /// How each op is vectorized.

@@ -12,7 +12,7 @@
 use rustc_hash::FxHashSet;
 use transform_dialects::analysis::bounds;
 use transform_dialects::vector::types::{dims, vector_of};
-use transform_dialects::vector::{self, ConstantMask, Gather, Mask, ShapeCast, TransferRead};
+use transform_dialects::vector::{self, Gather, ShapeCast, TransferRead};
 use transform_dialects::{arith, linalg, tensor};
 use transform_ir::prelude::*;
 
@@ -35,7 +35,7 @@ impl Widen for tensor::Extract {
         );
         check_element(self.element(rw).ty(rw))?;
         let loaded = match classify(rw, *self, lanes) {
-            Load::Repeated => read_repeated(rw, *self, lanes),
+            Load::Repeated => read(rw, *self, lanes, 0),
             Load::Contiguous => read_contiguous(rw, *self, lanes),
             Load::Gather => gather(rw, *self, lanes),
         };
@@ -146,14 +146,6 @@ fn read(rw: &mut Rewriter, extract: tensor::Extract, lanes: &Lanes, spanned: usi
     let in_bounds = vec![Bool(true); rank];
     let ty = lanes.vector_type(element);
     *TransferRead::create(rw, source, &subscripts, map, padding, None, in_bounds, ty)
-}
-
-fn read_repeated(rw: &mut Rewriter, extract: tensor::Extract, lanes: &Lanes) -> Op {
-    let read = read(rw, extract, lanes, 0);
-    let mask = rw.at(InsertPoint::Before(read), |rw| {
-        ConstantMask::create(rw, &[1][..], Type::vector(&[1], Type::i1())).result(rw)
-    });
-    *Mask::wrap(rw, read, mask, None)
 }
 
 fn read_contiguous(rw: &mut Rewriter, extract: tensor::Extract, lanes: &mut Lanes) -> Op {

@@ -25,7 +25,13 @@ pub(super) struct Space {
 /// The operand and dimension that give the length of each loop.
 fn extent_sources(ir: &Ir, op: &Structured) -> Result<Vec<(Value, usize)>, Refusal> {
     let source = |dim| {
-        let (position, dim) = op.extent_source(dim).ok_or("no operand gives a loop's length")?;
+        let in_plain_operand = |(position, map): (usize, &AffineMap)| {
+            let place = loops_of(*map).iter().position(|&it| it == dim)?;
+            map.is_projected_permutation().then_some((position, place))
+        };
+        let plain = op.indexing_maps().iter().enumerate().find_map(in_plain_operand);
+        let found = plain.or_else(|| op.extent_source(dim));
+        let (position, dim) = found.ok_or("no operand gives a loop's length")?;
         Ok((op.operand(ir, position), dim))
     };
     (0..op.num_loops()).map(source).collect()

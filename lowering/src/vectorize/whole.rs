@@ -2,8 +2,10 @@
 
 use transform_dialects::vector::types::{Dim, dims, mask_for, vector_of};
 use transform_dialects::vector::{CreateMask, Mask, TransferRead, TransferWrite};
-use transform_dialects::{arith, memref, tensor, ub};
+use transform_dialects::{arith, memref, tensor};
 use transform_ir::prelude::*;
+
+pub(super) use crate::vector::parts::{poison, zero};
 
 use super::VectorizeOptions;
 use super::sizes::{is_exactly, shape_of};
@@ -72,22 +74,6 @@ pub(super) fn size_value(rw: &mut Rewriter, shaped: Value, dim: usize) -> Value 
 /// The subscripts of the first element of `shaped`.
 pub(super) fn origin(rw: &mut Rewriter, shaped: Value) -> Vec<Value> {
     vec![arith::constant_index(rw, 0); shape_of(rw, shaped).len()]
-}
-
-/// The padding of a read whose padded lanes do not matter.
-pub(super) fn poison(rw: &mut Rewriter, element: Type) -> Value {
-    ub::Poison::create(rw, element).result(rw)
-}
-
-/// Zero as a scalar or a vector, or poison if the elements are no numbers.
-pub(super) fn zero(rw: &mut Rewriter, ty: Type) -> Value {
-    let element = ty.element_type();
-    let value = match element {
-        _ if element.is_float() => Attr::float(element, 0.0),
-        _ if element.is_signless_integer() || element.is_index() => Attr::integer(element, 0),
-        _ => return poison(rw, ty),
-    };
-    arith::constant(rw, if ty.is_vector() { Attr::splat(ty, value) } else { value })
 }
 
 /// Reads all of `source` into a vector with the dimensions `sizes`, one for each of its own. The lanes

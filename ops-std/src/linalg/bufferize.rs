@@ -117,3 +117,29 @@ impl ApplyToEach for EliminateEmptyTensors {
         Ok(bufferize::eliminate_empty_inputs(rw, target)?)
     }
 }
+
+/// Makes a tensor get its own allocation when it is bufferized.
+#[transform_op(
+    name = "structured.promote_tensor",
+    payload = modifies,
+    same_type(tensor, promoted),
+    format = "(`to` $memory_space^)? $tensor attr-dict `:` type($tensor)"
+)]
+pub struct PromoteTensor {
+    /// Ranked tensors.
+    #[reads]
+    tensor: ValueHandle,
+    /// Where the allocations go.
+    #[attr]
+    memory_space: Option<Attr>,
+    /// The copies, which the tensors' users now use.
+    #[produces]
+    promoted: ValueHandle,
+}
+
+impl Apply for PromoteTensor {
+    fn apply(&self, rw: &mut Rewriter) -> Outcome<Vec<Value>> {
+        let promote = |&tensor: &Value| bufferize::promote_tensor(rw, tensor, self.memory_space);
+        Ok(self.tensor.iter().map(promote).collect::<Result<_, Refusal>>()?)
+    }
+}

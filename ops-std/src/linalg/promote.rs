@@ -74,20 +74,3 @@ impl ApplyToEach for Promote {
         copies::promote(rw, &target, &promotion).map_err(failed)
     }
 }
-
-/// Makes a tensor get its own allocation when it is bufferized.
-#[transform_op(
-    name = "structured.promote_tensor",
-    upstream_only,
-    payload = modifies,
-    same_type(tensor, promoted),
-    format = "(`to` $memory_space^)? $tensor attr-dict `:` type($tensor)"
-)]
-struct PromoteTensor {
-    #[reads]
-    tensor: ValueHandle,
-    #[attr]
-    memory_space: Option<Attr>,
-    #[produces]
-    promoted: ValueHandle,
-}

@@ -1,111 +1,99 @@
 //! Pattern sets that break vector ops down into simpler ones.
 
+use transform_lowering::vector::{self, ContractionStrategy, ReductionStrategy, TransposeStrategy};
 use transform_runtime::prelude::*;
 
-use crate::Patterns;
+/// Spells a 1-D interleave as a shuffle.
+#[transform_op(name = "apply_patterns.vector.interleave_to_shuffle", patterns = vector::InterleaveToShuffle)]
+pub struct InterleaveToShuffle;
 
-descriptors! {
-    Patterns:
-    /// Spells a 1-D interleave as a shuffle.
-    InterleaveToShuffle = "apply_patterns.vector.interleave_to_shuffle";
-    /// Breaks a `vector.bitcast` down into 1-D ones.
-    LowerBitcast = "apply_patterns.vector.lower_bitcast";
-    /// Builds each broadcast from insertions and broadcasts of lower rank.
-    LowerBroadcast = "apply_patterns.vector.lower_broadcast";
-    /// Builds masks of several dimensions from 1-D ones.
-    LowerCreateMask = "apply_patterns.vector.lower_create_mask";
-    /// Breaks gathers down into 1-D ones, and those into conditional loads.
-    LowerGather = "apply_patterns.vector.lower_gather";
-    /// Breaks interleaves and deinterleaves down into 1-D ones.
-    LowerInterleave = "apply_patterns.vector.lower_interleave";
-    /// Breaks the ops that make masks down into simpler ones.
-    LowerMasks = "apply_patterns.vector.lower_masks";
-    /// Computes outer products row by row.
-    LowerOuterproduct = "apply_patterns.vector.lower_outerproduct";
-    /// Computes scans slice by slice.
-    LowerScan = "apply_patterns.vector.lower_scan";
-    /// Spells shape casts as extractions and insertions.
-    LowerShapeCast = "apply_patterns.vector.lower_shape_cast";
-    /// Computes masks, and the bounds checks of transfers, by comparing indices.
-    MaterializeMasks = "apply_patterns.vector.materialize_masks";
-    /// Builds the result of `vector.from_elements` row by row.
-    UnrollFromElements = "apply_patterns.vector.unroll_from_elements";
-    /// Takes the operand of `vector.to_elements` apart row by row.
-    UnrollToElements = "apply_patterns.vector.unroll_to_elements";
-}
+/// Breaks a `vector.bitcast` down into 1-D ones.
+#[transform_op(name = "apply_patterns.vector.lower_bitcast", patterns = vector::LowerBitCast)]
+pub struct LowerBitcast;
 
-/// What a contraction becomes.
-#[derive(AttrEnum, Clone, Copy)]
-#[attr_enum(storage = "i32")]
-enum ContractionStrategy {
-    Dot,
-    #[attr_enum(name = "llvmintr")]
-    Intrinsic,
-    #[attr_enum(name = "outerproduct")]
-    OuterProduct,
-    #[attr_enum(name = "parallelarith")]
-    ParallelArith,
-}
+/// Builds each broadcast from insertions and broadcasts of lower rank.
+#[transform_op(name = "apply_patterns.vector.lower_broadcast", patterns = vector::LowerBroadcast)]
+pub struct LowerBroadcast;
+
+/// Builds masks of several dimensions from 1-D ones.
+#[transform_op(name = "apply_patterns.vector.lower_create_mask", patterns = vector::LowerMasks)]
+pub struct LowerCreateMask;
+
+/// Breaks gathers down into 1-D ones.
+#[transform_op(name = "apply_patterns.vector.lower_gather", patterns = vector::LowerGather)]
+pub struct LowerGather;
+
+/// Breaks interleaves and deinterleaves down into 1-D ones.
+#[transform_op(name = "apply_patterns.vector.lower_interleave", patterns = vector::LowerInterleave)]
+pub struct LowerInterleave;
+
+/// Breaks the ops that make masks down into simpler ones.
+#[transform_op(name = "apply_patterns.vector.lower_masks", patterns = vector::LowerMasks)]
+pub struct LowerMasks;
+
+/// Computes outer products row by row.
+#[transform_op(name = "apply_patterns.vector.lower_outerproduct", patterns = vector::LowerOuterProduct)]
+pub struct LowerOuterproduct;
+
+/// Computes scans slice by slice.
+#[transform_op(name = "apply_patterns.vector.lower_scan", patterns = vector::LowerScan)]
+pub struct LowerScan;
+
+/// Spells shape casts as extractions and insertions.
+#[transform_op(name = "apply_patterns.vector.lower_shape_cast", patterns = vector::LowerShapeCast)]
+pub struct LowerShapeCast;
+
+/// Computes masks, and the bounds checks of transfers, by comparing indices.
+#[transform_op(name = "apply_patterns.vector.materialize_masks", patterns = vector::MaterializeMasks)]
+pub struct MaterializeMasks;
+
+/// Builds the result of `vector.from_elements` row by row.
+#[transform_op(name = "apply_patterns.vector.unroll_from_elements", patterns = vector::UnrollFromElements)]
+pub struct UnrollFromElements;
+
+/// Takes the operand of `vector.to_elements` apart row by row.
+#[transform_op(name = "apply_patterns.vector.unroll_to_elements", patterns = vector::UnrollToElements)]
+pub struct UnrollToElements;
 
 /// Breaks `vector.contract` down by the chosen strategy.
 #[transform_op(
     name = "apply_patterns.vector.lower_contraction",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::LowerContraction { strategy: self.lowering_strategy },
     format = "(`lowering_strategy` `=` $lowering_strategy^)? attr-dict"
 )]
-struct LowerContraction {
+pub struct LowerContraction {
+    /// What each op becomes.
     #[attr(default = ContractionStrategy::OuterProduct)]
     lowering_strategy: ContractionStrategy,
-}
-
-/// Which kind of dimension ends up innermost.
-#[derive(AttrEnum, Clone, Copy)]
-#[attr_enum(storage = "i32")]
-enum ReductionStrategy {
-    #[attr_enum(name = "innerparallel")]
-    InnerParallel,
-    #[attr_enum(name = "innerreduction")]
-    InnerReduction,
 }
 
 /// Breaks `vector.multi_reduction` down by the chosen strategy.
 #[transform_op(
     name = "apply_patterns.vector.lower_multi_reduction",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::LowerMultiReduction { strategy: self.lowering_strategy },
     format = "(`lowering_strategy` `=` $lowering_strategy^)? attr-dict"
 )]
-struct LowerMultiReduction {
+pub struct LowerMultiReduction {
+    /// What each op becomes.
     #[attr(default = ReductionStrategy::InnerParallel)]
     lowering_strategy: ReductionStrategy,
-}
-
-/// What a transpose becomes.
-#[derive(AttrEnum, Clone, Copy)]
-#[attr_enum(storage = "i32")]
-enum TransposeStrategy {
-    #[attr_enum(name = "eltwise")]
-    EltWise,
-    #[attr_enum(name = "llvmintr")]
-    Intrinsic,
-    #[attr_enum(name = "shuffle_1d")]
-    Shuffle,
-    #[attr_enum(name = "shuffle_16x16")]
-    Shuffle16x16,
 }
 
 /// Breaks `vector.transpose` down by the chosen strategy.
 #[transform_op(
     name = "apply_patterns.vector.lower_transpose",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::LowerTranspose {
+        strategy: self.lowering_strategy,
+        avx2: self.avx2_lowering_strategy.0,
+    },
     format = "oilist ( `lowering_strategy` `=` $lowering_strategy | `avx2_lowering_strategy` `=` \
               $avx2_lowering_strategy ) attr-dict"
 )]
-struct LowerTranspose {
+pub struct LowerTranspose {
+    /// What each op becomes.
     #[attr(default = TransposeStrategy::EltWise)]
     lowering_strategy: TransposeStrategy,
+    /// Gives 4 or 8 rows of 8 `f32` the shuffles that AVX2 has instructions for.
     #[attr(default = false)]
     avx2_lowering_strategy: Bool,
 }

@@ -3,21 +3,25 @@
 use transform_lowering::vector;
 use transform_runtime::prelude::*;
 
-use crate::Patterns;
+/// Computes on vectors without their leading dimensions of size 1.
+#[transform_op(name = "apply_patterns.vector.cast_away_vector_leading_one_dim", patterns = vector::CastAwayLeadingOnes)]
+pub struct CastAwayVectorLeadingOneDim;
 
-descriptors! {
-    Patterns:
-    /// Computes on vectors without their leading dimensions of size 1.
-    CastAwayVectorLeadingOneDim = "apply_patterns.vector.cast_away_vector_leading_one_dim";
-    /// Removes dimensions of size 1 from vector computations, with shape casts around them.
-    DropUnitDimsWithShapeCast = "apply_patterns.vector.drop_unit_dims_with_shape_cast";
-    /// Recognizes a product of two broadcasts as an outer product.
-    ElementwiseToVector = "apply_patterns.vector.elementwise_to_vector";
-    /// Converts vectors of sub-byte integers with shuffles, shifts and masks.
-    RewriteNarrowTypes = "apply_patterns.vector.rewrite_narrow_types";
-    /// Loads or stores a single element where no more of a vector is needed.
-    SinkMemOps = "apply_patterns.vector.sink_mem_ops";
-}
+/// Removes dimensions of size 1 from vector computations, with shape casts around them.
+#[transform_op(name = "apply_patterns.vector.drop_unit_dims_with_shape_cast", patterns = vector::DropUnitDims)]
+pub struct DropUnitDimsWithShapeCast;
+
+/// Recognizes a product of two broadcasts as an outer product.
+#[transform_op(name = "apply_patterns.vector.elementwise_to_vector", patterns = vector::ElementwiseToOuterProduct)]
+pub struct ElementwiseToVector;
+
+/// Converts vectors of sub-byte integers with shuffles, shifts and masks.
+#[transform_op(name = "apply_patterns.vector.rewrite_narrow_types", patterns = vector::RewriteNarrowTypes)]
+pub struct RewriteNarrowTypes;
+
+/// Loads or stores a single element where no more of a vector is needed.
+#[transform_op(name = "apply_patterns.vector.sink_mem_ops", patterns = vector::SinkMemoryOps)]
+pub struct SinkMemOps;
 
 /// Lets a contraction widen its own inputs.
 #[transform_op(name = "apply_patterns.vector.fold_arith_extension", patterns = vector::FoldArithExtension)]

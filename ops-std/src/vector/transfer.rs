@@ -1,53 +1,40 @@
 //! Pattern sets that simplify and lower vector transfers.
 
-use transform_lowering::vector;
+use transform_lowering::vector::{self, SplitStrategy};
 use transform_runtime::prelude::*;
 
-use crate::Patterns;
+/// Removes trailing dimensions of size 1 from transfers.
+#[transform_op(name = "apply_patterns.vector.drop_inner_most_unit_dims_from_xfer_ops", patterns = vector::DropInnerUnitDims)]
+pub struct DropInnerMostUnitDimsFromXferOps;
 
-descriptors! {
-    Patterns:
-    /// Removes trailing dimensions of size 1 from transfers.
-    DropInnerMostUnitDimsFromXferOps = "apply_patterns.vector.drop_inner_most_unit_dims_from_xfer_ops";
-    /// Gives the mask of a `vector.mask` to the transfer or gather inside it.
-    LowerMaskedTransfers = "apply_patterns.vector.lower_masked_transfers";
-    /// Makes transfers go through subviews that lack the buffer's dimensions of size 1.
-    RankReducingSubviewPatterns = "apply_patterns.vector.rank_reducing_subview_patterns";
-}
+/// Gives the mask of a `vector.mask` to the transfer or gather inside it.
+#[transform_op(name = "apply_patterns.vector.lower_masked_transfers", patterns = vector::LowerMaskedTransfers)]
+pub struct LowerMaskedTransfers;
+
+/// Makes transfers go through subviews that lack the buffer's dimensions of size 1.
+#[transform_op(name = "apply_patterns.vector.rank_reducing_subview_patterns", patterns = vector::RankReduceTransfers)]
+pub struct RankReducingSubviewPatterns;
 
 /// Turns transfers up to some rank into plain loads and stores.
 #[transform_op(
     name = "apply_patterns.vector.lower_transfer",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::LowerTransfer { max_rank: self.max_transfer_rank },
     format = "(`max_transfer_rank` `=` $max_transfer_rank^)? attr-dict"
 )]
-struct LowerTransfer {
+pub struct LowerTransfer {
+    /// The highest rank of the loads and stores, or of the transfers that are left.
     #[attr(default = 1)]
-    max_transfer_rank: i64,
-}
-
-/// What the slow path of a transfer does.
-#[derive(AttrEnum, Clone, Copy)]
-#[attr_enum(storage = "i32")]
-enum SplitStrategy {
-    None,
-    #[attr_enum(name = "vector-transfer")]
-    VectorTransfer,
-    #[attr_enum(name = "linalg-copy")]
-    LinalgCopy,
-    #[attr_enum(name = "force-in-bounds")]
-    ForceInBounds,
+    max_transfer_rank: usize,
 }
 
 /// Gives each transfer that may leave its buffer a fast path for when it does not.
 #[transform_op(
     name = "apply_patterns.vector.split_transfer_full_partial",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::SplitTransfers { strategy: self.split_transfer_strategy },
     format = "(`split_transfer_strategy` `=` $split_transfer_strategy^)? attr-dict"
 )]
-struct SplitTransferFullPartial {
+pub struct SplitTransferFullPartial {
+    /// What the slow path does.
     #[attr(default = SplitStrategy::LinalgCopy)]
     split_transfer_strategy: SplitStrategy,
 }
@@ -55,14 +42,20 @@ struct SplitTransferFullPartial {
 /// Turns transfers of high rank into loops over those of lower rank.
 #[transform_op(
     name = "apply_patterns.vector.transfer_to_scf",
-    upstream_only,
-    describes = Patterns,
+    patterns = vector::TransferToScf {
+        target_rank: self.max_transfer_rank,
+        full_unroll: self.full_unroll.0,
+        lower_tensors: false,
+        lower_scalable: false,
+    },
     format = "oilist ( `max_transfer_rank` `=` $max_transfer_rank | `full_unroll` `=` \
               $full_unroll ) attr-dict"
 )]
-struct TransferToScf {
+pub struct TransferToScf {
+    /// The highest rank of the loads and stores, or of the transfers that are left.
     #[attr(default = 1)]
-    max_transfer_rank: i64,
+    max_transfer_rank: usize,
+    /// Repeats the body for each row, in place of a loop.
     #[attr(default = false)]
     full_unroll: Bool,
 }

@@ -140,3 +140,18 @@ func.func @layouts(%image: tensor<1x6x6x2xf32>, %filter: tensor<2x3x3x2xf32>, %r
   %plain = linalg.unpack %powers inner_dims_pos = [0, 1] inner_tiles = [2, 2] into %square : tensor<2x2x2x2xf32> -> tensor<4x4xf32>
   return %conv, %flat, %spread, %plain : tensor<1x4x4x2xf32>, tensor<1x1x4x2xf32>, tensor<6x6x2x2xf32>, tensor<4x4xf32>
 }
+
+func.func @vectors(%m: memref<?x3xf32>, %i: index, %pad: f32, %packed: vector<4xi4>) -> (vector<4xi8>, vector<2xf32>) {
+  %mask = vector.create_mask %i, %i : vector<2x3xi1>
+  %a = vector.transfer_read %m[%i, %i], %pad : memref<?x3xf32>, vector<2x3xf32>
+  %b = vector.mask %mask { vector.transfer_read %m[%i, %i], %pad : memref<?x3xf32>, vector<2x3xf32> } : vector<2x3xi1> -> vector<2x3xf32>
+  %t = vector.transpose %b, [1, 0] : vector<2x3xf32> to vector<3x2xf32>
+  %zero = vector.broadcast %pad : f32 to vector<2x2xf32>
+  %c = vector.contract {indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (k, j)>, affine_map<(i, j, k) -> (i, j)>], iterator_types = ["parallel", "parallel", "reduction"]} %a, %t, %zero : vector<2x3xf32>, vector<3x2xf32> into vector<2x2xf32>
+  %wide = vector.shape_cast %c : vector<2x2xf32> to vector<1x4xf32>
+  vector.transfer_write %wide, %m[%i, %i] : vector<1x4xf32>, memref<?x3xf32>
+  %row = vector.extract %c[0] : vector<2xf32> from vector<2x2xf32>
+  %sums = vector.multi_reduction <add>, %a, %row [1] : vector<2x3xf32> to vector<2xf32>
+  %bytes = arith.extsi %packed : vector<4xi4> to vector<4xi8>
+  return %bytes, %sums : vector<4xi8>, vector<2xf32>
+}

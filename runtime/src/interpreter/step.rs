@@ -33,7 +33,11 @@ impl TransformState<'_> {
             None => Err(definite!("'{}' is not a transform, so it cannot run", step.op.name(self))),
             Some(def) => self.run_native(step, def),
         });
-        let outcome = outcome.map_err(|failure| failure.located(step.op.location(self)));
+        let outcome = outcome.map_err(|failure| {
+            let location = step.op.location(self);
+            if self.context.hints { failure.noting_step(location) } else { failure }
+                .located(location)
+        });
         self.tracker.policy.set(policy);
         self.tracker.running.set(outer);
 

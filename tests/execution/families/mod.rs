@@ -15,6 +15,8 @@ mod staged_loops;
 mod structured;
 mod tensor_rewrites;
 mod vector_hoisting;
+mod vector_lowering;
+mod vector_transfers;
 mod vectorization;
 mod view_rewrites;
 
@@ -39,6 +41,8 @@ pub const ALL: &[Family] = &[
     structured::FAMILY,
     tensor_rewrites::FAMILY,
     vector_hoisting::FAMILY,
+    vector_lowering::FAMILY,
+    vector_transfers::FAMILY,
     vectorization::FAMILY,
     view_rewrites::FAMILY,
 ];

@@ -1,11 +1,11 @@
 //! Ops that have a vector form, with the casts, divisions and lookups that it is easy to get wrong.
 
 use crate::family::{Family, Kernel, Schedule};
-use crate::steps::Step;
 use crate::steps::cleanups::*;
 use crate::steps::loops::*;
 use crate::steps::structured::*;
 use crate::steps::vectorize::*;
+use crate::steps::{Step, vector};
 use crate::write::{Access, Array, Element, Extent, Writer, define, emit, list};
 
 pub const FAMILY: Family = Family { name: "vectorization", write, least_transformed: 75 };
@@ -40,7 +40,7 @@ fn write(mut w: Writer) -> Kernel {
     }
     let tilings = i64::from(w.random.percent(30));
     let schedule = Schedule::of(&[TILE], tilings..=tilings).then(&first, 1..=3);
-    w.finish(kind, schedule.then(AFTERWARDS, 0..=2))
+    w.finish(kind, schedule.then(AFTERWARDS, 0..=2).then(vector::AFTER_VECTORIZING, 0..=3))
 }
 
 /// Writes the body of a kernel, and returns the name of its kind.

@@ -5,6 +5,7 @@ pub mod layout;
 pub mod loops;
 pub mod structured;
 mod targets;
+pub mod vector;
 pub mod vectorize;
 
 pub use targets::{Targets, handles};

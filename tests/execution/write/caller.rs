@@ -55,6 +55,16 @@ impl Writer {
         self.signature.parameters.push(parameter);
     }
 
+    /// A new argument, for which the caller passes the constant `literal`.
+    pub fn constant_argument(&mut self, literal: &str, ty: &str) -> String {
+        let passed = self.in_caller(|w| w.define_first(format!("arith.constant {literal} : {ty}")));
+        let name = self.name();
+        let parameter =
+            Parameter { name: name.clone(), ty: ty.into(), attributes: "", passed: vec![passed] };
+        self.signature.parameters.push(parameter);
+        name
+    }
+
     /// An array of made-up numbers in the caller. If it is a buffer, it is printed in the end.
     pub fn callers_array(&mut self, shape: &[Extent]) -> Array {
         let array = self.in_caller(|w| w.made_up(shape));

@@ -8,6 +8,7 @@
 //! | `control` | Loops with a given range |
 //! | `structured` | `linalg` ops, pads and packs, given or random |
 //! | `views` | Slices, reshapes and vector transfers |
+//! | `vectors` | Vector arguments and masks |
 //! | `loops` | Random loop nests |
 
 mod arrays;
@@ -15,11 +16,13 @@ mod caller;
 mod control;
 pub mod loops;
 mod structured;
+mod vectors;
 mod views;
 
 pub use arrays::{Array, Element, Extent};
 pub use control::{Dialect, Header};
 pub use structured::{Access, dims};
+pub use vectors::Vector;
 
 use crate::random::Random;
 

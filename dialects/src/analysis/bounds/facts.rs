@@ -288,7 +288,9 @@ mod tests {
             let solutions = points.filter(|&point| rows.iter().all(|&row| evaluate(row, point) >= 0));
             if let Some(greatest) = solutions.map(|point| evaluate(asked, point)).max() {
                 prop_assert!(!facts.is_contradictory());
-                prop_assert!(facts.upper_bound(&sum(asked, &terms)) >= Some(greatest.into()));
+                // The prover may run out of effort, and then gives no bound.
+                let bound = facts.upper_bound(&sum(asked, &terms));
+                prop_assert!(bound.is_none_or(|bound| bound >= greatest.into()));
                 prop_assert!(!facts.proves_at_most(&sum(asked, &terms), &Linear::constant(greatest - 1)));
             }
         }

@@ -7,40 +7,6 @@ use crate::arith::{self, CmpIPredicate};
 use crate::vector::types::{dims, mask_for};
 use crate::vector::{CombiningKind, Contract, Extract, MultiReduction, Reduction, ShapeCast, Step};
 
-/// Builds the op that combines two values.
-type Combine = fn(&mut Rewriter, Value, Value) -> Value;
-
-/// How to combine two values of type `ty` in the way of `kind`, if `arith` has an op for that.
-fn combiner(kind: CombiningKind, ty: Type) -> Option<Combine> {
-    use CombiningKind::*;
-    let element = ty.element_type();
-    if element.is_float() {
-        return Some(match kind {
-            Add => |rw, a, b| arith::AddF::create(rw, a, b).result(rw),
-            Mul => |rw, a, b| arith::MulF::create(rw, a, b).result(rw),
-            Minnumf => |rw, a, b| arith::MinNumF::create(rw, a, b).result(rw),
-            Maxnumf => |rw, a, b| arith::MaxNumF::create(rw, a, b).result(rw),
-            Minimumf => |rw, a, b| arith::MinimumF::create(rw, a, b).result(rw),
-            Maximumf => |rw, a, b| arith::MaximumF::create(rw, a, b).result(rw),
-            _ => return None,
-        });
-    }
-    let is_signless = element.is_index() || Some(element) == element.bit_width().map(Type::integer);
-    Some(match kind {
-        _ if !is_signless => return None,
-        Add => |rw, a, b| arith::AddI::create(rw, a, b).result(rw),
-        Mul => |rw, a, b| arith::MulI::create(rw, a, b).result(rw),
-        Minui => |rw, a, b| arith::MinUI::create(rw, a, b).result(rw),
-        Minsi => |rw, a, b| arith::MinSI::create(rw, a, b).result(rw),
-        Maxui => |rw, a, b| arith::MaxUI::create(rw, a, b).result(rw),
-        Maxsi => |rw, a, b| arith::MaxSI::create(rw, a, b).result(rw),
-        And => |rw, a, b| arith::AndI::create(rw, a, b).result(rw),
-        Or => |rw, a, b| arith::OrI::create(rw, a, b).result(rw),
-        Xor => |rw, a, b| arith::XOrI::create(rw, a, b).result(rw),
-        _ => return None,
-    })
-}
-
 /// `vector` as the scalar or vector type `ty`, which has as many elements.
 fn reshape(rw: &mut Rewriter, vector: Value, ty: Type) -> Value {
     if ty.is_vector() {
@@ -79,7 +45,7 @@ fn reduce_one_element(reduction: Reduction, rw: &mut Rewriter) -> Matched {
     let source = reduction.vector(rw);
     let ty = reduction.dest(rw).ty(rw);
     require!(dims(source.ty(rw)).iter().all(|dim| dim.is_one()), "there are several elements");
-    let combine = combiner(reduction.kind(rw), ty).ok_or("arith cannot combine such elements")?;
+    let combine = reduction.kind(rw).combiner(ty).ok_or("arith cannot combine such elements")?;
     let Some(acc) = reduction.acc(rw) else {
         require!(enclosing_mask(rw, *reduction).is_none(), "the element may be masked off");
         let element = reshape(rw, source, ty);
@@ -106,7 +72,7 @@ fn reduce_unit_dimensions(reduction: MultiReduction, rw: &mut Rewriter) -> Match
     let are_units = reduction.reduction_dims(rw).iter().all(|&dim| dims[dim as usize].is_one());
     require!(are_units, "a reduced dimension has several elements");
     let combine =
-        combiner(reduction.kind(rw), acc.ty(rw)).ok_or("arith cannot combine such elements")?;
+        reduction.kind(rw).combiner(acc.ty(rw)).ok_or("arith cannot combine such elements")?;
     combine_once(rw, *reduction, source, acc, |rw, elements| combine(rw, acc, elements));
     Ok(())
 }

@@ -8,11 +8,15 @@ use transform_runtime::driver::{self, Status};
 const EXAMPLE: [&str; 2] = ["matmul.mlir", "--transform=fallback.mlir"];
 
 #[test]
-fn without_the_flag_it_runs_up_to_vectorization() {
+fn without_the_flag_it_runs_up_to_the_conversion_to_llvm() {
     let output = driver::run(EXAMPLE.into_iter().chain(["--trace"]), "");
     assert_eq!(output.status, Status::Failure);
     assert!(output.stderr.contains("tensor<6x5xi64>, tensor<5x8xi64>"), "{}", output.stderr);
-    assert!(output.stderr.contains("error: 'transform.structured.vectorize' has no native"));
+    let error = &output.stderr[output.stderr.find("error: ").unwrap()..];
+    assert!(
+        error.contains("convert-vector-to-llvm") && error.contains("--fallback-opt"),
+        "{error}"
+    );
 }
 
 #[test]

@@ -117,3 +117,15 @@ fn finds_the_first_operand_that_the_body_accepts() {
         "to yield all results but the first",
     );
 }
+
+#[test]
+fn the_layer_becomes_vector_ops_on_buffers_with_the_same_results() {
+    let schedule = ["layer.mlir", "--transform=layer-schedule.mlir"];
+    let code = driver::run(schedule, "").stdout;
+    assert!(code.contains("vector.fma") && !code.contains("tensor"), "{code}");
+
+    let output = driver::run(schedule.into_iter().chain(["--check-meaning", "--run=main"]), "");
+    assert_eq!(output.status, Status::Success, "{}", output.stderr);
+    let element = |j: i64| (1000 + (0..20).map(|k| (11 - k) * (k - j)).sum::<i64>()).to_string();
+    assert_eq!(output.stdout, format!("( {} )\n", [0, 1, 2, 3].map(element).join(", ")));
+}
