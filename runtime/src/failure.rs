@@ -60,6 +60,13 @@ struct Error {
     is_traced: bool,
 }
 
+impl Error {
+    fn diagnostic(&self) -> Diagnostic {
+        let bare = Diagnostic::error(self.location.unwrap_or(Location::UNKNOWN), &self.message);
+        self.notes.iter().fold(bare, |all, (at, note)| all.with_note(*at, note))
+    }
+}
+
 thread_local! {
     /// Whether the interpreter is going to drop any silenceable failure made now.
     static SILENCED: Cell<bool> = const { Cell::new(false) };
@@ -182,13 +189,13 @@ impl Failure {
         self
     }
 
+    pub(crate) fn diagnostics(&self) -> impl Iterator<Item = Diagnostic> {
+        self.errors().iter().map(Error::diagnostic)
+    }
+
     /// Its errors, oldest first.
     pub fn into_diagnostics(self) -> impl DoubleEndedIterator<Item = Diagnostic> {
-        self.0.into_iter().flat_map(|details| details.errors).map(|error| {
-            let location = error.location.unwrap_or(Location::UNKNOWN);
-            let diagnostic = Diagnostic::error(location, error.message);
-            error.notes.into_iter().fold(diagnostic, |all, (at, note)| all.with_note(at, note))
-        })
+        self.0.into_iter().flat_map(|details| details.errors).map(|error| error.diagnostic())
     }
 
     fn kind(&self) -> Kind {

@@ -42,6 +42,7 @@ mod interpreter;
 pub mod library;
 pub mod meaning;
 mod payload;
+mod recorder;
 pub mod reference;
 mod state;
 pub mod testing;
@@ -61,6 +62,7 @@ pub use interpreter::{
     LiveHandle, LiveScript, Observer, Report, find_entry_point,
 };
 pub use payload::{HandleKind, Item, Payload};
+pub use recorder::Recorder;
 pub use state::{Extensions, Place, Tracked, Tracking, TransformState};
 pub use transform_ir as ir;
 pub use transform_ir::require;

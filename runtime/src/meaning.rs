@@ -6,11 +6,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashMap;
 use transform_ir::evaluation::{Comparison, EvaluationOptions, EvaluatorDef, Meaning, Verdict};
 use transform_ir::pass::PassObserver;
 use transform_ir::{Diagnostic, Ir, Op, PassContext, PassDef};
 
-use crate::{Effects, Failure, Interpreter, Observer, TransformState};
+use crate::interpreter::watch_all;
+use crate::{Effects, Failure, Observer, TransformState};
 
 /// Compares the payload with what it was at the start, after each step or pass that changes it.
 ///
@@ -32,12 +34,14 @@ pub struct MeaningCheck {
     root: Op,
     original: RefCell<Box<dyn Meaning>>,
     /// The functions that differ now, in the order in which they came to.
-    blamed: RefCell<IndexMap<String, (Culprit, Diagnostic)>>,
+    blamed: RefCell<IndexMap<String, Blame>>,
+    /// How often each step and pass has ended.
+    occurrences: RefCell<FxHashMap<Culprit, usize>>,
     steps_in_progress: Cell<usize>,
 }
 
 /// What changed the results of a function.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Culprit {
     /// This op of the script.
     Step(Op),
@@ -55,6 +59,16 @@ pub struct Findings {
     pub comparison: Comparison,
     /// The first step or pass after which a function differed, and went on differing.
     pub culprit: Option<Culprit>,
+    pub(crate) blames: Vec<Blame>,
+}
+
+/// Why one function differs.
+#[derive(Clone, Debug)]
+pub(crate) struct Blame {
+    pub culprit: Culprit,
+    /// How often the culprit had run before.
+    pub occurrence: usize,
+    pub error: Diagnostic,
 }
 
 impl MeaningCheck {
@@ -65,17 +79,15 @@ impl MeaningCheck {
             root,
             original,
             blamed: RefCell::default(),
+            occurrences: RefCell::default(),
             steps_in_progress: Cell::new(0),
         }))
     }
 
-    /// Watches the passes and scripts that run with `cx`. To watch one [`Interpreter`], add the
-    /// check to its observers instead.
+    /// Watches the passes and scripts that run with `cx`. To watch one
+    /// [`Interpreter`](crate::Interpreter), add the check to its observers instead.
     pub fn watch(self: &Rc<Self>, cx: &mut PassContext) {
-        let mut interpreter = cx.remove::<Interpreter>().unwrap_or_default();
-        interpreter.add_observer(self.clone());
-        cx.insert(interpreter);
-        cx.observer = Some(Rc::new(PassWatch { check: self.clone(), other: cx.observer.take() }));
+        watch_all(cx, self.clone());
     }
 
     /// Compares the payload as it is now. A difference that was undone, as by
@@ -91,10 +103,12 @@ impl MeaningCheck {
         })?;
         // A function that can no longer run keeps the difference that it had.
         comparison.functions.retain(|(name, _)| !blamed.contains_key(name));
-        let differing =
-            blamed.iter().map(|(name, (_, error))| (name.clone(), Verdict::Differs(error.clone())));
+        let differing = blamed
+            .iter()
+            .map(|(name, blame)| (name.clone(), Verdict::Differs(blame.error.clone())));
         comparison.functions.splice(..0, differing);
-        Ok(Findings { comparison, culprit: blamed.values().next().map(|(culprit, _)| *culprit) })
+        let blames: Vec<Blame> = blamed.values().cloned().collect();
+        Ok(Findings { comparison, culprit: blames.first().map(|blame| blame.culprit), blames })
     }
 
     fn compare(&self, ir: &Ir, suspect: Culprit) -> Result<Comparison, Diagnostic> {
@@ -104,7 +118,9 @@ impl MeaningCheck {
             match verdict {
                 Verdict::Same { .. } => _ = blamed.shift_remove(name),
                 Verdict::Differs(error) if !blamed.contains_key(name) => {
-                    blamed.insert(name.clone(), (suspect, accuse(ir, suspect, error)));
+                    let occurrence = self.occurrences.borrow().get(&suspect).copied().unwrap_or(0);
+                    let error = accuse(ir, suspect, error);
+                    blamed.insert(name.clone(), Blame { culprit: suspect, occurrence, error });
                 }
                 Verdict::Differs(_) | Verdict::Skipped(_) => {}
             }
@@ -112,9 +128,12 @@ impl MeaningCheck {
         Ok(comparison)
     }
 
-    /// A payload that is not valid between two steps may be so again after the next.
-    fn compare_if_valid(&self, ir: &Ir, suspect: Culprit) {
-        _ = self.compare(ir, suspect);
+    fn note_end(&self, ir: &Ir, ended: Culprit, is_suspect: bool) {
+        if is_suspect {
+            // A payload that is not valid between two steps may be so again after the next.
+            _ = self.compare(ir, ended);
+        }
+        *self.occurrences.borrow_mut().entry(ended).or_default() += 1;
     }
 }
 
@@ -145,9 +164,7 @@ impl Observer for MeaningCheck {
 
     fn after_step(&self, step: Op, state: &TransformState, _: Option<&Failure>) {
         self.steps_in_progress.update(|count| count - 1);
-        if Effects::of(state, step).modifies_payload() {
-            self.compare_if_valid(state, Culprit::Step(step));
-        }
+        self.note_end(state, Culprit::Step(step), Effects::of(state, step).modifies_payload());
     }
 
     fn reads_failures(&self) -> bool {
@@ -159,22 +176,12 @@ impl Observer for MeaningCheck {
     }
 }
 
-struct PassWatch {
-    check: Rc<MeaningCheck>,
-    /// The observer that was there before.
-    other: Option<Rc<dyn PassObserver>>,
-}
+impl PassObserver for MeaningCheck {
+    fn before_pass(&self, _: &PassDef, _: Op, _: &Ir) {}
 
-impl PassObserver for PassWatch {
-    fn before_pass(&self, pass: &PassDef, op: Op, ir: &Ir) {
-        self.other.iter().for_each(|other| other.before_pass(pass, op, ir));
-    }
-
-    fn after_pass(&self, pass: &PassDef, op: Op, ir: &Ir, has_failed: bool) {
-        self.other.iter().for_each(|other| other.after_pass(pass, op, ir, has_failed));
+    fn after_pass(&self, pass: &PassDef, _: Op, ir: &Ir, _: bool) {
         // A pass that a script runs is that step's doing.
-        if self.check.steps_in_progress.get() == 0 {
-            self.check.compare_if_valid(ir, Culprit::Pass(pass.name()));
-        }
+        let is_suspect = self.steps_in_progress.get() == 0;
+        self.note_end(ir, Culprit::Pass(pass.name()), is_suspect);
     }
 }

@@ -29,6 +29,7 @@ impl Rewriter {
         self.check_region_mutable(region);
         let block = self.ir.allocate_block();
         self.ir.link_block(block, region, next);
+        self.blocks_changed(Some(region));
         for (index, &ty) in argument_types.iter().enumerate() {
             self.allocate_argument(block, index, ty, self.location());
         }
@@ -145,8 +146,16 @@ impl Rewriter {
         let into_itself =
             region.parent_op(self).is_some_and(|op| op.ancestor_in(self, block).is_some());
         assert!(!into_itself, "a block cannot be moved into one of its own ops");
+        self.blocks_changed(block.region(self));
         self.ir.unlink_block(block);
         self.ir.link_block(block, region, next);
+        self.blocks_changed(Some(region));
+    }
+
+    pub(super) fn blocks_changed(&self, region: Option<Region>) {
+        if let Some(op) = region.and_then(|region| region.parent_op(self)) {
+            self.notify(|listener, ir| listener.blocks_changed(ir, op));
+        }
     }
 
     fn region_of(&self, block: Block) -> Region {

@@ -164,6 +164,7 @@ impl Rewriter {
     ) {
         let copy = self.ir.allocate_block();
         self.ir.link_block(copy, to, None);
+        self.blocks_changed(Some(to));
         mapping.blocks.insert(block, copy);
         for index in 0..block.arguments(self).len() {
             let argument = block.argument(self, index);

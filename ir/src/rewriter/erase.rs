@@ -30,6 +30,7 @@ impl Rewriter {
         while let Some(op) = block.last_op(self) {
             self.erase_op(op);
         }
+        self.blocks_changed(block.region(self));
         self.erase_emptied_block(block);
     }
 

@@ -16,6 +16,8 @@ pub trait Listener {
     fn op_inserted(&self, ir: &Ir, op: Op) {}
     /// An operand, attribute, successor, result type or block argument of `op` changed.
     fn op_modified(&self, ir: &Ir, op: Op) {}
+    /// A region of `op` gains or loses a block. The ops in a block that is moved are not reported.
+    fn blocks_changed(&self, ir: &Ir, op: Op) {}
     /// The results of `op` are about to be replaced by `values`; `with` is the new op, if one was named.
     fn op_replaced(&self, ir: &Ir, op: Op, values: &[Value], with: Option<Op>) {}
     /// `op` is about to be erased. The ops nested in it were reported first.

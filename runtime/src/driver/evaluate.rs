@@ -9,6 +9,7 @@ use transform_ir::{Diagnostic, Location, Op, PassContext, Rewriter, VerifyResult
 
 use super::flags::Flags;
 use super::job::is_standard_stream;
+use crate::Recorder;
 use crate::input::Input;
 use crate::meaning::MeaningCheck;
 
@@ -91,7 +92,13 @@ pub(super) fn around(
     check.iter().for_each(|check| check.watch(cx));
     let transformed = transform(rw, cx);
     // A step may have changed the results before a later one failed.
-    let checked = check.map(|check| conclude(check.finish(rw)?.comparison, rw, cx));
+    let checked = check.map(|check| {
+        let findings = check.finish(rw)?;
+        if let Some(recorder) = cx.get::<Rc<Recorder>>() {
+            recorder.blame(&findings, &cx.sources);
+        }
+        conclude(findings.comparison, rw, cx)
+    });
     if let (Err(_), Some(Err(difference))) = (&transformed, &checked)
         && cx.get::<Comparison>().is_some()
     {

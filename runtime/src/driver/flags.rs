@@ -63,6 +63,9 @@ pub(super) struct Flags {
     /// Show each step with the sizes of its handles, its time, the patterns that fired and a diff of the payload
     #[arg(long, help_heading = "Scripts")]
     pub trace: bool,
+    /// Write a web page on which to step through the run, even if it fails
+    #[arg(long, help_heading = "Scripts", value_name = "FILE", require_equals = true)]
+    pub trace_html: Option<PathBuf>,
     /// Like --trace, and also show why patterns did not apply: all of them, or those named
     #[arg(long, value_name = "PATTERN", num_args = 0.., require_equals = true, value_delimiter = ',', help_heading = "Scripts")]
     pub explain_patterns: Option<Vec<String>>,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::rc::Rc;
 
 use transform_ir::{
-    Console, Diagnostic, Expectations, PassContext, Pipeline, Rewriter, Severity, Source,
+    Console, Diagnostic, Expectations, Ir, PassContext, Pipeline, Rewriter, Severity, Source,
     SourceMap, panics, print_op, verify,
 };
 
@@ -17,7 +17,7 @@ use super::{Status, Stop, evaluate, output, passes, round_trip};
 use crate::bridge::{Encoding, MlirOpt};
 use crate::input::Input;
 use crate::library::{self, Script};
-use crate::{Fallback, Interpreter};
+use crate::{Fallback, Interpreter, Recorder};
 
 /// When the memory of the IR is given back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub(super) struct Job<'a> {
     interpreter: Interpreter,
     fallback: Option<Rc<MlirOpt>>,
     monitor: Option<Rc<Monitor>>,
+    recorder: Option<Rc<Recorder>>,
     console: &'a Console,
     sources: SourceMap,
     /// The file of `--transform`.
@@ -62,6 +63,7 @@ impl<'a> Job<'a> {
             interpreter
                 .set_fallback(monitor.iter().fold(bridge, |bridge, monitor| monitor.watch(bridge)));
         }
+        let recorder = flags.trace_html.as_ref().map(|_| Recorder::new(title(&flags)));
         let (sources, pending) = (SourceMap::default(), Vec::new());
         Ok(Self {
             flags,
@@ -69,6 +71,7 @@ impl<'a> Job<'a> {
             interpreter,
             fallback,
             monitor,
+            recorder,
             console,
             sources,
             script: None,
@@ -93,6 +96,14 @@ impl<'a> Job<'a> {
         }
         if let Some(monitor) = &self.monitor {
             monitor.finish();
+        }
+        if let Some((path, recorder)) = self.flags.trace_html.as_ref().zip(self.recorder.as_ref()) {
+            let page = recorder.page(&Ir::default()).into_bytes();
+            if is_standard_stream(path) {
+                self.console.try_write(&page).map_err(Stop::unwritable_stdout)?;
+            } else {
+                output::write_file(path, &[page]).map_err(|error| Stop::unwritable(path, error))?;
+            }
         }
         if has_failed {
             return Ok(Status::Failure);
@@ -141,6 +152,9 @@ impl<'a> Job<'a> {
         }
         let mut diagnostics = rw.take_diagnostics();
         let printed = result.map_err(|error| diagnostics.push(error)).ok();
+        if let Some(recorder) = &self.recorder {
+            recorder.finish(&mut rw, &diagnostics, &cx.sources);
+        }
         let status = self.report(diagnostics, &input.source, part, &cx.sources);
         self.flags.evaluation.print_count(&cx);
         if let Some(printed) = printed {
@@ -178,6 +192,11 @@ impl<'a> Job<'a> {
         rw.check_patterns(self.flags.check_patterns);
         if let Some(monitor) = &self.monitor {
             monitor.watch_patterns(rw);
+        }
+        if let Some(recorder) = &self.recorder {
+            recorder.start(rw, module, &cx.sources);
+            recorder.watch(cx);
+            cx.insert(Rc::clone(recorder));
         }
         let evaluated = evaluate::around(&self.flags, module, rw, cx, |rw, cx| {
             self.pipelines.iter().try_for_each(|pipeline| pipeline.run(module, rw, cx))
@@ -249,6 +268,18 @@ impl<'a> Job<'a> {
 
 pub(super) fn is_standard_stream(path: &Path) -> bool {
     path == Path::new(STANDARD_STREAM)
+}
+
+/// What the page of a run is called.
+fn title(flags: &Flags) -> String {
+    let name = |path: &Path| match path.file_name().filter(|_| !is_standard_stream(path)) {
+        Some(name) => name.to_string_lossy().into_owned(),
+        None => "standard input".to_owned(),
+    };
+    match &flags.transform {
+        Some(script) => format!("{} on {}", name(script), name(&flags.input)),
+        None => name(&flags.input),
+    }
 }
 
 fn fallback(flags: &Flags) -> Option<MlirOpt> {

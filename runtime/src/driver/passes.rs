@@ -10,8 +10,7 @@ use super::flags::{CommandLine, Flags, PassFlag, nearest_flag};
 use super::job::is_standard_stream;
 use super::schedule::erase_schedule;
 use crate::bridge::MlirOpt;
-
-const INTERPRETER: &str = "transform-interpreter";
+use crate::interpreter::INTERPRETER_PASS as INTERPRETER;
 
 impl From<PipelineError> for Stop {
     fn from(error: PipelineError) -> Self {

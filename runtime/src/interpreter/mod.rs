@@ -9,6 +9,7 @@ mod pass;
 pub(crate) mod program;
 mod step;
 pub(crate) mod warnings;
+mod watchers;
 
 use std::rc::Rc;
 
@@ -16,8 +17,10 @@ pub use block::FailureMode;
 pub use entry::{DEFAULT_ENTRY_POINT, find_entry_point};
 pub use fallback::{Fallback, Handoff, LiveHandle};
 pub use live::{LiveCheckpoint, LiveScript};
+pub(crate) use pass::INTERPRETER_PASS;
 use transform_ir::pass::PassContext;
 use transform_ir::{Diagnostic, Ir, Op, Rewriter};
+pub(crate) use watchers::watch_all;
 
 use self::budget::Budget;
 use self::program::{Program, Step};

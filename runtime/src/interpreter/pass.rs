@@ -7,6 +7,7 @@ use super::entry::find_entry_point_in;
 use crate::library::{self, Preloaded, Script};
 use crate::{Interpreter, Invocation, Payload, Report};
 
+pub(crate) const INTERPRETER_PASS: &str = "transform-interpreter";
 const TARGET_TAG: &str = "transform.target_tag";
 
 /// Applies the transform script to the payload.

@@ -75,7 +75,7 @@ impl Place {
 }
 
 /// The op that has `value` as a result or as an argument of one of its blocks.
-fn owner_of(ir: &Ir, value: Value) -> Option<Op> {
+pub(crate) fn owner_of(ir: &Ir, value: Value) -> Option<Op> {
     value.defining_op(ir).or_else(|| value.block(ir)?.parent_op(ir))
 }
 

@@ -1,12 +1,15 @@
 //! Writes ops, blocks and regions.
 
 mod names;
+mod outline;
 mod structure;
 mod value_names;
 
+pub use outline::{OutlineLine, Outliner};
 pub use value_names::ValueNames;
 
 use std::borrow::Borrow;
+use std::cell::RefCell;
 
 use names::Namer;
 
@@ -29,6 +32,7 @@ pub fn print_op(ir: &Ir, op: Op, options: PrintOptions) -> String {
         namer: &namer,
         indent: 0,
         default_dialect: Some("builtin"),
+        outline: None,
     };
     if is_file && op.is::<Module>(ir) {
         printer.reserve_for_whole_ir();
@@ -59,6 +63,8 @@ pub struct OpPrinter<'ir> {
     indent: usize,
     /// The dialect whose prefix is left out in the current region.
     default_dialect: Option<&'static str>,
+    /// Where the lines go, if the ops in blocks are left out.
+    outline: Option<&'ir RefCell<Vec<OutlineLine>>>,
 }
 
 impl std::ops::Deref for OpPrinter<'_> {

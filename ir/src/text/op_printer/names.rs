@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::outline::Outliner;
 use crate::text::Printer;
 use crate::{Block, Ir, Op, Region, Value};
 
@@ -36,6 +37,8 @@ pub(super) struct Names<'ir> {
     texts: Vec<Box<str>>,
     /// First blocks are number 0 and are left out.
     blocks: FxHashMap<Block, u32>,
+    /// Has the names instead, while an outline is printed.
+    outliner: Option<&'ir Outliner>,
 }
 
 impl Names<'_> {
@@ -61,18 +64,22 @@ impl Names<'_> {
 
     /// Whether `value` shares the name of the result before it.
     pub fn continues_group(&self, value: Value) -> bool {
-        self.get(value).member > 1
+        self.get(value).member > 1 || self.outliner.is_some_and(|it| it.continues_group(value))
     }
 
     pub fn block_number(&self, block: Block) -> u32 {
-        self.blocks.get(&block).copied().unwrap_or(0)
+        let blocks = self.outliner.map_or(&self.blocks, |outliner| &outliner.blocks);
+        blocks.get(&block).copied().unwrap_or(0)
     }
 
     #[inline]
     pub fn print(&self, value: Value, with_result_number: bool, printer: &mut Printer) {
         let name = self.get(value);
         match name.spelling {
-            Spelling::Unnamed => return printer.write(UNKNOWN_VALUE),
+            Spelling::Unnamed => {
+                let lasting = self.outliner.and_then(|it| it.spelling(value, with_result_number));
+                return printer.write(lasting.as_deref().unwrap_or(UNKNOWN_VALUE));
+            }
             Spelling::Text => printer.write(&self.texts[name.id as usize]),
             Spelling::Number | Spelling::Argument => {
                 printer.write(if name.spelling == Spelling::Number { "%" } else { "%arg" });
@@ -129,11 +136,24 @@ impl<'ir> Namer<'ir> {
         namer
     }
 
+    /// Prints the names that `outliner` has given.
+    pub fn for_outline(ir: &'ir Ir, outliner: &'ir Outliner) -> Self {
+        let mut namer = Namer::new(ir, false);
+        namer.names.outliner = Some(outliner);
+        namer
+    }
+
     fn new(ir: &'ir Ir, generic: bool) -> Self {
         Namer {
             ir,
             generic,
-            names: Names { ir, pages: Vec::new(), texts: Vec::new(), blocks: FxHashMap::default() },
+            names: Names {
+                ir,
+                pages: Vec::new(),
+                texts: Vec::new(),
+                blocks: FxHashMap::default(),
+                outliner: None,
+            },
             is_partial: false,
             next: Counters::default(),
             text_ids: FxHashMap::default(),
@@ -266,7 +286,7 @@ impl<'ir> Namer<'ir> {
 }
 
 /// Writes `%wanted` with only the characters that a name may have.
-fn spell(wanted: &str, text: &mut String) {
+pub(super) fn spell(wanted: &str, text: &mut String) {
     text.clear();
     text.push_str(if wanted.starts_with(|first: char| first.is_ascii_digit()) {
         "%_"

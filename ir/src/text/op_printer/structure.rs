@@ -115,11 +115,16 @@ impl OpPrinter<'_> {
                 |op: &Op| number == 0 && !entry_terminator && op.has_trait(ir, Trait::Terminator);
             let implied = block.last_op(ir).filter(is_implied);
             self.indent();
-            match parallel::ops_to_share(ir, block).filter(|_| implied.is_none()) {
-                Some(ops) => self.print_in_parallel(&ops),
-                None => crate::limits::with_stack(|| {
+            if let Some(lines) = self.outline {
+                self.leave_out(block, implied.is_some(), &mut lines.borrow_mut());
+            } else if let Some(ops) =
+                parallel::ops_to_share(ir, block).filter(|_| implied.is_none())
+            {
+                self.print_in_parallel(&ops);
+            } else {
+                crate::limits::with_stack(|| {
                     self.print_lines(block.ops(ir).filter(|&op| Some(op) != implied))
-                }),
+                });
             }
             self.dedent();
         }
@@ -152,8 +157,10 @@ impl OpPrinter<'_> {
     }
 
     fn print_in_parallel(&mut self, ops: &[Op]) {
+        let &mut Self { ref printer, ir, namer, indent, default_dialect, .. } = self;
         let parts = parallel::map_parts(ops, |part| {
-            let mut fork = OpPrinter { printer: self.printer.fork(), ..*self };
+            let printer = printer.fork();
+            let mut fork = OpPrinter { printer, ir, namer, indent, default_dialect, outline: None };
             fork.reserve_for_whole_ir();
             fork.print_lines(part.iter().copied());
             fork.printer
