@@ -34,6 +34,7 @@ class Recording {
     }
     this.linkRows();
     this.judgeFailures();
+    this.linkFailuresToEnds();
     this.traceHandles();
   }
 
@@ -70,6 +71,27 @@ class Recording {
     }
   }
 
+  /**
+   * A failure ends its run unless the caller went on with another step. A pass's error is known only to
+   * what ran the pass.
+   */
+  linkFailuresToEnds() {
+    let end = null;
+    let goesOn = false;
+    for (const row of this.rows.toReversed()) {
+      if (row.kind === "end") [end, goesOn] = [row, false];
+      if (row.kind !== "step" && row.kind !== "pass") continue;
+      const isOutermost = !row.parent || row.parent.kind === "group";
+      if (row.kind === "pass" && row.failure) {
+        row.messages = isOutermost ? (goesOn ? [] : end.messages) : row.parent.messages;
+      }
+      if (isOutermost) {
+        row.endsRun = Boolean(row.failure) && !goesOn;
+        goesOn = true;
+      }
+    }
+  }
+
   traceHandles() {
     this.definers = new Map();
     this.enders = new Map();
@@ -93,11 +115,12 @@ class Recording {
     return innermost(enders.filter((it) => !it.row.undoneBy)) ?? innermost(enders);
   }
 
-  /** The step that is blamed, or else the innermost of the last failure that was not silenced. */
+  /** The step that is blamed, or else the one in which the failure that ended a run began. */
   culprit() {
-    const blamed = this.rows.find((row) => row.blame.length);
-    const failed = this.rows.findLast((row) => row.failure && !row.isSilenced && row.kind !== "end");
-    return blamed ?? failed ?? this.rows.findLast((row) => row.failure && row.kind === "end");
+    const originOf = (row) => row?.children.findLast((child) => child.isPassedOn);
+    let failed = this.rows.find((row) => row.endsRun || (row.kind === "end" && row.failure));
+    while (originOf(failed)) failed = originOf(failed);
+    return this.rows.find((row) => row.blame.length) ?? failed;
   }
 
   nodesOf(content) {
