@@ -188,5 +188,6 @@ fn flags_can_stand_in_files() {
     assert_eq!(folder.run(&["@outer"]).succeeded().stdout.trim(), "module {\n}");
     folder.write("inner", "@outer").run(&["@outer"]).failed(2, "name that file again");
     folder.write("inner", "'open").run(&["@outer"]).failed(2, "'inner' have a quote");
+    folder.run(&["@absent", "in.mlir"]).failed(2, "there is no file 'absent' to read flags from");
     folder.run(&["@absent"]).failed(1, "cannot read '@absent'");
 }

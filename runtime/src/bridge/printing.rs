@@ -85,11 +85,14 @@ impl Encoding {
         switches.chain(limits).collect()
     }
 
-    /// Whether `output` is anything like an op called `top`, in this encoding.
+    /// Whether `output` is anything like an op called `top`, in this encoding. Text that does not end
+    /// its last line has been cut short.
     fn could_be(self, output: &[u8], top: OpName) -> bool {
         let mnemonic = top.as_str().rsplit('.').next().unwrap_or_default();
         match self {
-            Self::Text(_) => String::from_utf8_lossy(output).contains(mnemonic),
+            Self::Text(_) => {
+                output.ends_with(b"\n") && String::from_utf8_lossy(output).contains(mnemonic)
+            }
             Self::Bytecode(_) => transform_ir::is_bytecode(output),
         }
     }

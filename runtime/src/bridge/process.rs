@@ -1,6 +1,7 @@
 //! Starting `mlir-opt`, and what to say when it misbehaves.
 
 use std::fs;
+use std::io::ErrorKind;
 use std::process::Command;
 
 use rustc_hash::FxHashSet;
@@ -127,8 +128,16 @@ impl MlirOpt {
         let mut command = Command::new(&self.program);
         child::run(command.args(&self.arguments).args(flags), input, self.timeout).map_err(
             |error| {
+                // The system says the same of a script whose interpreter it cannot find.
+                let is_script = error.kind() == ErrorKind::NotFound
+                    && self.program.components().count() > 1
+                    && self.program.is_file();
+                let reason = match is_script {
+                    true => "its `#!` line names no program, or ends in CRLF".to_owned(),
+                    false => error.to_string(),
+                };
                 let program = self.program.display();
-                Diagnostic::error(at, format_args!("cannot run the fallback '{program}': {error}"))
+                Diagnostic::error(at, format_args!("cannot run the fallback '{program}': {reason}"))
             },
         )
     }

@@ -7,7 +7,7 @@
 use transform_ir::text::parse_occurrences;
 use transform_ir::{
     Diagnostic, FileId, Location, Op, OpName, ParseOptions, PrintOptions, Printer, Rewriter,
-    parse_source, verify,
+    nearest_op_name, parse_source, verify,
 };
 
 use super::MlirOpt;
@@ -136,7 +136,20 @@ fn more_telling(ours: Diagnostic, theirs: Diagnostic) -> Diagnostic {
     let is_typo = ours.message().contains("did you mean")
         && ours.location() == theirs.location()
         && is_about_name(&theirs);
-    if is_about_name(&ours) && !is_typo { theirs } else { ours }
+    if is_about_name(&ours) && !is_typo { with_suggestion(theirs) } else { ours }
+}
+
+/// The tool suggests nothing for a misspelt op, and our own reading may not have got that far.
+fn with_suggestion(error: Diagnostic) -> Diagnostic {
+    let after_label = error.message().strip_prefix("custom op '");
+    let unknown = after_label.and_then(|rest| rest.strip_suffix("' is unknown"));
+    match unknown.and_then(nearest_op_name) {
+        Some(near) => {
+            let message = format_args!("{}; did you mean '{near}'?", error.message());
+            Diagnostic::error(error.location(), message)
+        }
+        None => error,
+    }
 }
 
 /// The dialects that are not linked in and seem to have a type or an attribute in `text`.

@@ -308,19 +308,30 @@ impl CommandLine {
         let arguments = spelling::expand_files(arguments)
             .map_err(|problem| clap::Error::raw(ErrorKind::Io, problem + "\n"))?;
         let respelled = spelling::respell(&command, arguments);
-        let matches = command.try_get_matches_from(respelled).map_err(advise_on_passes)?;
+        let matches =
+            command.try_get_matches_from(&respelled).map_err(|error| advise(error, &respelled))?;
         Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
     }
 }
 
-/// An unknown flag is most often one of `mlir-opt`'s passes, and never a file.
-fn advise_on_passes(mut error: clap::Error) -> clap::Error {
-    if error.kind() == ErrorKind::UnknownArgument
-        && error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string().starts_with("--"))
-    {
-        let advice = "if that is a pass of mlir-opt, give --fallback-opt=PATH to run it there";
-        error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
+/// An unknown flag is most often one of `mlir-opt`'s passes, and never a file. One input too many may
+/// be an `@FILE` among the `arguments` that was not found.
+fn advise(mut error: clap::Error, arguments: &[OsString]) -> clap::Error {
+    if error.kind() != ErrorKind::UnknownArgument {
+        return error;
     }
+    let is_flag =
+        error.get(ContextKind::InvalidArg).is_some_and(|it| it.to_string().starts_with("--"));
+    let advice = match arguments.iter().find_map(|it| it.to_str()?.strip_prefix('@')) {
+        _ if is_flag => {
+            "if that is a pass of mlir-opt, give --fallback-opt=PATH to run it there".into()
+        }
+        Some(file) => {
+            format!("there is no file '{file}' to read flags from, so '@{file}' counts as an input")
+        }
+        None => return error,
+    };
+    error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![advice.into()]));
     error
 }
 

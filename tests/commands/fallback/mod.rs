@@ -43,13 +43,15 @@ const FUNCTIONS: &str =
 const REMOTE_CSE: &str = r#"transform.apply_registered_pass "remote-cse" to"#;
 
 fn with_mock(body: &str) -> Folder {
+    with_script(&format!("#!/bin/sh\n{body}\n"))
+}
+
+fn with_script(text: &str) -> Folder {
     let folder = Folder::new();
     // Another process writes it: a descriptor of ours could leak into a concurrent test's child,
     // and a file that is open for writing cannot be run.
     let mut writer = Command::new("sh");
-    writer
-        .args(["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$2""#, "sh", body])
-        .arg(folder.path("mock"));
+    writer.args(["-c", r#"printf %s "$1" > "$2""#, "sh", text]).arg(folder.path("mock"));
     assert!(writer.status().unwrap().success());
     fs::set_permissions(folder.path("mock"), fs::Permissions::from_mode(0o755)).unwrap();
     folder.write("in.mlir", PAYLOAD);

@@ -1,6 +1,6 @@
 //! Reading and printing through the fallback. Most of this needs the real one.
 
-use super::{VERSION_22, with_mock};
+use super::{VERSION_22, with_mock, with_script};
 use crate::{Finished, Folder, script};
 
 const KERNELS: &str = r#"gpu.module @kernels {
@@ -49,6 +49,48 @@ fn a_broken_tool_is_a_located_error_in_reading_printing_and_passes() {
             .failed(1, phrase);
         assert!(!folder.path("out.mlir").exists());
     }
+}
+
+#[test]
+fn output_that_is_cut_short_is_not_written() {
+    let lists = r#"[ "$1" = --show-dialects ] && exec echo "Available Dialects: gpu""#;
+    let folder = with_mock(&format!("{VERSION_22}\n{lists}\nprintf 'module {{ gpu.bar'"));
+    folder.write("in.mlir", r#""gpu.barrier"() : () -> ()"#);
+    folder.run(&["in.mlir", "--fallback-opt=./mock", "-o=out.mlir"]).failed(1, "printed no answer");
+    assert!(!folder.path("out.mlir").exists());
+}
+
+#[test]
+fn a_wrapper_that_was_saved_with_crlf_is_told_from_a_missing_one() {
+    let folder = with_script("#!/bin/sh\r\nexit 0\r\n");
+    folder.write("in.mlir", KERNELS);
+    folder.run(&["in.mlir", "--fallback-opt=./mock"]).failed(1, "ends in CRLF");
+    folder.run(&["in.mlir", "--fallback-opt=./absent"]).failed(1, "No such file");
+}
+
+#[test]
+#[ignore = "needs mlir-opt-22"]
+fn a_typo_after_the_syntax_of_the_tool_gets_its_suggestion() {
+    let folder = Folder::new();
+    folder.write("in.mlir", KERNELS.replace("%b = arith.addi", "%b = arith.adid"));
+    folder.with_mlir_opt(&["in.mlir"]).failed(
+        1,
+        "in.mlir:5:10: error: custom op 'arith.adid' is unknown; did you mean 'arith.addi'?",
+    );
+}
+
+#[test]
+#[ignore = "needs mlir-opt-22"]
+fn a_file_with_a_byte_order_mark_and_crlf_reads_the_same() {
+    let folder = Folder::new();
+    let print = |text: &str| {
+        folder.write("in.mlir", text);
+        folder.with_mlir_opt(&["in.mlir", "--mlir-print-debuginfo"]).succeeded().stdout
+    };
+    assert_eq!(
+        print(&format!("\u{feff}{}", KERNELS.trim_end().replace('\n', "\r\n"))),
+        print(KERNELS)
+    );
 }
 
 #[test]
