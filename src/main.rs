@@ -1,6 +1,6 @@
 //! The `transform-opt` command.
 
-use {transform_import_ods as _, transform_ops_std as _};
+use {transform_import_ods as _, transform_ops_std as _, transform_tosa as _};
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;

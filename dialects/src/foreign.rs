@@ -1,7 +1,7 @@
 //! What is known of the ops of MLIR's other dialects, which only pass through.
 //!
 //! An undeclared op is taken to have any effect and to be no scope. For these that would mislead: a
-//! loop would be outlined past its `gpu.func`, and a body with a `tosa.apply_scale` could not be fused.
+//! loop would be outlined past its `gpu.func`, and a body with an `llvm.fmul` could not be fused.
 
 use transform_ir::Trait::{
     AffineScope, AutomaticAllocationScope, FunctionLike, IsolatedFromAbove, NoMemoryEffect,
@@ -17,7 +17,7 @@ describe_foreign_ops! {
     "emitc.func spirv.ARM.Graph spirv.func";
 
     [FunctionLike, Symbol, IsolatedFromAbove]:
-    "async.func ml_program.func ml_program.subgraph pdl_interp.func";
+    "async.func pdl_interp.func";
 
     [SymbolTable, Symbol, IsolatedFromAbove]:
     "emitc.class gpu.module irdl.dialect shape.function_library spirv.module";
@@ -35,7 +35,7 @@ describe_foreign_ops! {
 
     // Some of these divide or shift, so none is said to be safe where it would not have run.
     [NoMemoryEffect, SpeculatableIfReached]:
-    "complex.* quant.dcast quant.qcast quant.scast tosa.*
+    "quant.dcast quant.qcast quant.scast
 
      gpu.block_dim gpu.block_id gpu.cluster_* gpu.dynamic_shared_memory gpu.global_id gpu.grid_dim
      gpu.lane_id gpu.num_subgroups gpu.rotate gpu.shuffle gpu.subgroup_broadcast gpu.subgroup_id
@@ -63,6 +63,5 @@ describe_foreign_ops! {
 
     // The exceptions to the patterns above.
     []:
-    "nvvm.read.ptx.sreg.clock* nvvm.read.ptx.sreg.globaltimer*
-     tosa.cond_if tosa.custom tosa.variable* tosa.while_loop tosa.yield";
+    "nvvm.read.ptx.sreg.clock* nvvm.read.ptx.sreg.globaltimer*";
 }

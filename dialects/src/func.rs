@@ -58,15 +58,20 @@ impl Syntax for Func {
 
 impl Verify for Func {
     fn verify(&self, ir: &Ir) -> VerifyResult {
-        let is_public = self.sym_visibility(ir).is_none_or(|visibility| visibility == "public");
-        ensure!(
-            !is_public || !self.is_declaration(ir),
-            self,
-            ir,
-            "symbol declaration cannot have public visibility"
-        );
-        Ok(())
+        verify_visibility(ir, **self, self.sym_visibility(ir))
     }
+}
+
+/// Checks that a function-like op has a body if it is public.
+pub(crate) fn verify_visibility(ir: &Ir, function: Op, visibility: Option<Name>) -> VerifyResult {
+    let is_public = visibility.is_none_or(|visibility| visibility == "public");
+    ensure!(
+        !is_public || !function.region(ir, 0).is_empty(ir),
+        function,
+        ir,
+        "symbol declaration cannot have public visibility"
+    );
+    Ok(())
 }
 
 /// Leaves the enclosing function with these results.
@@ -89,23 +94,24 @@ impl Verify for Return {
             **self,
             "operand",
             self.values(ir).iter().copied(),
-            function,
+            *function,
             function.signature(ir).1,
         )
     }
 }
 
 /// Checks the types of `values` against those that `function` declares for them.
-fn verify_against(
+pub(crate) fn verify_against(
     ir: &Ir,
     op: Op,
     what: &str,
     values: impl ExactSizeIterator<Item = Value>,
-    function: Func,
+    function: Op,
     declared: &[Type],
 ) -> VerifyResult {
     let mismatch = |found: String, wanted: String| {
-        let message = format!("{found}, but @{} needs {wanted}", function.sym_name(ir));
+        let name = function.symbol_name(ir).map_or("", |name| name.as_str());
+        let message = format!("{found}, but @{name} needs {wanted}");
         Err(op.error(ir, message).with_note(function.location(ir), "function declared here"))
     };
     if values.len() != declared.len() {
@@ -182,10 +188,10 @@ impl VerifySymbolUses for Call {
             **self,
             "operand",
             self.arguments(ir).iter().copied(),
-            function,
+            *function,
             inputs,
         )?;
-        verify_against(ir, **self, "result", self.results(ir), function, results)
+        verify_against(ir, **self, "result", self.results(ir), *function, results)
     }
 }
 

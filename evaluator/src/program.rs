@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
-use transform_dialects::{func, memref};
+use transform_dialects::{func, memref, ml_program};
 use transform_ir::prelude::*;
 
 use crate::constant::Constant;
@@ -85,7 +85,9 @@ pub(crate) enum Initial {
 
 /// The functions and globals under an op, each with a name that no other has.
 pub(crate) fn symbols(ir: &Ir, root: Op) -> Vec<(String, Op)> {
-    let is_wanted = |op: &Op| op.is::<func::Func>(ir) || op.is::<memref::Global>(ir);
+    let is_wanted = |op: &Op| {
+        op.is::<func::Func>(ir) || op.is::<memref::Global>(ir) || op.is::<ml_program::Global>(ir)
+    };
     let mut counts = FxHashMap::<String, usize>::default();
     let name = |op: Op| {
         let around = op.ancestors(ir).filter(|&outer| outer != op);
@@ -138,8 +140,13 @@ impl Compiler<'_> {
     /// The number of the global that `symbol` names from the op.
     pub(crate) fn global(&self, symbol: Name) -> Fallible<usize> {
         let found = self.resolve_symbol(self.op(), Attr::symbol(&symbol));
-        let number = found.and_then(|global| self.linker.numbers.get(&global).copied());
+        let number = found.and_then(|global| self.global_number(global));
         number.ok_or_else(|| Fault::unsupported(format_args!("@{symbol} is outside the program")))
+    }
+
+    /// The number of a global, unless it is outside the program or cannot be kept in a buffer.
+    pub(crate) fn global_number(&self, global: Op) -> Option<usize> {
+        self.linker.numbers.get(&global).copied()
     }
 }
 
@@ -159,9 +166,11 @@ impl Program {
         let mut globals = Vec::new();
         let mut names = FxHashMap::default();
         for (name, op) in symbols(ir, root) {
-            if let Some(global) = op.cast::<memref::Global>(ir) {
-                linker.numbers.insert(op, globals.len());
-                globals.push(Global::new(ir, global, name));
+            if !op.is::<func::Func>(ir) {
+                if let Some(global) = Global::new(ir, op, name) {
+                    linker.numbers.insert(op, globals.len());
+                    globals.push(global);
+                }
                 continue;
             }
             if wanted(&name) {
@@ -272,7 +281,34 @@ fn landmarks(ir: &Ir, function: Op) -> Vec<i64> {
 }
 
 impl Global {
-    fn new(ir: &Ir, op: memref::Global, name: String) -> Self {
+    fn new(ir: &Ir, op: Op, name: String) -> Option<Self> {
+        match op.cast(ir) {
+            Some(buffer) => Some(Self::of_buffer(ir, buffer, name)),
+            None => Self::of_value(ir, op.cast(ir)?, name),
+        }
+    }
+
+    /// A tensor of static shape is kept in a buffer of that shape, and a number in one of rank zero.
+    fn of_value(ir: &Ir, op: ml_program::Global, name: String) -> Option<Self> {
+        let declared = op.value_type(ir);
+        let is_number = declared.is_scalar_number();
+        let tensor = if is_number { Type::tensor(&[], declared) } else { declared };
+        let shape = tensor.shape().filter(|_| tensor.is_tensor() && tensor.has_static_shape())?;
+        let initial = match op.value(ir) {
+            None => Initial::Undefined,
+            Some(value) if value.is::<ml_program::ExternAttr>() => Initial::External,
+            Some(value) if value.ty() != Some(declared) => return None,
+            Some(value) if value.is_elements() => Initial::Value(Constant::new(ir, value)),
+            Some(value) if value.is_integer() || value.as_float_bits().is_some() => {
+                Initial::Value(Constant::new(ir, Attr::splat(tensor, value)))
+            }
+            Some(_) => return None,
+        };
+        let (location, ty) = (op.location(ir), Type::memref(shape, tensor.element_type()));
+        Some(Self { name, location, ty, is_constant: !op.is_mutable(ir), initial })
+    }
+
+    fn of_buffer(ir: &Ir, op: memref::Global, name: String) -> Self {
         let initial = match op.initial_value(ir) {
             // Nothing else can define a private global, and it is compiled as one without contents.
             None if op.sym_visibility(ir).is_some_and(|it| it == "private") => Initial::Undefined,

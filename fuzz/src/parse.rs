@@ -3,7 +3,7 @@
 #![no_main]
 
 use transform_ir::{ParseOptions, PrintOptions, Rewriter, parse_source, print_op};
-use {transform_dialects as _, transform_ops_std as _};
+use {transform_dialects as _, transform_ops_std as _, transform_tosa as _};
 
 fn check(text: &str) {
     let mut rewriter = Rewriter::new();

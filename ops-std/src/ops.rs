@@ -29,6 +29,11 @@ pub mod affine {
     pub use crate::affine::*;
 }
 
+/// The ops that read target descriptions.
+pub mod dlti {
+    pub use crate::dlti::*;
+}
+
 /// The ops on functions and calls.
 pub mod func {
     pub use crate::func::*;

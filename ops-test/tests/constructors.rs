@@ -9,7 +9,7 @@ use std::path::Path;
 
 use transform_ir::def::{Arity, OpBuilder, Slot};
 use transform_ir::prelude::*;
-use {transform_dialects as _, transform_ops_std as _};
+use {transform_dialects as _, transform_ops_std as _, transform_tosa as _};
 
 /// For each op, whether some instance could be made again, or else the last complaint.
 type Outcomes = BTreeMap<&'static str, Result<(), String>>;

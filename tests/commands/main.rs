@@ -14,7 +14,7 @@ mod testing_kit;
 use std::path::PathBuf;
 use std::process::Command;
 
-use transform_ops_std as _;
+use {transform_ops_std as _, transform_tosa as _};
 
 const PROGRAM: &str = env!("CARGO_BIN_EXE_transform-opt");
 

@@ -42,7 +42,7 @@ pub use winograd::{
 
 use transform_ir::prelude::*;
 
-register_constant_materializer! { "linalg", crate::arith::materialize }
+register_constant_materializer! { "linalg", crate::complex::materialize }
 
 /// The size of a ranked tensor or memref along `dimension`.
 pub fn dim(rw: &mut Rewriter, shaped: Value, dimension: usize) -> OpFoldResult {

@@ -8,6 +8,7 @@ use super::ElementwiseKind as Kind;
 use super::structured::scalar_type;
 use super::{CopyOp, Index, TypeFn, Yield};
 use crate::arith;
+use crate::complex::{Create, Im, Re};
 
 type Built = Result<Value, String>;
 
@@ -107,27 +108,21 @@ fn emit(rw: &mut Rewriter, name: &str, operands: &[Value], ty: Type) -> Value {
     rw.create(OpState::new(name, rw.location()).operands(operands).results([ty])).result(rw, 0)
 }
 
-fn complex_part(ty: Type) -> Option<Type> {
-    match ty.kind() {
-        TypeKind::Complex(part) => Some(*part),
-        _ => None,
-    }
-}
-
 fn convert(rw: &mut Rewriter, value: Value, to: Type, unsigned: bool) -> Built {
     let from = value.ty(rw);
     if from == to {
         return Ok(value);
     }
-    if let Some(part) = complex_part(to).filter(|part| part.is_float()) {
-        let [real, imaginary] = match complex_part(from) {
-            Some(old) => ["complex.re", "complex.im"].map(|name| emit(rw, name, &[value], old)),
+    if let Some(part) = to.complex_element().filter(|part| part.is_float()) {
+        let [real, imaginary] = match from.complex_element() {
+            Some(_) => [Re::create(rw, value).result(rw), Im::create(rw, value).result(rw)],
             None => {
                 [convert(rw, value, part, unsigned)?, arith::constant(rw, Attr::float(part, 0.0))]
             }
         };
-        let parts = [convert(rw, real, part, unsigned)?, convert(rw, imaginary, part, unsigned)?];
-        return Ok(emit(rw, "complex.create", &parts, to));
+        let real = convert(rw, real, part, unsigned)?;
+        let imaginary = convert(rw, imaginary, part, unsigned)?;
+        return Ok(Create::build(rw, real, imaginary).result(rw));
     }
     let by_sign = |signed_name, unsigned_name| if unsigned { unsigned_name } else { signed_name };
     let both = |is: fn(Type) -> bool| is(from) && is(to);
@@ -182,7 +177,7 @@ fn apply(rw: &mut Rewriter, kind: Kind, scalars: &[Value]) -> Built {
         _ if ty.is_float() || kind == Kind::Select => floats,
         _ if ty == Type::i1() => booleans,
         _ if ty.is_integer() => integers,
-        _ if ty.is_complex() => complex,
+        _ if ty.complex_element().is_some_and(Type::is_float) => complex,
         _ => "",
     };
     let first = scalars[0].ty(rw);

@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::types::{shape_of, verify_alignment};
-use crate::{affine, arith};
+use crate::{affine, complex};
 
 /// Declares or defines a named buffer.
 #[op(name = "memref.global", custom_syntax, traits(Symbol))]
@@ -162,7 +162,7 @@ fn load_constant_element(load: affine::Load, rw: &mut Rewriter) -> Matched {
     let element = contents.as_splat().or_else(at_subscripts).ok_or("the element is not known")?;
     let ty = load.value(rw).ty(rw);
     let constant =
-        arith::materialize(rw, element, ty).ok_or("no constant op can hold the element")?;
+        complex::materialize(rw, element, ty).ok_or("no constant op can hold the element")?;
     rw.replace_op(load, &[constant]);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use transform_ir::constraints::{AnyType, Index, RankedTensor};
 use transform_ir::prelude::*;
 
-use super::{Cast, Extract, element_of, replace_with_cast, shape_of};
+use super::{Cast, element_of, replace_with_cast, shape_of};
 use crate::slice::{count_dynamic, fold_mixed_list, mixed_list, split_mixed_list};
 
 /// A tensor that has a shape and no defined contents.
@@ -178,18 +178,13 @@ fn dense_element(constant: Option<Attr>) -> Option<Attr> {
     constant.filter(|it| matches!(it.kind(), AttrKind::Integer { .. } | AttrKind::Float { .. }))
 }
 
-/// A complex number that is read from a constant. No op of ours can hold it alone, so the read stays.
-fn extracted_complex(ir: &Ir, element: Value) -> Option<Attr> {
-    let extract = element.defined_by::<Extract>(ir).filter(|_| element.ty(ir).is_complex())?;
-    extract.element_of_constant(ir, extract.tensor(ir).constant(ir)?)
-}
-
 impl Fold for FromElements {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
+        let element_type = self.tensor(rw).ty(rw).element_type();
+        let is_pair = |constant: &Attr| crate::complex::is_pair_of(*constant, element_type);
         let element =
-            |(&constant, &value)| dense_element(constant).or_else(|| extracted_complex(rw, value));
-        let elements: Option<Vec<Attr>> =
-            constants.iter().zip(self.elements(rw)).map(element).collect();
+            |&constant: &Option<Attr>| dense_element(constant).or(constant.filter(is_pair));
+        let elements: Option<Vec<Attr>> = constants.iter().map(element).collect();
         elements.map(|elements| Attr::dense(self.tensor(rw).ty(rw), &elements)).into()
     }
 }

@@ -102,7 +102,7 @@ impl Extract {
     }
 
     /// The element that is read, given the value of the tensor.
-    pub(super) fn element_of_constant(self, ir: &Ir, all: Attr) -> Option<Attr> {
+    fn element_of_constant(self, ir: &Ir, all: Attr) -> Option<Attr> {
         all.as_splat().or_else(|| all.dense_element(self.flat_position(ir)?))
     }
 }

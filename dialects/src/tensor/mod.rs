@@ -28,7 +28,7 @@ pub use slices::{ExtractSlice, InsertSlice, ParallelInsertSlice, SliceInsertion}
 use transform_ir::prelude::*;
 use transform_ir::rewrite::ForwardsValues;
 
-register_constant_materializer! { "tensor", crate::arith::materialize }
+register_constant_materializer! { "tensor", crate::complex::materialize }
 
 /// The shape of a ranked value; empty for any other.
 pub(crate) fn shape_of(ir: &Ir, value: Value) -> &'static [i64] {

@@ -42,13 +42,10 @@ pub(crate) fn element(rw: &mut Rewriter, value: Attr, ty: Type) -> Value {
     if is_poison(value) {
         return ub::Poison::create(rw, ty).result(rw);
     }
-    if !ty.is_complex() {
-        return arith::constant(rw, value);
+    match value.as_array() {
+        Some(parts) => crate::complex::Constant::create(rw, parts, ty).result(rw),
+        None => arith::constant(rw, value),
     }
-    let state = OpState::new("complex.constant", rw.location()).results([ty]);
-    let constant = rw.create(state);
-    rw.set_property(constant, "value", value);
-    constant.result(rw, 0)
 }
 
 /// Creates the zero of `ty`, or poison if it has none.

@@ -167,10 +167,31 @@ impl Float {
             return Datum::spoiled(operands).unwrap_or_default();
         };
         let value = function(&arguments);
-        let unit =
-            if value.is_finite() { self.unit(value).max(Self::F64.unit(value)) } else { 0.0 };
-        let slack = Slack::new(self.spread(operands, function) + 2.0 * unit);
+        let slack = Slack::new(self.spread(operands, &function) + self.library_error(value));
         self.with_bits(self.kind.bits_from_f64(value), slack)
+    }
+
+    /// The two parts of a complex function of the parts in `operands`. It takes several library calls,
+    /// and the error in either part is relative to the size of the whole number.
+    pub(crate) fn complex_function(
+        self,
+        operands: &[&Datum],
+        function: &dyn Fn(&[f64]) -> [f64; 2],
+    ) -> [Datum; 2] {
+        let Some(arguments) = self.to_f64s(operands) else {
+            return [0, 1].map(|_| Datum::spoiled(operands).unwrap_or_default());
+        };
+        let value = function(&arguments);
+        let error = 4.0 * self.library_error(libm::hypot(value[0], value[1]));
+        [0, 1].map(|part| {
+            let slack = Slack::new(self.spread(operands, &|x| function(x)[part]) + error);
+            self.with_bits(self.kind.bits_from_f64(value[part]), slack)
+        })
+    }
+
+    /// How far two math libraries may differ in a result of this size.
+    fn library_error(self, value: f64) -> f64 {
+        if value.is_finite() { 2.0 * self.unit(value).max(Self::F64.unit(value)) } else { 0.0 }
     }
 
     /// `-operand`
@@ -260,11 +281,11 @@ impl Float {
             ..=64 => self.kind.bits_from_f64(function(&arguments)),
             _ => self.extended_bits(arithmetic, operands).0,
         };
-        self.with_bits(bits, Slack::new(self.spread(operands, function)))
+        self.with_bits(bits, Slack::new(self.spread(operands, &function)))
     }
 
     /// How far the slack of `operands` can move the result of `function`, once that is rounded.
-    fn spread(self, operands: &[&Datum], function: fn(&[f64]) -> f64) -> f64 {
+    fn spread(self, operands: &[&Datum], function: &dyn Fn(&[f64]) -> f64) -> f64 {
         if operands.iter().all(|operand| operand.slack() == Slack::NONE) {
             return 0.0;
         }

@@ -3,6 +3,7 @@
 //! The width or format is a run-time value, so there is one copy of each operation.
 
 mod combine;
+pub(crate) mod complex;
 mod convert;
 mod extended;
 mod float;

@@ -7,6 +7,13 @@ use transform_ir::prelude::*;
 /// The beginnings of the names of the ops that do not run, each with its reason.
 const EXEMPT: &[(&str, &str)] = &[
     ("pdl.", "patterns describe IR, and compute nothing"),
+    ("ml_program.func", "only a `func.func` can be called"),
+    ("ml_program.return", "it stands only in an `ml_program.func`"),
+    ("ml_program.subgraph", "its ops have no order to run in"),
+    ("ml_program.output", "it stands only in a subgraph"),
+    ("ml_program.token", "tokens order the ops of a subgraph"),
+    ("ml_program.global_load_graph", "it is for subgraphs"),
+    ("ml_program.global_store_graph", "it is for subgraphs"),
     ("downstream.opaque", "the tests need an op without a meaning"),
 ];
 

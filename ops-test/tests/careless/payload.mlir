@@ -90,7 +90,7 @@ func.func @siblings(%image: memref<9xf32>, %filter: memref<2xf32>, %result: memr
   return %sum, %product : index, index
 }
 
-func.func private @tick()
+func.func private @tick() attributes {described, dlti.map = #dlti.map<"cache" = #dlti.map<f32 = 16>>}
 
 func.func private @twice(%a: index, %b: index) -> index {
   %sum = arith.addi %a, %b : index

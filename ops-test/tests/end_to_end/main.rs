@@ -5,7 +5,9 @@ use std::process::ExitCode;
 
 use libtest_mimic::{Arguments, Trial};
 use transform_runtime::testing::Case;
-use {transform_dialects as _, transform_ops_std as _, transform_ops_test as _};
+use {
+    transform_dialects as _, transform_ops_std as _, transform_ops_test as _, transform_tosa as _,
+};
 
 fn main() -> ExitCode {
     // Relative to the crate, so that snapshots hold no path of the machine.

@@ -343,7 +343,9 @@ fn a_clean_up_is_delegated_only_for_ops_that_are_better_known_there() {
     let vector = "vector.broadcast %x : i32 to vector<4xi32>";
     let llvm = r#""llvm.freeze"(%x) : (i32) -> i32"#;
     let custom = r#""my.op"(%x) : (i32) -> i32"#;
+    let tosa = r#""tosa.const"() {values = dense<1> : tensor<i32>} : () -> tensor<i32>"#;
     let cases = [
+        (canonicalize, tosa, true),
         (canonicalize, vector, false),
         (as_pass, vector, false),
         (canonicalize, llvm, true),

@@ -91,11 +91,8 @@ impl Outliner {
         rw.set_insertion_point(InsertPoint::End(body));
         let mut mapping = Mapping::new();
         mapping.map_all(&captured, body.arguments(rw));
-        // Bounds and subscripts stay constants, so that the loops can still be analysed.
         for value in captured {
-            if let Some(constant) =
-                value.defined_by::<arith::Constant>(rw).filter(|_| value.ty(rw).is_index())
-            {
+            if let Some(constant) = constant_to_keep(rw, value) {
                 rw.clone_op(constant, &mut mapping);
             }
         }
@@ -159,4 +156,13 @@ fn are_apart(ir: &Ir, arguments: &[Value]) -> bool {
             && !buffers[..position].iter().any(|&other| alias::may_overlap(ir, buffer, other))
     };
     buffers.len() <= MAX_BUFFERS && buffers.iter().enumerate().all(is_apart)
+}
+
+/// The op that defines `value`, if the outlined code has to go on seeing a constant: a bound or a
+/// subscript, so that its loops can still be analysed, or a value of a type such as `!tosa.shape`,
+/// which may not come from an argument.
+fn constant_to_keep(ir: &Ir, value: Value) -> Option<Op> {
+    let (op, ty) = (value.defining_op(ir)?, value.ty(ir));
+    let is_index = op.is::<arith::Constant>(ir) && ty.is_index();
+    (is_index || op.has_trait(ir, Trait::ConstantLike) && ty.is_from_dialect()).then_some(op)
 }

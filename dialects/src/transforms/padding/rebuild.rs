@@ -59,7 +59,7 @@ pub(super) fn check_values(ir: &Ir, op: &Structured, values: &[Attr]) -> Result<
     for (&value, operand) in values.iter().zip(op.operands(ir)) {
         let ty = operand.ty(ir).element_type();
         let fits = match value.as_array() {
-            Some(parts) => ty.is_complex() && parts.len() == 2,
+            Some(_) => crate::complex::is_pair_of(value, ty),
             None => value.ty() == Some(ty) || assemble::is_poison(value),
         };
         require!(fits, "expects a padding value of type '{ty}', got {value}");

@@ -4,12 +4,13 @@ use transform_ir::prelude::*;
 
 use crate::interfaces::Combiner;
 use crate::linalg::{Family, IteratorType, Structured};
+use crate::transforms::assemble;
 
 /// How one result is accumulated.
 #[derive(Clone, Copy)]
 pub(super) struct Combining {
     op: Op,
-    pub(super) neutral: Attr,
+    neutral: Attr,
 }
 
 impl Combining {
@@ -32,6 +33,12 @@ impl Combining {
                  accumulated by one associative and commutative op"
             )
         })
+    }
+
+    /// Creates the value that partial results start from.
+    pub(super) fn neutral(self, rw: &mut Rewriter) -> Value {
+        let ty = self.op.result(rw, 0).ty(rw);
+        assemble::element(rw, self.neutral, ty)
     }
 
     /// Creates a combiner of this kind on two other values.

@@ -116,7 +116,7 @@ pub fn split(
     let mut fills = Vec::new();
     for (output, combining) in (op.num_inputs()..).zip(&combinings) {
         let allocation = allocate_partials(rw, operands[output], cut.parts, splitting);
-        let neutral = crate::arith::constant(rw, combining.neutral);
+        let neutral = combining.neutral(rw);
         let fill = assemble::fill(rw, neutral, allocation.result(rw, 0));
         operands[output] = fill.result(rw, 0);
         let mut subscripts = maps[output].results().to_vec();

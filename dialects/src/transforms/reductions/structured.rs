@@ -4,7 +4,6 @@ use transform_ir::prelude::*;
 
 use super::PartialReduction;
 use super::combining::{self, Combining};
-use crate::arith;
 use crate::linalg::{IteratorType, Structured, StructuredOp};
 use crate::tiling::{Tile, Tileable};
 use crate::transforms::assemble;
@@ -12,8 +11,7 @@ use crate::transforms::assemble;
 #[attach(through = StructuredOp)]
 impl PartialReduction for Structured {
     fn neutral_element(&self, rw: &mut Rewriter, result: usize) -> Result<Value, Refusal> {
-        let neutral = Combining::of(rw, self, result)?.neutral;
-        Ok(arith::constant(rw, neutral))
+        Ok(Combining::of(rw, self, result)?.neutral(rw))
     }
 
     fn combine(&self, rw: &mut Rewriter, result: usize, lhs: Value, rhs: Value) -> Value {
