@@ -12,6 +12,7 @@ use transform_ir::prelude::*;
 use super::types::{dims, mask_for};
 use super::{CreateMask, Mask, TransferRead, TransferWrite, Transpose, outside_mask};
 use crate::analysis::bounds;
+use crate::slice::Slice;
 use crate::{arith, memref, tensor, ub};
 
 /// A [`TransferRead`] or [`TransferWrite`], together with any `vector.mask` around it.
@@ -84,6 +85,23 @@ impl Transfer {
         let own = slots.filter(|&slot| slot != self.base && Some(slot) != self.stored);
         let wrapper = if self.outer == self.op { &[] } else { self.outer.operands(ir) };
         own.map(|slot| slot.value(ir)).chain(wrapper.iter().copied()).collect()
+    }
+
+    /// The part of the base that holds every element which it may move. There is none to give if the
+    /// elements of the base are vectors.
+    pub fn reach(&self, ir: &Ir) -> Option<Slice> {
+        if self.base.value(ir).ty(ir).element_type() != self.vector.element_type() {
+            return None;
+        }
+        let mut sizes = vec![OpFoldResult::index(1); self.indices.len()];
+        for (along, lanes) in self.map.results().iter().zip(dims(self.vector)) {
+            // A scalable vector may reach the end of any tensor.
+            let size = if lanes.is_scalable { i64::MAX } else { lanes.size };
+            if let Some(dim) = along.as_dim() {
+                sizes[dim] = OpFoldResult::index(size);
+            }
+        }
+        Some(Slice::contiguous(self.indices.iter().map(|&index| index.into()).collect(), sizes))
     }
 
     /// Whether the two, from the same subscripts, pair each lane with the same element.

@@ -6,6 +6,7 @@
 
 use transform_dialects::analysis::bounds;
 use transform_dialects::interfaces::{Quantity, Slice, SubsetExtraction, SubsetInsertion};
+use transform_dialects::vector::Transfer;
 use transform_dialects::{scf, tensor};
 use transform_ir::prelude::*;
 
@@ -18,6 +19,11 @@ pub(super) fn is_all_of(ir: &Ir, slice: &Slice, tensor: Value) -> bool {
             && slice.strides[dim].constant_int(ir) == Some(1)
             && bounds::are_equal(ir, slice.sizes[dim], Quantity::Size(tensor, dim))
     })
+}
+
+/// What `op` may read, if it is a `vector.transfer_read`. Folding a slice into its reader leaves those.
+fn part_read_as_vector(ir: &Ir, op: Op) -> Option<Slice> {
+    Transfer::of(ir, op).filter(|transfer| transfer.stored.is_none())?.reach(ir)
 }
 
 /// The uses of `shared` that may read what another thread writes.
@@ -37,6 +43,7 @@ fn foreign_reads(ir: &Ir, forall: scf::Forall, shared: Value) -> Vec<Use> {
         user.is::<tensor::Dim>(ir)
             || own_writes.iter().any(|write| write.container(ir) == *operand)
             || user.interface::<dyn SubsetExtraction>(ir).is_some_and(|it| is_own(&it.subset(ir)))
+            || part_read_as_vector(ir, user).is_some_and(|part| is_own(&part))
     };
     // If each thread replaces all of it, they race whatever they read.
     if own_writes.iter().any(|write| is_all_of(ir, &write.subset(ir), shared)) {

@@ -15,10 +15,9 @@
 use transform_ir::FirstIteration;
 use transform_ir::prelude::*;
 
-use super::counted::{CountedLoop, mixed};
+use super::counted::CountedLoop;
 use crate::slice::{Slice, SubsetExtraction, SubsetInsertion};
 use crate::vector::Transfer;
-use crate::vector::types::dims;
 use crate::{arith, scf, vector};
 
 /// Where each iteration of an `scf.for` or `affine.for` extracts a fixed part of a loop-carried tensor
@@ -110,20 +109,9 @@ impl Touch {
                 .then(|| slice(write.subset(ir), Some(write.inserted(ir))));
         }
         let transfer = Transfer::of(ir, op).filter(|transfer| transfer.base == container)?;
-        if whole.element_type() != transfer.vector.element_type() {
-            return None;
-        }
-        let mut sizes = vec![OpFoldResult::index(1); transfer.indices.len()];
-        for (along, lanes) in transfer.map.results().iter().zip(dims(transfer.vector)) {
-            // A scalable vector may reach the end of any tensor.
-            let size = if lanes.is_scalable { i64::MAX } else { lanes.size };
-            if let Some(dim) = along.as_dim() {
-                sizes[dim] = OpFoldResult::index(size);
-            }
-        }
         Some(Self {
             op: transfer.outer,
-            subset: Slice::contiguous(mixed(&transfer.indices), sizes),
+            subset: transfer.reach(ir)?,
             container,
             inserted: transfer.stored,
             transfer: Some(transfer),

@@ -75,3 +75,39 @@ func.func @reverses(%t: tensor<4xi32>) -> tensor<4xi32> {
   }
   return %r : tensor<4xi32>
 }
+
+// -----
+
+// A thread that reads its own part as a vector works in place.
+func.func @reads_own_vector(%t: tensor<8xi32>) -> tensor<8xi32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %r = scf.forall (%i) = (0) to (8) step (2) shared_outs(%out = %t) -> tensor<8xi32> {
+    %own = tensor.extract_slice %out[%i] [2] [1] : tensor<8xi32> to tensor<2xi32>
+    %old = vector.transfer_read %out[%i], %zero {in_bounds = [true]} : tensor<8xi32>, vector<2xi32>
+    %new = arith.addi %old, %old : vector<2xi32>
+    %part = vector.transfer_write %new, %own[%c0] {in_bounds = [true]} : vector<2xi32>, tensor<2xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [2] [1] : tensor<2xi32> into tensor<8xi32>
+    }
+  }
+  return %r : tensor<8xi32>
+}
+
+// -----
+
+// One that reads another's does not.
+func.func @reads_first_vector(%t: tensor<8xi32>) -> tensor<8xi32> {
+  %c0 = arith.constant 0 : index
+  %zero = arith.constant 0 : i32
+  %r = scf.forall (%i) = (0) to (8) step (2) shared_outs(%out = %t) -> tensor<8xi32> {
+    %own = tensor.extract_slice %out[%i] [2] [1] : tensor<8xi32> to tensor<2xi32>
+    %old = vector.transfer_read %out[%c0], %zero {in_bounds = [true]} : tensor<8xi32>, vector<2xi32>
+    %new = arith.addi %old, %old : vector<2xi32>
+    %part = vector.transfer_write %new, %own[%c0] {in_bounds = [true]} : vector<2xi32>, tensor<2xi32>
+    scf.forall.in_parallel {
+      tensor.parallel_insert_slice %part into %out[%i] [2] [1] : tensor<2xi32> into tensor<8xi32>
+    }
+  }
+  return %r : tensor<8xi32>
+}
