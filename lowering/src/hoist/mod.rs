@@ -24,6 +24,7 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod barriers;
 mod broadcasts;
 mod escape;
 mod transfers;

@@ -19,6 +19,7 @@ use transform_dialects::vector::Transfer;
 use transform_dialects::{affine, loops, scf};
 use transform_ir::prelude::*;
 
+use super::barriers::{Barriers, is_barrier};
 use super::escape::is_hidden;
 
 /// What is done with a loop that is not proved to run.
@@ -95,7 +96,7 @@ fn candidates(ir: &Ir, target: Op) -> Vec<Candidate> {
     let place = |transfer: &Transfer| (transfer.base.value(ir), transfer.indices.clone());
     let writes: FxHashMap<_, Transfer> = writes.into_iter().map(|it| (place(&it), it)).collect();
     let mut memory = Memory::of(ir, target);
-    let may_stop = body.ops(ir).find(|op| !op.always_continues(ir));
+    let may_stop = body.ops(ir).find(|&op| !op.always_continues(ir) && !is_barrier(ir, op));
 
     let mut found = Vec::new();
     for read in reads {
@@ -121,14 +122,16 @@ fn candidates(ir: &Ir, target: Op) -> Vec<Candidate> {
 struct Memory {
     target: Op,
     accesses: Vec<Access>,
+    barriers: Barriers,
     /// For the buffers that were asked about, whether ops with unknown effects cannot reach them.
     hidden: FxHashMap<Value, bool>,
 }
 
 impl Memory {
     fn of(ir: &Ir, target: Op) -> Self {
-        let accesses = dependence::accesses(ir, target, target);
-        Self { target, accesses, hidden: FxHashMap::default() }
+        let mut accesses = dependence::accesses(ir, target, target);
+        accesses.retain(|access| !is_barrier(ir, access.op));
+        Self { target, accesses, barriers: Barriers::of(ir, target), hidden: FxHashMap::default() }
     }
 
     /// Whether no other op may write what `read` reads, nor read it if there is a `write`.
@@ -141,6 +144,10 @@ impl Memory {
         let is_other = |access: &&Access| access.op != read.op && access.op != mover;
         let mut others =
             self.accesses.iter().filter(is_other).filter(|it| own.may_conflict(ir, it));
+        let rivals = others.clone().filter(|it| it.buffer.is_some()).map(|it| it.op);
+        if !self.barriers.order_nothing(ir, own, rivals.chain([read.op])) {
+            return false;
+        }
         others.all(|other| match other.buffer {
             Some(_) => !dependence::may_touch_same_element(ir, own, other),
             None => {
