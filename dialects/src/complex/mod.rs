@@ -3,7 +3,7 @@
 //! Its ops take single numbers, never vectors or tensors of them.
 //!
 //! ```
-//! use transform_dialects::{arith, complex};
+//! use transform_dialects::complex;
 //! use transform_ir::prelude::*;
 //!
 //! let rw = &mut Rewriter::new();
