@@ -9,6 +9,9 @@ use transform_runtime::prelude::*;
 pub mod mlir_tutorial;
 pub mod tile_sizes;
 
+#[cfg(feature = "transform-python")]
+transform_python::package!(my_ops);
+
 /// Makes each `func.call` call another function.
 ///
 /// ```mlir
