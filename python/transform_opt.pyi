@@ -81,6 +81,7 @@ class Module:
     def verify(self) -> None: ...
     def script(self, *, debug_info: bool = False) -> str: ...
     def trial(self) -> Trial: ...
+    def trace(self, path: str | os.PathLike[str] | None = None, *, check_meaning: bool = False) -> Trace: ...
     def apply(self, script: str | None = None, *, entry_point: str | None = None, name: str = "<script>") -> None: ...
     def define(self, library: str) -> None: ...
     def run_passes(self, pipeline: str) -> None: ...
@@ -105,6 +106,20 @@ class Trial:
 
     def keep(self) -> None: ...
     def __enter__(self) -> Trial: ...
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None, /
+    ) -> None: ...
+
+@final
+class Trace:
+    """A `with` block whose calls are recorded, to step through them in a browser or a notebook."""
+
+    @property
+    def comparison(self) -> Comparison | None: ...
+    def html(self) -> str: ...
+    def write(self, path: str | os.PathLike[str]) -> None: ...
+    def _repr_html_(self) -> str: ...
+    def __enter__(self) -> Trace: ...
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None, /
     ) -> None: ...
@@ -640,26 +655,18 @@ class _transform__apply_patterns__vector:
 
     def cast_away_vector_leading_one_dim(self) -> PendingOp:
         """Computes on vectors without their leading dimensions of size 1.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def drop_inner_most_unit_dims_from_xfer_ops(self) -> PendingOp:
         """Removes trailing dimensions of size 1 from transfers.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def drop_unit_dims_with_shape_cast(self) -> PendingOp:
         """Removes dimensions of size 1 from vector computations, with shape casts around them.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def elementwise_to_vector(self) -> PendingOp:
         """Recognizes a product of two broadcasts as an outer product.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def fold_arith_extension(self) -> PendingOp:
@@ -668,117 +675,83 @@ class _transform__apply_patterns__vector:
 
     def interleave_to_shuffle(self) -> PendingOp:
         """Spells a 1-D interleave as a shuffle.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_bitcast(self) -> PendingOp:
         """Breaks a `vector.bitcast` down into 1-D ones.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_broadcast(self) -> PendingOp:
         """Builds each broadcast from insertions and broadcasts of lower rank.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_contraction(self, *, lowering_strategy: Literal["dot", "llvmintr", "outerproduct", "parallelarith"] | None = None) -> PendingOp:
         """Breaks `vector.contract` down by the chosen strategy.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            lowering_strategy: Default: `2 : i32`.
+            lowering_strategy: What each op becomes. Default: `2 : i32`.
         """
 
     def lower_create_mask(self) -> PendingOp:
         """Builds masks of several dimensions from 1-D ones.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_gather(self) -> PendingOp:
-        """Breaks gathers down into 1-D ones, and those into conditional loads.
-
-        It runs only in a module that has `fallback_opt`.
+        """Breaks gathers down into 1-D ones.
         """
 
     def lower_interleave(self) -> PendingOp:
         """Breaks interleaves and deinterleaves down into 1-D ones.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_masked_transfers(self) -> PendingOp:
         """Gives the mask of a `vector.mask` to the transfer or gather inside it.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_masks(self) -> PendingOp:
         """Breaks the ops that make masks down into simpler ones.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_multi_reduction(self, *, lowering_strategy: Literal["innerparallel", "innerreduction"] | None = None) -> PendingOp:
         """Breaks `vector.multi_reduction` down by the chosen strategy.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            lowering_strategy: Default: `0 : i32`.
+            lowering_strategy: What each op becomes. Default: `0 : i32`.
         """
 
     def lower_outerproduct(self) -> PendingOp:
         """Computes outer products row by row.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_scan(self) -> PendingOp:
         """Computes scans slice by slice.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_shape_cast(self) -> PendingOp:
         """Spells shape casts as extractions and insertions.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def lower_transfer(self, *, max_transfer_rank: int | None = None) -> PendingOp:
         """Turns transfers up to some rank into plain loads and stores.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            max_transfer_rank: Default: `1 : i64`.
+            max_transfer_rank: The highest rank of the loads and stores, or of the transfers that are left. Default: `1 : i64`.
         """
 
     def lower_transpose(self, *, lowering_strategy: Literal["eltwise", "llvmintr", "shuffle_1d", "shuffle_16x16"] | None = None, avx2_lowering_strategy: bool | None = None) -> PendingOp:
         """Breaks `vector.transpose` down by the chosen strategy.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            lowering_strategy: Default: `0 : i32`.
-            avx2_lowering_strategy: Default: `false`.
+            lowering_strategy: What each op becomes. Default: `0 : i32`.
+            avx2_lowering_strategy: Gives 4 or 8 rows of 8 `f32` the shuffles that AVX2 has instructions for. Default: `false`.
         """
 
     def materialize_masks(self) -> PendingOp:
         """Computes masks, and the bounds checks of transfers, by comparing indices.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def rank_reducing_subview_patterns(self) -> PendingOp:
         """Makes transfers go through subviews that lack the buffer's dimensions of size 1.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def reduction_to_contract(self) -> PendingOp:
@@ -788,14 +761,10 @@ class _transform__apply_patterns__vector:
 
     def rewrite_narrow_types(self) -> PendingOp:
         """Converts vectors of sub-byte integers with shuffles, shifts and masks.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def sink_mem_ops(self) -> PendingOp:
         """Loads or stores a single element where no more of a vector is needed.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def sink_ops(self) -> PendingOp:
@@ -805,10 +774,8 @@ class _transform__apply_patterns__vector:
     def split_transfer_full_partial(self, *, split_transfer_strategy: int | None = None) -> PendingOp:
         """Gives each transfer that may leave its buffer a fast path for when it does not.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            split_transfer_strategy: Default: `2 : i32`.
+            split_transfer_strategy: What the slow path does. Default: `2 : i32`.
         """
 
     def transfer_permutation_patterns(self) -> PendingOp:
@@ -818,23 +785,17 @@ class _transform__apply_patterns__vector:
     def transfer_to_scf(self, *, max_transfer_rank: int | None = None, full_unroll: bool | None = None) -> PendingOp:
         """Turns transfers of high rank into loops over those of lower rank.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            max_transfer_rank: Default: `1 : i64`.
-            full_unroll: Default: `false`.
+            max_transfer_rank: The highest rank of the loads and stores, or of the transfers that are left. Default: `1 : i64`.
+            full_unroll: Repeats the body for each row, in place of a loop. Default: `false`.
         """
 
     def unroll_from_elements(self) -> PendingOp:
         """Builds the result of `vector.from_elements` row by row.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
     def unroll_to_elements(self) -> PendingOp:
         """Takes the operand of `vector.to_elements` apart row by row.
-
-        It runs only in a module that has `fallback_opt`.
         """
 
 class _transform__apply_patterns__x86vector:
@@ -2226,15 +2187,13 @@ class _transform__structured:
     def promote_tensor(self, tensor: Handle, *, memory_space: _AttributeLike | None = None, result_types: Sequence[str | Type] | None = None) -> Handle:
         """Makes a tensor get its own allocation when it is bufferized.
 
-        It runs only in a module that has `fallback_opt`.
-
         Args:
-            tensor
-            memory_space
+            tensor: Ranked tensors.
+            memory_space: Where the allocations go.
             result_types: The types of all the results, in place of the inferred ones.
 
         Returns:
-            promoted
+            promoted: The copies, which the tensors' users now use.
         """
 
     def replace(self, target: Handle, *, body_region: _Body | None = None, result_types: Sequence[str | Type] | None = None) -> Handle:

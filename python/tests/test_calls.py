@@ -255,11 +255,11 @@ def test_the_inferred_result_types_suit_every_step(module):
     def sample(annotation, handle):
         if annotation.startswith("Literal"):
             return typing.get_args(eval(annotation, vars(typing)))[0]
-        return handle if annotation == "Handle" else samples.get(annotation, [])
+        return handle if annotation.startswith("Handle") else samples.get(annotation, [])
 
     def build(function, number, ty):
         parameters = inspect.signature(function).parameters.values()
-        required = [parameter for parameter in parameters if parameter.default is parameter.empty]
+        required = [it for it in parameters if it.default is it.empty or it.name in ("targets", "handles")]
 
         def body(handle):
             function(**{parameter.name: sample(parameter.annotation, handle) for parameter in required})

@@ -43,7 +43,11 @@ impl Access {
         body: impl FnOnce(&mut State) -> Fallible<T>,
     ) -> PyResult<T> {
         let mut held = self.lock(py)?;
-        let outcome = catching(|| body(&mut held.state));
+        let outcome = catching(|| {
+            // An open trace listens to the rewriter, which no other thread may then touch.
+            held.state.tracing()?;
+            body(&mut held.state)
+        });
         outcome.map_err(|problem| problem.into_exception(py, &held.state.sources))
     }
 

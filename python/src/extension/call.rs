@@ -85,6 +85,7 @@ fn read_types(given: &Bound<'_, PyAny>) -> PyResult<Vec<Type>> {
 fn add(module: &Bound<'_, Module>, call: &Call, wanted: &Wanted) -> PyResult<Vec<Vec<Value>>> {
     let (py, access) = (module.py(), &module.get().access);
     call.module.iter().try_for_each(|own| expect_same_module(own, module))?;
+    access.with(py, |state| state.quote_python(py, call.location))?;
     if call.bodies.is_empty() {
         return access.change(py, |work| work.add_step(call, wanted, None));
     }

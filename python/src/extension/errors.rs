@@ -110,6 +110,15 @@ impl Sources {
         self.0.entry(source.file()).insert_entry(source).into_mut()
     }
 
+    /// A copy, for the thread that asks.
+    pub fn to_map(&self) -> SourceMap {
+        let mut map = SourceMap::default();
+        for (file, source) in &self.0 {
+            map.add(file.name(), source.text());
+        }
+        map
+    }
+
     /// A line for each message and each note, followed by the line of MLIR that it is about.
     pub fn render<'a>(&self, all: impl IntoIterator<Item = &'a Diagnostic>) -> String {
         let messages = all.into_iter().flat_map(|each| std::iter::once(each).chain(each.notes()));

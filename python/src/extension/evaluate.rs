@@ -1,7 +1,5 @@
 //! The classes `Snapshot` and `Comparison`, over the evaluator.
 
-use std::sync::Arc;
-
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyTuple;
@@ -35,12 +33,11 @@ impl Snapshot {
     /// Does `work` without the GIL, until it ends or a signal handler raises.
     fn evaluate<T: Send>(
         py: Python<'_>,
-        mut options: EvaluationOptions,
+        options: EvaluationOptions,
         work: impl FnOnce(&EvaluationOptions) -> evaluator::Fallible<T> + Send,
     ) -> Fallible<T> {
         let signals = Signals::new();
-        let watched = Arc::clone(&signals);
-        options.is_cancelled = Some(Arc::new(move || watched.have_raised()));
+        let options = signals.cancelling(options);
         let outcome = py.detach(|| work(&options));
         signals.check()?;
         outcome.map_err(|fault| Kind::Evaluation.of(fault))
@@ -161,9 +158,15 @@ impl Snapshot {
         options.trials = inputs.map_or(options.trials, Into::into);
         let compare = |options: &EvaluationOptions| self.program.compare(later, options);
         let found = self.raising(py, || Self::evaluate(py, options, compare))?;
+        Ok(Comparison::new(found))
+    }
+}
+
+impl Comparison {
+    pub fn new(found: evaluator::Comparison) -> Self {
         // The two versions may be different texts of one name, so neither is quoted.
         let details = Sources::default().render(found.warnings().chain(found.differences()));
-        Ok(Comparison { text: format!("{details}\n{found}").trim_start().to_owned(), found })
+        Self { text: format!("{details}\n{found}").trim_start().to_owned(), found }
     }
 }
 

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
 use transform_runtime::Observer;
+use transform_runtime::ir::evaluation::EvaluationOptions;
 use transform_runtime::prelude::*;
 
 /// Taking the GIL may have to wait for another thread, so it is done seldom.
@@ -38,6 +39,13 @@ impl Signals {
         seen.raised.is_some()
     }
 
+    /// `options`, with which an evaluation ends once a handler has raised.
+    pub fn cancelling(self: &Arc<Self>, mut options: EvaluationOptions) -> EvaluationOptions {
+        let signals = Arc::clone(self);
+        options.is_cancelled = Some(Arc::new(move || signals.have_raised()));
+        options
+    }
+
     /// Fails with what a handler has raised, which is usually `KeyboardInterrupt`.
     pub fn check(&self) -> PyResult<()> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).raised.take().map_or(Ok(()), Err)
@@ -51,8 +59,8 @@ pub(super) struct Brake {
 }
 
 impl Brake {
-    pub fn new() -> Self {
-        Self { signals: Signals::new(), events: Cell::new(0) }
+    pub fn new(signals: Arc<Signals>) -> Self {
+        Self { signals, events: Cell::new(0) }
     }
 
     fn count_event(&self) {

@@ -5,7 +5,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `module`, `trial`, `handle`, `inspect`, `attribute`, `evaluate` | The classes |
+//! | `module`, `trial`, `trace`, `handle`, `inspect`, `attribute`, `evaluate` | The classes |
 //! | `access`, `state`, `work` | The lock, what is behind it, and one change to that |
 //! | `arguments`, `call`, `results` | A call of an op: reading it, making the step, and typing its results |
 //! | `arrays`, `errors`, `interrupt` | NumPy, exceptions and Ctrl-C |
@@ -23,6 +23,7 @@ mod interrupt;
 mod module;
 mod results;
 mod state;
+mod trace;
 mod trial;
 mod work;
 
@@ -58,7 +59,7 @@ pub fn fill_package(module: &Bound<'_, PyModule>, name: &str) -> PyResult<()> {
 }
 
 fn define(py: Python<'_>, package: &str) -> PyResult<Py<PyDict>> {
-    let classes: [Bound<'_, PyType>; 11] = [
+    let classes: [Bound<'_, PyType>; 12] = [
         py.get_type::<attribute::Attribute>(),
         py.get_type::<attribute::Type>(),
         py.get_type::<arguments::PendingOp>(),
@@ -69,6 +70,7 @@ fn define(py: Python<'_>, package: &str) -> PyResult<Py<PyDict>> {
         py.get_type::<inspect::Op>(),
         py.get_type::<inspect::Value>(),
         py.get_type::<module::Module>(),
+        py.get_type::<trace::Trace>(),
         py.get_type::<trial::Trial>(),
     ];
     let globals = PyDict::new(py);

@@ -16,6 +16,7 @@ use super::evaluate::Snapshot;
 use super::handle::Handle;
 use super::inspect::{Op, print_options};
 use super::state::{self, State};
+use super::trace::Trace;
 use super::trial::Trial;
 
 /// A payload, and the script of the transforms that have been called on it.
@@ -125,6 +126,14 @@ impl Module {
     /// For a `with` block whose changes to the payload, the handles and the script are undone on leaving.
     fn trial(this: &Bound<'_, Self>) -> Trial {
         Trial::new(this.clone().unbind())
+    }
+
+    /// For a `with` block that is recorded as a page, which is written to `path` on leaving, even by an exception.
+    ///
+    /// With `check_meaning`, the payload is run after each call, and the page marks the one that changed a result.
+    #[pyo3(signature = (path = None, *, check_meaning = false))]
+    fn trace(this: &Bound<'_, Self>, path: Option<PathBuf>, check_meaning: bool) -> Trace {
+        Trace::new(this.clone().unbind(), path, check_meaning)
     }
 
     /// Runs the text of a whole script. Without one, it runs the script that is in the payload.

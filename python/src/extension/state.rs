@@ -11,6 +11,7 @@ use transform_runtime::prelude::*;
 use transform_runtime::{Extensions, LiveCheckpoint, LiveScript, library};
 
 use super::errors::{Fallible, Kind, Problem, Sources, invalid};
+use super::trace::Tracing;
 
 pub(super) struct State {
     pub live: LiveScript,
@@ -27,6 +28,7 @@ pub(super) struct State {
     pub sources: Sources,
     pub fallback: Option<MlirOpt>,
     pub extensions: Option<ThreadBound<Extensions>>,
+    pub trace: Option<ThreadBound<Tracing>>,
     open: Vec<Open>,
     checkpoints_made: u64,
 }
@@ -74,6 +76,7 @@ impl State {
             sources: Sources::default(),
             fallback,
             extensions: None,
+            trace: None,
             open: Vec::new(),
             checkpoints_made: 0,
         })

@@ -36,7 +36,10 @@ impl Trial {
         if this.open.is_some() {
             return Err(PyRuntimeError::new_err("the trial is open already"));
         }
-        let ticket = this.module.get().access.with(this.py(), |state| state.open())?;
+        let ticket = this.module.get().access.with(this.py(), |state| {
+            state.record(|recorder, state| recorder.begin_group(&state.live, "trial"))?;
+            state.open()
+        })?;
         this.open = Some((ticket, Ending::Undo));
         Ok(this)
     }
@@ -50,6 +53,9 @@ impl Trial {
         _traceback: &Bound<'_, PyAny>,
     ) -> PyResult<()> {
         let (ticket, ending) = self.open.take().ok_or_else(not_open)?;
-        self.module.get().access.detached(py, |state| state.close(ticket, ending))
+        self.module.get().access.detached(py, |state| {
+            let closed = state.close(ticket, ending);
+            state.record(|recorder, state| recorder.end_group(&state.live)).and(closed)
+        })
     }
 }

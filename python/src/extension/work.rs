@@ -10,7 +10,7 @@ use transform_runtime::{Invocation, library};
 
 use super::access::catching;
 use super::errors::{Fallible, Kind, Problem, invalid};
-use super::interrupt::Brake;
+use super::interrupt::{Brake, Signals};
 use super::state::{self, Ending, State, ThreadBound};
 
 /// A module's state, with all that running takes and that cannot leave the thread.
@@ -37,7 +37,8 @@ impl State {
         output: &mut Output,
         body: impl FnOnce(&mut Work) -> Fallible<T>,
     ) -> Fallible<T> {
-        let brake = Rc::new(Brake::new());
+        let signals = self.tracing()?.map_or_else(Signals::new, |tracing| tracing.signals.clone());
+        let brake = Rc::new(Brake::new(signals));
         let (console, capture) = Console::captured();
         let mut work = Work::begin(self, &brake, console)?;
         let outcome = work.all_or_nothing(&brake, body);
@@ -79,7 +80,9 @@ impl<'a> Work<'a> {
             interpreter.set_fallback(tool.clone());
             context.insert(tool.clone());
         }
-        context.insert(interpreter.clone());
+        context.insert(interpreter);
+        state.tracing()?.inspect(|tracing| tracing.watch(&mut context));
+        let interpreter = context.get::<Interpreter>().cloned().unwrap_or_default();
         Ok(Self { state, interpreter, context, invocation, fallback })
     }
 
@@ -156,6 +159,10 @@ impl<'a> Work<'a> {
     }
 
     fn parse(&mut self, name: &str, text: &str) -> Fallible<Op> {
+        if let Some(tracing) = self.state.tracing()? {
+            tracing.sources.add(name, text);
+            self.context.sources = tracing.sources.clone();
+        }
         let State { live, sources, .. } = self.state;
         let source = sources.add(name, text);
         live.edit(|rw| state::parse(rw, source, self.fallback.as_deref()))?
