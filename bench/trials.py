@@ -71,7 +71,9 @@ def rates(work: Callable[[], int]) -> tuple[float, float]:
 
 
 def resident_mib() -> float:
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 2**20
+    """The process's own memory. The pages of its libraries would hide growth, and come and go."""
+    _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_text().split())
+    return (resident - shared) * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 def run_all(search: Search, chosen: Iterable[Candidate]) -> int:
