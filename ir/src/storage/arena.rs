@@ -8,6 +8,8 @@
 //! ```
 //!
 //! Until something is freed, all is in the head, and an access costs the bounds check that a vector makes too.
+//! Each access reaches the tail through one call that is never inlined. With more code than that in
+//! line, the compiler stops inlining the IR's accessors.
 
 use std::ops::{Index, IndexMut, Range};
 
@@ -69,18 +71,21 @@ impl<T> Arena<T> {
     #[inline(always)]
     pub fn get(&self, index: usize) -> Option<&T> {
         match self.head.get(index) {
-            None => self.tail.get(self.position_in_tail(index)?),
+            None => self.get_in_tail(index),
             found => found,
         }
     }
 
-    /// How many stored entries are before the one at `index`, unless that was freed.
+    /// The entry at `index`, if it is one of those that are quick to reach.
+    #[inline(always)]
+    pub fn get_in_head(&self, index: usize) -> Option<&T> {
+        self.head.get(index)
+    }
+
+    /// How many stored entries are before the one at `index`, which must not have been freed.
     #[inline]
-    pub fn slot(&self, index: usize) -> Option<usize> {
-        if index < self.head.len() {
-            return Some(index);
-        }
-        Some(self.head.len() + self.position_in_tail(index)?)
+    pub fn slot(&self, index: usize) -> usize {
+        if index < self.head.len() { index } else { self.slot_in_tail(index) }
     }
 
     /// Frees the entries after the first `kept` that are stored.
@@ -97,8 +102,6 @@ impl<T> Arena<T> {
         self.freed = first_index - kept;
     }
 
-    #[cold]
-    #[inline(never)]
     fn position_in_tail(&self, index: usize) -> Option<usize> {
         // A search mostly reads what its current trial has made.
         let following = match self.runs.last()? {
@@ -111,20 +114,53 @@ impl<T> Arena<T> {
     }
 
     /// Where `indices` are in the tail. They were pushed together, so they are in one run.
-    #[cold]
-    #[inline(never)]
     fn range_in_tail(&self, indices: Range<usize>) -> Range<usize> {
         if indices.is_empty() {
             return 0..0;
         }
-        let start = self.position_in_tail(indices.start).unwrap_or_else(|| missing());
+        let Some(start) = self.position_in_tail(indices.start) else {
+            super::stale(format_args!("a part of the IR"))
+        };
         start..start + indices.len()
     }
-}
 
-#[cold]
-fn missing() -> ! {
-    super::stale(format_args!("a part of the IR"))
+    #[cold]
+    #[inline(never)]
+    fn get_in_tail(&self, index: usize) -> Option<&T> {
+        self.tail.get(self.position_in_tail(index)?)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn slot_in_tail(&self, index: usize) -> usize {
+        self.head.len() + self.range_in_tail(index..index + 1).start
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn slice_of_tail(&self, indices: Range<usize>) -> &[T] {
+        &self.tail[self.range_in_tail(indices)]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn slice_of_tail_mut(&mut self, indices: Range<usize>) -> &mut [T] {
+        let positions = self.range_in_tail(indices);
+        &mut self.tail[positions]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn entry_of_tail(&self, index: usize) -> &T {
+        &self.tail[self.range_in_tail(index..index + 1).start]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn entry_of_tail_mut(&mut self, index: usize) -> &mut T {
+        let position = self.range_in_tail(index..index + 1).start;
+        &mut self.tail[position]
+    }
 }
 
 impl<T> Index<usize> for Arena<T> {
@@ -132,9 +168,9 @@ impl<T> Index<usize> for Arena<T> {
 
     #[inline(always)]
     fn index(&self, index: usize) -> &T {
-        match self.get(index) {
+        match self.head.get(index) {
             Some(entry) => entry,
-            None => missing(),
+            None => self.entry_of_tail(index),
         }
     }
 }
@@ -145,8 +181,7 @@ impl<T> IndexMut<usize> for Arena<T> {
         if index < self.head.len() {
             return &mut self.head[index];
         }
-        let position = self.position_in_tail(index).unwrap_or_else(|| missing());
-        &mut self.tail[position]
+        self.entry_of_tail_mut(index)
     }
 }
 
@@ -158,7 +193,7 @@ impl<T> Index<Range<usize>> for Arena<T> {
         if indices.end <= self.head.len() {
             return &self.head[indices];
         }
-        &self.tail[self.range_in_tail(indices)]
+        self.slice_of_tail(indices)
     }
 }
 
@@ -168,7 +203,6 @@ impl<T> IndexMut<Range<usize>> for Arena<T> {
         if indices.end <= self.head.len() {
             return &mut self.head[indices];
         }
-        let positions = self.range_in_tail(indices);
-        &mut self.tail[positions]
+        self.slice_of_tail_mut(indices)
     }
 }

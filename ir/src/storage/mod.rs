@@ -155,38 +155,35 @@ fn stale(what: std::fmt::Arguments) -> ! {
     panic!("{what} was used after it had been erased or rolled back")
 }
 
+/// Declares the accessors that refuse stale ids. All but the usual case is one call, out of line.
+macro_rules! checked_accessors {
+    ($($name:ident($id:ty) -> $data:ty, in $arena:ident, else $describe:expr;)*) => {$(
+        #[inline]
+        pub(crate) fn $name(&self, id: $id) -> &$data {
+            #[cold]
+            #[inline(never)]
+            fn in_tail_or_stale(ir: &Ir, id: $id) -> &$data {
+                let describe: fn(Option<&$data>) -> String = $describe;
+                match ir.$arena.get(id.index()) {
+                    Some(data) if !data.erased => data,
+                    erased => stale(format_args!("{}", describe(erased))),
+                }
+            }
+
+            match self.$arena.get_in_head(id.index()) {
+                Some(data) if !data.erased => data,
+                _ => in_tail_or_stale(self, id),
+            }
+        }
+    )*};
+}
+
 impl Ir {
-    #[inline]
-    pub(crate) fn op(&self, op: Op) -> &OpData {
-        match self.ops.get(op.index()) {
-            Some(data) if !data.erased => data,
-            Some(data) => stale(format_args!("a '{}' op", data.name)),
-            None => stale(format_args!("an op")),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn block(&self, block: Block) -> &BlockData {
-        match self.blocks.get(block.index()) {
-            Some(data) if !data.erased => data,
-            _ => stale(format_args!("a block")),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn region(&self, region: Region) -> &RegionData {
-        match self.regions.get(region.index()) {
-            Some(data) if !data.erased => data,
-            _ => stale(format_args!("a region")),
-        }
-    }
-
-    #[inline]
-    pub(crate) fn value(&self, value: Value) -> &ValueData {
-        match self.values.get(value.index()) {
-            Some(data) if !data.erased => data,
-            _ => stale(format_args!("a value")),
-        }
+    checked_accessors! {
+        op(Op) -> OpData, in ops, else |op| op.map_or("an op".into(), |op| format!("a '{}' op", op.name));
+        block(Block) -> BlockData, in blocks, else |_| "a block".into();
+        region(Region) -> RegionData, in regions, else |_| "a region".into();
+        value(Value) -> ValueData, in values, else |_| "a value".into();
     }
 
     /// One more than the largest [`Op::index`] so far: the number of ops that were ever made.

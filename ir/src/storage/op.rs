@@ -28,7 +28,7 @@ impl Op {
     /// through any number of rollbacks, since a later op may take the slot of one that was undone.
     #[inline]
     pub fn slot(self, ir: &Ir) -> usize {
-        ir.ops.slot(self.index()).unwrap_or_else(|| super::stale(format_args!("an op")))
+        ir.ops.slot(self.index())
     }
 
     /// Whether it is part of the running script, which cannot be changed.

@@ -86,7 +86,7 @@ impl Value {
     /// Like [`Op::slot`].
     #[inline]
     pub(crate) fn slot(self, ir: &Ir) -> usize {
-        ir.values.slot(self.index()).unwrap_or_else(|| super::stale(format_args!("a value")))
+        ir.values.slot(self.index())
     }
 
     /// Its type.
