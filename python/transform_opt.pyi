@@ -985,15 +985,23 @@ class _transform__dlti:
     def query(self, target: Handle, keys: Sequence[_AttributeLike], *, result_types: Sequence[str | Type] | None = None) -> Handle:
         """Looks up a path of keys in the target description nearest to each op.
 
-        It runs only in a module that has `fallback_opt`.
+        That is the first `dlti` table among the attributes of the op, or else of the nearest op around it
+        that has one. Each key but the last has to give a further table.
+
+        Fails silenceably if there is no table, or if a key is not in it. Tables further out are not tried.
+        A query of an `#llvm.target` needs the fallback.
+
+        ```mlir
+        %line = transform.dlti.query ["CPU", "cache_line"] at %func : (!transform.any_op) -> !transform.any_param
+        ```
 
         Args:
-            target
-            keys
+            target: The ops.
+            keys: Strings and types, from the outermost table inwards.
             result_types: The types of all the results, in place of the inferred ones.
 
         Returns:
-            associated_attr
+            associated_attr: What the last key stands for, for each op.
         """
 
 class _transform__func:

@@ -24,6 +24,8 @@ mod source;
 
 pub use source::type_stub;
 use transform_ops_std as _;
+#[cfg(feature = "standard-package")]
+use transform_tosa as _;
 #[cfg(feature = "extension")]
 #[doc(hidden)]
 pub use {extension::fill_package, pyo3};

@@ -33,6 +33,11 @@ def test_text_reads_back(module):
     assert str(Module(module.text(generic=True, debug_info=True))) == str(module)
 
 
+def test_it_knows_the_dialects_that_the_command_line_does():
+    module = Module("func.func @f(%x: tensor<2xf32>) { %y = tosa.abs %x : (tensor<2xf32>) -> tensor<2xf32> return }")
+    assert len(module.walk("tosa.abs")) == 1
+
+
 def test_a_file_as_users_save_it(tmp_path, module):
     path = tmp_path / "läyer.mlir"
     path.write_bytes(b"\xef\xbb\xbf" + LAYER.replace("\n", "\r\n").strip().encode())
