@@ -95,7 +95,7 @@ const _: () = {
         },
         extension: __ir::Some(&__TRANSFORM),
         position_in_family: 0usize,
-        given_to_create: __ir::None,
+        given_to_create: __ir::Some(&[__ir::Slot::Attribute(0usize)]),
         cache: &__CACHE,
     };
     const __NAME: __ir::OpName = __ir::OpName::of(&__DEF);
