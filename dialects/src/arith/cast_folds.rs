@@ -2,6 +2,7 @@
 
 use num_bigint::BigInt;
 use num_traits::{FromPrimitive, Signed, ToPrimitive};
+use transform_ir::Scalar;
 use transform_ir::prelude::*;
 
 use super::cast::*;
@@ -53,11 +54,11 @@ impl Cast<'_> {
     /// Converts between float types if that changes no value, so that the rounding mode cannot matter.
     fn convert_exactly(&self) -> FoldResult {
         let element = self.to.element_type();
-        self.evaluate(|float: Attr| {
-            let (from, to) = (float.ty()?.float_kind()?, element.float_kind()?);
-            let bits = float.as_float_bits()?;
+        self.evaluate(|float: Scalar| {
+            let Scalar::Float(from, bits) = float else { return None };
+            let to = element.float_kind()?;
             let converted = from.convert(bits, to);
-            (to.convert(converted, from) == bits).then(|| Attr::float_from_bits(element, converted))
+            (to.convert(converted, from) == bits).then_some(Scalar::Float(to, converted))
         })
     }
 }
@@ -125,19 +126,18 @@ pub(super) fn reinterpret(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
     if let Some(original) = input_of::<Bitcast>(rw, cast.input) {
         return cast.skip_to(rw, original);
     }
-    cast.evaluate(|attr: Attr| reinterpret_bits(attr, cast.to.element_type()))
+    cast.evaluate(|number| reinterpret_bits(number, cast.to.element_type()))
 }
 
 /// The integer or float of type `ty` that has the bits of `number`.
-fn reinterpret_bits(number: Attr, ty: Type) -> Option<Attr> {
-    let bits = match number.as_float_bits() {
-        Some(bits) => Int::wrapping(bits, element_width(ty)),
-        None => Int::read(number)?,
+fn reinterpret_bits(number: Scalar, ty: Type) -> Option<Scalar> {
+    let bits = match number {
+        Scalar::Float(_, bits) => Int::wrapping(bits, element_width(ty)),
+        _ => Int::from_scalar(number, ty)?,
     };
-    if ty.is_float() {
-        Some(Attr::float_from_bits(ty, bits.value(Sign::Unsigned).to_u128()?))
-    } else {
-        bits.write(ty)
+    match ty.float_kind() {
+        Some(kind) => Some(Scalar::Float(kind, bits.value(Sign::Unsigned).to_u128()?)),
+        None => bits.into_scalar(ty),
     }
 }
 

@@ -1,5 +1,7 @@
 //! Evaluates elementwise ops on constant scalars, splats and dense elements.
 
+use num_traits::ToPrimitive;
+use transform_ir::Scalar;
 use transform_ir::prelude::*;
 
 use super::int::Int;
@@ -8,37 +10,51 @@ use crate::ub;
 
 /// A value that one element of a constant can hold.
 pub(crate) trait Element: Sized {
-    fn read(attr: Attr) -> Option<Self>;
-    fn write(self, ty: Type) -> Option<Attr>;
-}
+    /// Reads a number of type `ty`.
+    fn from_scalar(scalar: Scalar, ty: Type) -> Option<Self>;
+    fn into_scalar(self, ty: Type) -> Option<Scalar>;
 
-impl Element for Attr {
     fn read(attr: Attr) -> Option<Self> {
-        Some(attr)
+        Self::from_scalar(Scalar::from_attr(attr)?, attr.ty()?)
     }
 
-    fn write(self, _: Type) -> Option<Attr> {
+    fn write(self, ty: Type) -> Option<Attr> {
+        Some(self.into_scalar(ty)?.into_attr(ty))
+    }
+}
+
+impl Element for Scalar {
+    fn from_scalar(scalar: Scalar, _: Type) -> Option<Self> {
+        Some(scalar)
+    }
+
+    fn into_scalar(self, _: Type) -> Option<Scalar> {
         Some(self)
     }
 }
 
 impl Element for bool {
-    fn read(attr: Attr) -> Option<Self> {
-        attr.as_bool()
+    fn from_scalar(scalar: Scalar, ty: Type) -> Option<Self> {
+        (ty == Type::i1()).then(|| scalar != Scalar::Integer(0))
     }
 
-    fn write(self, _: Type) -> Option<Attr> {
-        Some(Attr::bool(self))
+    fn into_scalar(self, _: Type) -> Option<Scalar> {
+        Some(Scalar::Integer(self.into()))
     }
 }
 
 impl Element for Int {
-    fn read(attr: Attr) -> Option<Self> {
-        Some(Int::wrapping(attr.as_big_integer()?, element_width(attr.ty()?)))
+    fn from_scalar(scalar: Scalar, ty: Type) -> Option<Self> {
+        match scalar {
+            Scalar::Integer(value) => Some(Int::wrapping(value, element_width(ty))),
+            Scalar::BigInteger(value) => Some(Int::wrapping(value, element_width(ty))),
+            Scalar::Float(..) => None,
+        }
     }
 
-    fn write(self, ty: Type) -> Option<Attr> {
-        Some(Attr::big_integer(ty, self.signed().clone()))
+    fn into_scalar(self, _: Type) -> Option<Scalar> {
+        let small = self.signed().to_i64().map(Scalar::Integer);
+        Some(small.unwrap_or_else(|| Scalar::BigInteger(self.signed().clone())))
     }
 }
 
@@ -46,20 +62,19 @@ impl Element for Int {
 /// rounded sum, difference, product, quotient and square root, because `f64` has more than twice
 /// the precision of every narrower type. Wider types are left alone.
 impl Element for f64 {
-    fn read(attr: Attr) -> Option<Self> {
-        attr.as_f64().filter(|_| attr.ty().is_some_and(|ty| element_width(ty) <= 64))
+    fn from_scalar(scalar: Scalar, _: Type) -> Option<Self> {
+        let Scalar::Float(kind, bits) = scalar else { return None };
+        (kind.bit_width() <= 64).then(|| kind.bits_to_f64(bits))
     }
 
-    fn write(self, ty: Type) -> Option<Attr> {
-        if element_width(ty) > 64 {
-            return None;
-        }
+    fn into_scalar(self, ty: Type) -> Option<Scalar> {
+        let kind = ty.float_kind().filter(|kind| kind.bit_width() <= 64)?;
         // The sign of a computed NaN depends on the host.
-        let attr = Attr::float(ty, if self.is_nan() { f64::NAN } else { self });
+        let bits = kind.bits_from_f64(if self.is_nan() { f64::NAN } else { self });
         // Small types may lack the infinities, the NaN or the sign that the result needs.
-        let stored = attr.as_f64()?;
-        let fits = element_width(ty) >= 16 || stored == self || (stored.is_nan() && self.is_nan());
-        fits.then_some(attr)
+        let is_kept = |stored: f64| stored == self || (stored.is_nan() && self.is_nan());
+        let fits = kind.bit_width() >= 16 || is_kept(kind.bits_to_f64(bits));
+        fits.then_some(Scalar::Float(kind, bits))
     }
 }
 
@@ -102,27 +117,21 @@ pub(crate) fn elementwise<In: Element, Out: Element, const N: usize>(
     if constants.contains(&None) {
         return None;
     }
-    let constants: Vec<Attr> = constants.iter().flatten().copied().collect();
-    let apply = |elements: &mut dyn Iterator<Item = Option<Attr>>| {
-        let inputs: Vec<In> = elements.map(|attr| In::read(attr?)).collect::<Option<_>>()?;
-        compute(inputs.try_into().ok()?)
+    let constants: [Attr; N] =
+        std::array::from_fn(|index| constants[index].expect("checked above"));
+    let apply = |inputs: [Option<In>; N]| {
+        let are_all_read = inputs.iter().all(Option::is_some);
+        are_all_read.then(|| compute(inputs.map(|input| input.expect("checked above"))))?
     };
-    if !result_type.is_shaped() {
-        return fill(result_type, apply(&mut constants.iter().copied().map(Some))?);
+    if !result_type.is_shaped() || constants.iter().all(|attr| attr.as_splat().is_some()) {
+        return fill(result_type, apply(constants.map(|attr| uniform(Some(attr))))?);
     }
-    if constants.iter().all(|attr| attr.as_splat().is_some()) {
-        return fill(result_type, apply(&mut constants.iter().map(|attr| attr.as_splat()))?);
-    }
-    let columns: Vec<Vec<Attr>> =
-        constants.iter().map(|attr| attr.dense_elements()).collect::<Option<_>>()?;
-    let count = usize::try_from(result_type.num_elements()?).ok()?;
-    let elements: Vec<Attr> = (0..count)
-        .map(|index| {
-            apply(&mut columns.iter().map(|column| column.get(index).copied()))?
-                .write(result_type.element_type())
-        })
-        .collect::<Option<_>>()?;
-    Some(Attr::dense(result_type, &elements))
+    let types = constants.map(|attr| attr.ty().map(Type::element_type));
+    let element = result_type.element_type();
+    Attr::zip_numbers(constants, result_type, |scalars| {
+        let mut types = types.into_iter();
+        apply(scalars.map(|scalar| In::from_scalar(scalar, types.next()??)))?.into_scalar(element)
+    })
 }
 
 /// An op with two operands and one result, as its folder sees it.

@@ -4,6 +4,7 @@ use std::cmp::Ordering::{self, Greater, Less};
 
 use rustc_apfloat::Float;
 use rustc_apfloat::ieee::{Quad, X87DoubleExtended};
+use transform_ir::Scalar;
 use transform_ir::prelude::*;
 
 use super::evaluate::{Binary, Folded, uniform};
@@ -94,8 +95,8 @@ fn evaluate_wide(op: &Binary, arithmetic: Arithmetic) -> Folded {
         FloatKind::F128 => Arithmetic::apply::<Quad>,
         _ => return None,
     };
-    op.evaluate(|lhs: &Attr, rhs| {
-        let bits = apply(arithmetic, lhs.as_float_bits()?, rhs.as_float_bits()?)?;
-        Some(Attr::float_from_bits(element, bits))
+    op.evaluate(|lhs: &Scalar, rhs| {
+        let (&Scalar::Float(kind, lhs), &Scalar::Float(_, rhs)) = (lhs, rhs) else { return None };
+        Some(Scalar::Float(kind, apply(arithmetic, lhs, rhs)?))
     })
 }

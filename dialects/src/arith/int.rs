@@ -31,6 +31,11 @@ impl Int {
     /// Keeps the low `width` bits of `value`.
     pub(crate) fn wrapping(value: impl Into<BigInt>, width: u32) -> Self {
         let mut signed: BigInt = value.into();
+        let unused = i128::BITS.saturating_sub(width);
+        if let Some(small) = signed.to_i128().filter(|_| width > 0) {
+            let wrapped = small << unused >> unused;
+            return Self { width, signed: if wrapped == small { signed } else { wrapped.into() } };
+        }
         if signed.bits() >= u64::from(width) {
             let modulus = BigInt::one() << width;
             signed &= &modulus - 1;

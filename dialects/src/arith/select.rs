@@ -1,5 +1,6 @@
 //! `arith.select`.
 
+use transform_ir::Scalar;
 use transform_ir::prelude::*;
 
 use super::evaluate::{elementwise, is_int, uniform};
@@ -101,8 +102,8 @@ impl Fold for Select {
         } else if let Some(chosen) = self.choice_between_compared(rw) {
             chosen.into()
         } else {
-            elementwise(constants, ty, |[mask, on_true, on_false]: [Attr; 3]| {
-                Some(if mask.as_bool()? { on_true } else { on_false })
+            elementwise(constants, ty, |[mask, on_true, on_false]: [Scalar; 3]| {
+                Some(if mask != Scalar::Integer(0) { on_true } else { on_false })
             })
             .into()
         }

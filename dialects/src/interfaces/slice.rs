@@ -193,6 +193,33 @@ impl Slice {
         })
     }
 
+    /// Sorts the positions of `slices`, which are of one whole, into groups such that two of different
+    /// groups [are disjoint](Self::is_disjoint_from). That spares comparing all pairs.
+    pub fn clusters(ir: &Ir, slices: &[&Slice]) -> Vec<Vec<usize>> {
+        let mut clusters = vec![Vec::from_iter(0..slices.len())];
+        for dim in 0..slices.first().map_or(0, |slice| slice.rank()) {
+            let split = |cluster: Vec<usize>| {
+                let span = |&member: &usize| Some((slices[member].constant_span(ir, dim)?, member));
+                let Some(mut spans) = cluster.iter().map(span).collect::<Option<Vec<_>>>() else {
+                    return vec![cluster];
+                };
+                spans.sort_unstable();
+                let mut parts: Vec<Vec<usize>> = Vec::new();
+                let mut reach = i128::MIN;
+                for ((first, last), member) in spans {
+                    match parts.last_mut() {
+                        Some(part) if first <= reach => part.push(member),
+                        _ => parts.push(vec![member]),
+                    }
+                    reach = reach.max(last);
+                }
+                parts
+            };
+            clusters = clusters.into_iter().flat_map(split).collect();
+        }
+        clusters
+    }
+
     /// Turns constant operands into numbers where that is valid. Returns whether any changed.
     pub(crate) fn fold_constants(&mut self, ir: &Ir) -> bool {
         fold_mixed_list(ir, &mut self.offsets, |offset| offset >= 0)

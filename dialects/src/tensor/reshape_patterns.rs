@@ -24,7 +24,7 @@ fn fold_regrouping(
         return Some(source.into());
     }
     let constant = constant.filter(|_| ty.has_static_shape())?;
-    let listed = || Some(Attr::dense(ty, &constant.dense_elements()?));
+    let listed = || constant.reshaped(ty);
     resized_splat(Some(constant), ty).or_else(listed).map(OpFoldResult::Attr)
 }
 

@@ -120,6 +120,7 @@ struct AttrData {
 pub struct Attr(&'static AttrData);
 interned!(Attr);
 
+static ATTRS: Interner<AttrData> = Interner::new();
 static UNIT_TEXT: TextSlot = TextSlot::new();
 static UNIT: AttrData = AttrData { kind: AttrKind::Unit, text: &UNIT_TEXT };
 
@@ -161,9 +162,19 @@ wrappers! {
 impl Attr {
     /// Interns an attribute whose parts are already in their one canonical form.
     pub(crate) fn new(kind: AttrKind<'_>) -> Self {
-        static ATTRS: Interner<AttrData> = Interner::new();
         let make = || AttrData { kind: kind.leak(), text: new_text_cache() };
         Self(ATTRS.intern(kind, |known| known.kind == kind, make))
+    }
+
+    /// The same, but the parts are kept as they are, and not copied.
+    pub(super) fn sharing(kind: AttrKind<'static>) -> Self {
+        let make = || AttrData { kind, text: new_text_cache() };
+        Self(ATTRS.intern(kind, |known| known.kind == kind, make))
+    }
+
+    /// The attribute, if it is interned already.
+    pub(super) fn find(kind: AttrKind<'_>) -> Option<Self> {
+        ATTRS.find(kind, |known| known.kind == kind).map(Self)
     }
 
     /// `unit`

@@ -17,9 +17,13 @@ pub(crate) fn storage_size(element: Type) -> Option<usize> {
 }
 
 /// A number that is not interned, so that large literals pass through without filling the interner.
-pub(crate) enum Scalar {
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    /// An integer, which is sign-extended unless its type is unsigned.
     Integer(i64),
+    /// The same for one that may need more than 64 bits.
     BigInteger(BigInt),
+    /// The bits of a float.
     Float(FloatKind, u128),
 }
 
@@ -70,7 +74,8 @@ impl Scalar {
         data[end - 1] &= (0xFF_u32 >> (8 * size - width)) as u8;
     }
 
-    pub(crate) fn from_attr(attr: Attr) -> Option<Self> {
+    /// The number in an integer or float attribute.
+    pub fn from_attr(attr: Attr) -> Option<Self> {
         match *attr.kind() {
             AttrKind::Integer { value, .. } => Some(Self::Integer(value)),
             AttrKind::BigInteger { value, .. } => Some(Self::BigInteger(value.clone())),
@@ -79,7 +84,8 @@ impl Scalar {
         }
     }
 
-    pub(crate) fn into_attr(self, ty: Type) -> Attr {
+    /// The attribute of type `ty`, to whose width an integer is wrapped.
+    pub fn into_attr(self, ty: Type) -> Attr {
         match self {
             Self::Integer(value) => Attr::integer(ty, value),
             Self::BigInteger(value) => Attr::big_integer(ty, value),
@@ -132,14 +138,21 @@ impl Attr {
         for &element in elements {
             write_element(ty.element_type(), element, &mut data);
         }
-        Self::dense_from_bytes(ty, &data)
+        Self::dense_from_vec(ty, data)
     }
 
-    pub(crate) fn dense_from_bytes(ty: Type, data: &[u8]) -> Self {
+    pub(crate) fn dense_from_vec(ty: Type, data: Vec<u8>) -> Self {
+        /// Up to this many bytes, a copy is cheaper than looking twice for the attribute.
+        const MAX_COPIED: usize = 4096;
         let size = storage_size(ty.element_type()).unwrap_or(1).min(data.len());
         // Data that equals itself shifted by one element repeats that element.
         let is_splat = data[size..] == data[..data.len() - size];
-        Self::new(AttrKind::Dense { ty, data: if is_splat { &data[..size] } else { data } })
+        if is_splat || data.len() <= MAX_COPIED {
+            let data = if is_splat { &data[..size] } else { &data };
+            return Self::new(AttrKind::Dense { ty, data });
+        }
+        let known = Self::find(AttrKind::Dense { ty, data: &data });
+        known.unwrap_or_else(|| Self::sharing(AttrKind::Dense { ty, data: data.leak() }))
     }
 
     /// Whether this is a dense, sparse or resource elements attribute.

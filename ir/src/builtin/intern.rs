@@ -49,6 +49,18 @@ impl<T> Interner<T> {
             path = path.rotate_right(CHILD_BITS);
         }
     }
+
+    /// Finds the value that `matches` the key, if there is one.
+    pub(super) fn find(&self, key: impl Hash, matches: impl Fn(&T) -> bool) -> Option<&'static T> {
+        let hash = FxBuildHasher.hash_one(key);
+        let mut node = self.roots[hash as usize % (1 << ROOT_BITS)].get()?;
+        let mut path = hash.rotate_right(ROOT_BITS);
+        while node.hash != hash || !matches(&node.value) {
+            node = node.children[path as usize % (1 << CHILD_BITS)].get()?;
+            path = path.rotate_right(CHILD_BITS);
+        }
+        Some(&node.value)
+    }
 }
 
 pub(super) fn leak<T: Copy>(items: &[T]) -> &'static [T] {

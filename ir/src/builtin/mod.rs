@@ -5,6 +5,7 @@
 mod affine;
 mod attr;
 mod dense;
+mod dense_bytes;
 mod dialect;
 mod dictionary;
 mod float;
@@ -20,6 +21,7 @@ mod types;
 
 pub use affine::{AffineExpr, AffineExprKind, AffineMap, AffineOperator, IntegerSet};
 pub use attr::{Attr, AttrKind};
+pub use dense::Scalar;
 pub use dialect::DialectDef;
 #[doc(hidden)]
 pub use dialect::{AttrRegistration, DialectBody, TypeRegistration};
@@ -32,6 +34,6 @@ pub use resources::Resources;
 pub use shaped::DYNAMIC;
 pub use types::{Signedness, Type, TypeKind};
 
-pub(crate) use dense::{Scalar, storage_size};
+pub(crate) use dense::storage_size;
 pub(crate) use dialect::{ATTR_DEFS, Registry, TYPE_DEFS, declared_alias, describe_clashes};
 pub(crate) use float::FloatValue;

@@ -22,13 +22,18 @@ impl Resources {
         self.dialects.is_empty() && self.external.is_empty()
     }
 
+    /// About how long they are when printed.
+    pub(crate) fn text_length(&self) -> usize {
+        let entries = self.dialects.values().chain(self.external.values()).flatten();
+        entries.map(|(key, value)| key.as_str().len() + value.len() + 128).sum()
+    }
+
     /// The bytes that `dense_resource<key>` stands for, if the file has them.
     pub fn blob(&self, key: Name) -> Option<Vec<u8>> {
         let text = self.dialects.get(&Name::new("builtin"))?.get(&key)?;
         // The first four bytes give the alignment.
         let digits = text.trim_matches('"').strip_prefix("0x")?.get(8..)?;
-        let byte = |pair| u8::from_str_radix(std::str::from_utf8(pair).ok()?, 16).ok();
-        digits.as_bytes().chunks(2).map(byte).collect()
+        const_hex::decode(digits).ok()
     }
 
     /// Adds the resources of another file. Where both have a key, `other` wins.

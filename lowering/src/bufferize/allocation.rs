@@ -140,8 +140,14 @@ fn allocate_destination(
     let &[result] = &results[..] else {
         return Err("the op does not have exactly one tensor result".into());
     };
-    let init =
-        destination_style::tied_init(rw, result).filter(|_| result.ty(rw).is_ranked_tensor());
+    // A loop's one tensor result starts as its one tensor operand.
+    let carried = || {
+        inner.interface::<dyn LoopLike>(rw)?;
+        let slots = (0..inner.operands(rw).len()).map(|index| inner.operand_use(rw, index));
+        slots.into_iter().find(|slot| slot.value(rw).ty(rw) == result.ty(rw))
+    };
+    let init = destination_style::tied_init(rw, result).or_else(carried);
+    let init = init.filter(|_| result.ty(rw).is_ranked_tensor());
     let init = init.ok_or("the result has no ranked destination")?;
     let mut arguments = inner.regions(rw).flat_map(|region| region.arguments(rw));
     let carries_tensors = arguments.any(|argument| argument.ty(rw).is_tensor());

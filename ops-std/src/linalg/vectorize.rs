@@ -5,7 +5,6 @@ use transform_lowering::vectorize::{self, Vectorizable, VectorizeChildren, Vecto
 use transform_runtime::prelude::*;
 
 use super::tile::verify_sizes;
-use crate::transform::rewriting::ensure_outside_script;
 
 /// Merges `tensor.pad` into the vector transfers and insertions that use it.
 #[transform_op(name = "apply_patterns.linalg.pad_vectorization", patterns = vectorize::PadVectorization)]
@@ -145,7 +144,6 @@ impl ApplyToEach for VectorizeChildrenAndApplyPatterns {
             )
             .with_note(target.location(rw), "non-isolated target"));
         }
-        ensure_outside_script(rw, self.op(), target)?;
         let mut options = VectorizeOptions::default();
         options.nd_extract = self.vectorize_nd_extract;
         options.flatten_depthwise = self.flatten_1d_depthwise_conv;

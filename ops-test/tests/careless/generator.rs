@@ -45,7 +45,33 @@ pub fn single_step(seed: u64, template: usize) -> String {
     generator.wrap(&body)
 }
 
+/// How a step of a [`sweep`] gets the ops that suit it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Targets {
+    AllAtOnce,
+    OneByOne,
+}
+
+/// A step from the template of that index, and a script that applies it to all ops that suit it.
+pub fn sweep(seed: u64, template: usize, targets: Targets) -> (String, String) {
+    let mut generator = Generator::new(seed);
+    generator.sweeps = Some(targets);
+    let text = generator.step_from(template);
+    let line = text.lines().last().unwrap_or_default();
+    let step = line[line.find("transform.").unwrap_or(0)..].to_owned();
+    let closing = if text.contains("^bb0(%each") { "}}\n" } else { "" };
+    (step, generator.wrap(&(text + closing)))
+}
+
+/// A script that runs one pass.
+pub fn pass(name: &str) -> String {
+    let step = format!("transform.apply_registered_pass \"{name}\" to %top : ({OP}) -> {OP}\n");
+    Generator::new(0).wrap(&step)
+}
+
 struct Generator {
+    /// If set, a step gets all the ops that suit it, and numbers are small.
+    sweeps: Option<Targets>,
     random: TestRng,
     templates: Vec<(&'static str, &'static str)>,
     /// Each name with the letter of its kind.
@@ -71,6 +97,7 @@ impl Generator {
     fn new(seed: u64) -> Self {
         let names = ["%top", "%values", "%value", "%two"].map(String::from);
         Self {
+            sweeps: None,
             random: TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)),
             templates: templates(),
             in_scope: "ovvp".chars().zip(names).collect(),
@@ -104,7 +131,8 @@ transform.yield
     }
 
     fn number(&mut self) -> i64 {
-        let numbers: &[i64] = if self.below(6) == 0 { &EXTREME_NUMBERS } else { &ORDINARY_NUMBERS };
+        let is_extreme = self.below(6) == 0 && self.sweeps.is_none();
+        let numbers: &[i64] = if is_extreme { &EXTREME_NUMBERS } else { &ORDINARY_NUMBERS };
         numbers[self.below(numbers.len())]
     }
 
@@ -226,18 +254,28 @@ transform.yield
 
     fn matched(&mut self, op_name: &str, ty: &str, step: &mut Step) -> String {
         let mut handle = self.any_in_scope('o');
-        if self.below(4) > 0 {
+        if self.below(4) > 0 || self.sweeps.is_some() {
             let (all, bare) = (self.new_name(), op_name.trim_start_matches('*'));
             let test = match bare.strip_prefix('@') {
                 Some(attribute) => format!("attributes {{{attribute}}}"),
                 None => format!("ops{{[\"{bare}\"]}}"),
             };
-            step.before += &format!(
+            let is_first = step.before.is_empty();
+            let search = format!(
                 "{all} = transform.structured.match {test} in {} : ({OP}) -> {OP}\n",
                 self.top
             );
+            // No search stands in the loop of a sweep.
+            step.before
+                .insert_str(if self.sweeps.is_some() { 0 } else { step.before.len() }, &search);
             handle = all;
-            if bare != op_name {
+            if is_first && self.sweeps == Some(Targets::OneByOne) {
+                step.before += &format!(
+                    "transform.foreach {handle} : {OP} {{ ^bb0(%each: {OP}):
+                     transform.sequence %each : {OP} failures(suppress) {{ ^bb0(%one: {OP}):\n"
+                );
+                handle = "%one".into();
+            } else if bare != op_name && !(is_first && self.sweeps.is_some()) {
                 let (parts, types) = (self.new_name(), join(&[OP; 5]));
                 step.before += &format!(
                     "{parts}:5 = transform.split_handle {handle} {{overflow_result = 4, fail_on_payload_too_small = false}} \

@@ -2,6 +2,8 @@
 //!
 //! `CARELESS_SEEDS=0..100000` runs other seeds than the default, and `CARELESS_SHOW=1` prints each script.
 
+// The benchmark of growth uses the rest.
+#[allow(dead_code)]
 mod generator;
 
 use std::cell::RefCell;

@@ -11,7 +11,6 @@ use crate::arith;
 use crate::linalg::{Fill, Generic, IteratorType, Structured, StructuredOp};
 use crate::tensor::{Empty, shape_of};
 use crate::transforms::generics;
-use crate::transforms::tensors::{MAX_FOLDED_ELEMENTS, subscripts_of};
 
 fn on_tensors(ir: &Ir, generic: Generic) -> Result<Structured, Refusal> {
     let op = generics::structured(ir, generic);
@@ -106,22 +105,34 @@ fn transpose_constant(op: Implementing<dyn StructuredOp>, rw: &mut Rewriter) -> 
     require!(only_moves, "the op does not only reorder elements");
     require!(is_only_use(rw, input), "the constant has other uses");
     let ty = init.ty(rw);
-    let count = ty.num_elements().filter(|&count| ty.is_tensor() && count <= MAX_FOLDED_ELEMENTS);
-    let count = count.ok_or("the result is no static tensor, or too large")?;
-    let elements = contents.dense_elements().filter(|all| all.len() as i64 == count);
-    let elements = elements.ok_or("the elements of the constant are not listed")?;
+    let has_same_count =
+        ty.num_elements().is_some() && ty.num_elements() == input.ty(rw).num_elements();
+    require!(ty.is_tensor() && has_same_count, "the result is no static tensor");
 
     let &[read, written] = op.indexing_maps() else { return Err("the op has not two maps".into()) };
     let order =
         read.compose(written.inverse_permutation().ok_or("the result's map has no inverse")?);
     let order: Vec<usize> = order.results().iter().filter_map(|expr| expr.as_dim()).collect();
-    let element_at = |position: i64| {
-        let subscripts = subscripts_of(position, shape_of(rw, init));
-        let along = order.iter().zip(shape_of(rw, input));
-        elements[along.fold(0, |at, (&dim, size)| at * size + subscripts[dim]) as usize]
+    // For each dimension of the result, how far apart its neighbours are in the input.
+    let mut strides = vec![0; order.len()];
+    let mut stride = 1;
+    for (&dim, &size) in order.iter().zip(shape_of(rw, input)).rev() {
+        strides[dim] = stride;
+        stride *= size as usize;
+    }
+    let in_input = |mut position: usize| {
+        let mut found = 0;
+        for (&size, stride) in shape_of(rw, init).iter().zip(&strides).rev() {
+            found += position % size as usize * stride;
+            position /= size as usize;
+        }
+        Some(found)
     };
-    let moved: Vec<Attr> = (0..count).map(element_at).collect();
-    let constant = arith::constant(rw, Attr::dense(ty, &moved));
+    let moved = match contents.as_splat() {
+        Some(_) => contents.reshaped(ty),
+        None => contents.rearranged(ty, None, in_input),
+    };
+    let constant = arith::constant(rw, moved.ok_or("the elements of the constant are not listed")?);
     rw.replace_op(op.op(), &[constant]);
     Ok(())
 }

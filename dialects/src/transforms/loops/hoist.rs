@@ -28,19 +28,28 @@ pub fn hoist_invariant_subsets(rw: &mut Rewriter, op: Op) -> Op {
     // Hoisting adds loop-carried values, whose own parts may be hoisted in turn.
     let mut index = 0;
     while index < target.inits(rw).len() {
-        match find_pair(target, index, rw) {
-            Some(pair) if may_hoist(rw, target, &pair) => target = hoist(rw, target, index, pair),
-            _ => index += 1,
+        let mut first = FirstIteration::of(target.op());
+        let found = find_pairs(target, index, rw).unwrap_or_default().into_iter();
+        let pairs: Vec<_> =
+            found.take_while(|pair| may_hoist(rw, target, &mut first, pair)).collect();
+        if !pairs.is_empty() {
+            target = hoist(rw, target, index, &pairs);
         }
+        index += 1;
     }
     target.op()
 }
 
 /// Whether the pair may run outside the loop. If only a guard is missing for that, it is added.
-fn may_hoist(rw: &mut Rewriter, target: CountedLoop, (read, write): &(Touch, Touch)) -> bool {
+fn may_hoist(
+    rw: &mut Rewriter,
+    target: CountedLoop,
+    first: &mut FirstIteration,
+    (read, write): &(Touch, Touch),
+) -> bool {
     let [reader, writer] = [read, write].map(|touch| touch.container.owner(rw));
     let is_movable = reader.is_pure_if_reached(rw) && writer.is_pure_if_reached(rw);
-    if is_movable && FirstIteration::of(target.op()).reaches(rw, read.op) {
+    if is_movable && first.reaches(rw, read.op) {
         return true;
     }
     // Two slices have the same part, so the write is in bounds if the read is. A transfer may
@@ -49,7 +58,10 @@ fn may_hoist(rw: &mut Rewriter, target: CountedLoop, (read, write): &(Touch, Tou
         return writer.is_memory_effect_free(rw);
     }
     let mut earlier = std::iter::successors(read.op.prev(rw), |op| op.prev(rw));
-    is_movable && earlier.all(|op| op.always_continues(rw)) && ensure_runs(rw, target.op())
+    let is_reached = is_movable && earlier.all(|op| op.always_continues(rw));
+    // A guard changes the answers.
+    *first = FirstIteration::of(target.op());
+    is_reached && ensure_runs(rw, target.op())
 }
 
 /// Makes sure that the body of the loop `op` runs whenever the loop is reached, by putting an `scf.for`
@@ -82,6 +94,7 @@ fn guard(rw: &mut Rewriter, op: scf::For) {
 }
 
 /// An op that reads or writes part of a loop-carried tensor.
+#[derive(Clone)]
 struct Touch {
     /// The op, or the `vector.mask` around it.
     op: Op,
@@ -173,17 +186,18 @@ fn trace(target: CountedLoop, index: usize, touches: &mut Vec<Touch>, ir: &Ir) -
     }
 }
 
-/// A read of a fixed part and a later write of it, such that nothing else touches that part.
-fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch)> {
+/// Each read of a fixed part with the later write of it, where nothing else touches that part.
+fn find_pairs(target: CountedLoop, index: usize, ir: &Ir) -> Option<Vec<(Touch, Touch)>> {
     let mut touches = Vec::new();
     trace(target, index, &mut touches, ir)?;
     let is_fixed = |touch: &Touch| touch.is_fixed_in(target, ir);
-    let partner = |(position, read): (usize, &Touch)| {
-        Some(read).filter(|read| read.inserted.is_none() && is_fixed(read))?;
+    let partner = |position: usize, cluster: &[usize]| {
+        let read =
+            Some(&touches[position]).filter(|read| read.inserted.is_none() && is_fixed(read))?;
         let is_near = |&other: &usize| {
             other != position && !touches[other].subset.is_disjoint_from(ir, &read.subset)
         };
-        let mut near = (0..touches.len()).filter(is_near);
+        let mut near = cluster.iter().copied().filter(is_near);
         let later = near.next().filter(|&later| later > position && near.next().is_none())?;
         let write = &touches[later];
         let is_same = write.inserted?.value(ir).ty(ir) == read.op.result(ir, 0).ty(ir)
@@ -191,28 +205,42 @@ fn find_pair(target: CountedLoop, index: usize, ir: &Ir) -> Option<(Touch, Touch
             && write.subset.is_same_as(ir, &read.subset);
         (is_same && is_fixed(write)).then_some((position, later))
     };
-    let (read, write) = touches.iter().enumerate().find_map(partner)?;
-    let write = touches.swap_remove(write);
-    Some((touches.swap_remove(read), write))
+    let subsets: Vec<&Slice> = touches.iter().map(|touch| &touch.subset).collect();
+    let mut pairs = Vec::new();
+    for cluster in Slice::clusters(ir, &subsets) {
+        pairs.extend(cluster.iter().filter_map(|&position| partner(position, &cluster)));
+    }
+    pairs.sort_unstable();
+    Some(
+        pairs
+            .into_iter()
+            .map(|(read, write)| (touches[read].clone(), touches[write].clone()))
+            .collect(),
+    )
 }
 
 fn hoist(
     rw: &mut Rewriter,
     target: CountedLoop,
     index: usize,
-    (read, write): (Touch, Touch),
+    pairs: &[(Touch, Touch)],
 ) -> CountedLoop {
-    let updated = write.op.result(rw, 0);
     let init = target.inits(rw)[index];
-    let inserted = write.inserted.expect("the second of a pair writes");
-    rw.set_use(read.container, init);
-    let untouched = write.container.value(rw);
-    rw.replace_all_uses(updated, untouched);
+    let mut moved = Vec::new();
+    for (read, write) in pairs {
+        rw.set_use(read.container, init);
+        let untouched = write.container.value(rw);
+        rw.replace_all_uses(write.op.result(rw, 0), untouched);
+        rw.set_use(write.container, init);
+        moved.push((read.op, write.inserted.expect("the second of a pair writes")));
+    }
 
-    let wider = carry_between(rw, target.op(), &[(read.op, inserted)]);
+    let wider = carry_between(rw, target.op(), &moved);
     let whole = wider.result(rw, index);
-    rw.replace_all_uses(whole, updated);
-    rw.set_use(write.container, whole);
+    for (_, write) in pairs {
+        rw.replace_all_uses(whole, write.op.result(rw, 0));
+        rw.set_use(write.container, whole);
+    }
     CountedLoop::of(wider, rw).expect("the loop keeps its kind")
 }
 

@@ -27,13 +27,12 @@ pub struct Outlined {
 #[derive(Debug)]
 pub struct Outliner {
     name: Name,
-    next_suffix: usize,
 }
 
 impl Outliner {
     /// An outliner whose functions are named after `name`.
     pub fn new(name: impl Into<Name>) -> Self {
-        Self { name: name.into(), next_suffix: 0 }
+        Self { name: name.into() }
     }
 
     /// Returns the function that `op` is in, or the reason why [`outline`](Self::outline) would refuse it.
@@ -57,20 +56,12 @@ impl Outliner {
         Ok(function.filter(is_listed).ok_or("the op is not inside a function")?)
     }
 
-    fn unused_name(&mut self, table: Op, ir: &Ir) -> Name {
-        let mut name = self.name;
-        while ir.lookup_symbol(table, name).is_some() {
-            name = Name::new(&format!("{}_{}", self.name, self.next_suffix));
-            self.next_suffix += 1;
-        }
-        name
-    }
-
     /// Moves `op`, which has one region, into a new function that takes the values it uses.
     /// The ops in it stay the same ops.
     pub fn outline(&mut self, rw: &mut Rewriter, op: Op) -> Result<Outlined, Refusal> {
         let caller = Self::check(op, rw)?;
-        let name = self.unused_name(caller.parent_op(rw).expect("checked above"), rw);
+        let name =
+            rw.unique_symbol_name(caller.parent_op(rw).expect("checked above"), self.name.as_str());
         let captured = captured_values(op, rw);
         let (inputs, outputs) = (flow::types_of(&captured, rw), op.result_types(rw));
 

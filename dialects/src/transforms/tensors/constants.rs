@@ -9,8 +9,8 @@ use transform_ir::prelude::*;
 use crate::arith;
 use crate::tensor::{self, Generate, Pad, shape_of};
 
-/// No pattern writes a constant with more elements than this, unless they are all the same.
-pub(crate) const MAX_FOLDED_ELEMENTS: i64 = 1 << 24;
+/// Padding lists at most this many elements that the text did not account for.
+const MAX_ADDED_ELEMENTS: i64 = 1 << 24;
 
 /// Replaces `tensor.generate` and `tensor.pad` with constants, where all their elements are known.
 #[pattern_set]
@@ -18,16 +18,6 @@ pub(crate) const MAX_FOLDED_ELEMENTS: i64 = 1 << 24;
 pub struct RewriteAsConstant {
     /// Also pads a constant that has other users, so that the program then holds both.
     pub aggressive: bool,
-}
-
-/// The subscripts of the element at `position` in row-major order.
-pub(crate) fn subscripts_of(mut position: i64, shape: &[i64]) -> Vec<i64> {
-    let mut subscripts = vec![0; shape.len()];
-    for (subscript, &size) in subscripts.iter_mut().zip(shape).rev() {
-        *subscript = position % size;
-        position /= size;
-    }
-    subscripts
 }
 
 /// The number that the body of `op` yields for every element.
@@ -75,18 +65,27 @@ fn pad_constant(pad: Pad, rw: &mut Rewriter, options: &RewriteAsConstant) -> Mat
         (0..inner.len()).map(size).collect::<Option<_>>().ok_or("a size overflows")?;
     let ty = source.ty(rw).with_shape(&shape);
     require!(tensor::refines(ty, pad.padded(rw).ty(rw)), "the result has another shape");
-    let count = ty.num_elements().filter(|&count| count <= MAX_FOLDED_ELEMENTS);
-    let count = count.ok_or("the constant would be too large")?;
+    // A constant that is listed already may grow in proportion.
+    let listed = source.ty(rw).num_elements().filter(|_| contents.as_splat().is_none());
+    let most = listed.unwrap_or(0).saturating_mul(2).saturating_add(MAX_ADDED_ELEMENTS);
+    require!(
+        ty.num_elements().is_some_and(|count| count <= most),
+        "the constant would be too large"
+    );
 
-    let mut elements = vec![padding; count as usize];
-    let listed = contents.dense_elements().ok_or("the elements of the source are not listed")?;
-    for (position, element) in (0..).zip(listed) {
-        let subscripts = subscripts_of(position, inner);
-        let moved =
-            (0..shape.len()).fold(0, |at, dim| at * shape[dim] + subscripts[dim] + low[dim]);
-        elements[moved as usize] = element;
-    }
-    let constant = arith::constant(rw, Attr::dense(ty, &elements));
+    let in_source = |mut position: usize| {
+        let mut found = 0;
+        let mut stride = 1;
+        for dim in (0..shape.len()).rev() {
+            let subscript = (position % shape[dim] as usize).checked_sub(low[dim] as usize)?;
+            found += stride * Some(subscript).filter(|&it| it < inner[dim] as usize)?;
+            stride *= inner[dim] as usize;
+            position /= shape[dim] as usize;
+        }
+        Some(found)
+    };
+    let padded = contents.rearranged(ty, Some(padding), in_source);
+    let constant = arith::constant(rw, padded.ok_or("the elements of the source are not listed")?);
     tensor::replace_with_cast(rw, *pad, &[constant]);
     Ok(())
 }

@@ -24,5 +24,4 @@ mod empty;
 
 pub use concat::{DecomposeConcat, decompose_concat};
 pub use constants::RewriteAsConstant;
-pub(crate) use constants::{MAX_FOLDED_ELEMENTS, subscripts_of};
 pub use empty::FoldEmpty;

@@ -3,7 +3,7 @@
 use transform_ir::prelude::*;
 
 use super::{
-    flat_index, is_broadcastable, listed_count, position_of, read_from, replace_with_broadcast,
+    flat_index, is_broadcastable, position_of, read_from, replace_with_broadcast,
     replace_with_shape_cast, reshaped_uniform, sizes,
 };
 use crate::arith::cast_folds::repeat_bits;
@@ -59,8 +59,7 @@ impl Fold for ShapeCast {
         if source.ty(rw) == ty {
             return source.into();
         }
-        let listed =
-            || listed_count(ty).and(Some(Attr::dense(ty, &constants[0]?.dense_elements()?)));
+        let listed = || constants[0]?.reshaped(ty);
         if let Some(constant) = reshaped_uniform(constants[0], ty).or_else(listed) {
             return constant.into();
         }

@@ -2,7 +2,6 @@
 
 use rustc_hash::FxHashMap;
 
-use super::elements::decode_hex;
 use crate::builtin::{Attr, Name, Resources, spelling};
 use crate::limits::{MAX_EXPANSION, MAX_FILE_EXPANSION};
 use crate::text::{ParseResult, Parser, Pos};
@@ -175,8 +174,11 @@ impl<'s> Parser<'s> {
         }
         let mut literal = self.take_until(self.string_end(self.offset)?).to_owned();
         if is_blob {
-            let blob = decode_hex(&literal.as_bytes()[1..literal.len() - 1]).unwrap_or_default();
-            let alignment = blob.first_chunk().map(|&bytes| u32::from_le_bytes(bytes));
+            let blob = &literal.as_bytes()[1..literal.len() - 1];
+            let is_hex = blob.starts_with(b"0x") && const_hex::check(blob).is_ok();
+            let head = blob.get(.."0x00000000".len()).filter(|_| is_hex);
+            let alignment = head.and_then(|head| const_hex::decode_to_array(head).ok());
+            let alignment = alignment.map(u32::from_le_bytes);
             if alignment.is_none_or(|alignment| alignment.count_ones() > 1) {
                 let message =
                     "expected a hex string whose first 4 bytes are a power-of-two alignment";

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::literals::{Number, hex_byte};
+use super::literals::Number;
 use crate::builtin::{Attr, AttrKind, Name, Scalar, Type, TypeKind, storage_size};
 use crate::limits::MAX_EXPANSION;
 use crate::text::{ParseResult, Parser, Pos};
@@ -300,13 +300,13 @@ impl<'s> Parser<'s> {
         for element in elements {
             self.write_element(start, element, scalar_type, &mut data)?;
         }
-        Ok(Attr::dense_from_bytes(ty, &data))
+        Ok(Attr::dense_from_vec(ty, data))
     }
 }
 
 /// The bytes of a string such as `0x01FF`.
-pub(super) fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
-    text.strip_prefix(b"0x")?.chunks(2).map(hex_byte).collect()
+fn decode_hex(text: &[u8]) -> Option<Vec<u8>> {
+    text.starts_with(b"0x").then(|| const_hex::decode(text).ok())?
 }
 
 fn decode_hex_elements(text: &[u8], ty: Type, size: usize) -> Result<Attr, String> {
@@ -332,6 +332,8 @@ fn decode_hex_elements(text: &[u8], ty: Type, size: usize) -> Result<Attr, Strin
         _ => (element, size),
     };
     let used_bits = (0xFF_u32 >> (8 * stride as u32 - scalar.storage_width())) as u8;
-    data.iter_mut().skip(stride - 1).step_by(stride).for_each(|last| *last &= used_bits);
-    Ok(Attr::dense_from_bytes(ty, &data))
+    if used_bits != u8::MAX {
+        data.iter_mut().skip(stride - 1).step_by(stride).for_each(|last| *last &= used_bits);
+    }
+    Ok(Attr::dense_from_vec(ty, data))
 }

@@ -17,7 +17,7 @@ pub(super) struct Number<'s> {
     pub(super) is_float: bool,
 }
 
-pub(super) fn hex_byte(pair: &[u8]) -> Option<u8> {
+fn hex_byte(pair: &[u8]) -> Option<u8> {
     let digit = |index: usize| char::from(*pair.get(index)?).to_digit(16);
     Some((digit(0)? << 4 | digit(1)?) as u8)
 }

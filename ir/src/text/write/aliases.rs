@@ -8,6 +8,9 @@ use crate::builtin::{Attr, AttrKind, Dictionary, Name, Resources, declared_alias
 use crate::limits::with_stack;
 use crate::text::Printer;
 
+/// Bytes are spelled in pieces of this length, which stay in the cache until they are copied.
+const HEX_PIECE: usize = 8 << 10;
+
 /// A place in the text that is filled in at the end.
 #[derive(Clone, Copy)]
 pub(in crate::text) struct Hole {
@@ -25,6 +28,8 @@ pub(in crate::text) enum Filling {
     DistinctId(u64),
     /// Nothing, but the resource with this key is in use.
     Resource(Name),
+    /// These bytes in hexadecimal. They may be gigabytes, which are so written only once.
+    Hex(&'static [u8]),
 }
 
 #[derive(Clone, Copy)]
@@ -142,6 +147,10 @@ impl Filler {
                     output.write_i64(self.distinct_ids.insert_full(id).0 as i64)
                 }
                 Filling::Resource(key) => self.used_resources.extend([key]),
+                Filling::Hex(bytes) => {
+                    let pieces = bytes.chunks(HEX_PIECE).map(const_hex::encode_upper);
+                    pieces.for_each(|digits| output.write(&digits));
+                }
             }
         }
         output.write(&source.text[copied..]);
@@ -230,6 +239,15 @@ impl Printer {
         self.holes.truncate(holes);
     }
 
+    /// About how long the text is once its holes are filled.
+    fn filled_length(&self) -> usize {
+        let length = |hole: &Hole| match hole.filling {
+            Filling::Hex(bytes) => 2 * bytes.len() + 8,
+            _ => 8,
+        };
+        self.text.len() + self.holes.iter().map(length).sum::<usize>()
+    }
+
     /// The text, with the aliases that it uses defined around it and its resources after it.
     ///
     /// With [`local_scope`](crate::PrintOptions::local_scope), it has neither.
@@ -245,7 +263,9 @@ impl Printer {
         }
         filler.name_aliases(resources);
         let mut output = self.fork();
-        output.text.reserve(self.text.len() + 8 * self.holes.len() + 96 * filler.aliases.len());
+        output
+            .text
+            .reserve(self.filled_length() + 96 * filler.aliases.len() + resources.text_length());
         filler.write_definitions(false, &mut output);
         filler.fill(&self, &mut output);
         filler.write_definitions(true, &mut output);
@@ -259,6 +279,7 @@ impl Printer {
             return self.text;
         }
         let mut output = self.fork();
+        output.text.reserve(self.filled_length());
         Filler::default().fill(&self, &mut output);
         output.text
     }

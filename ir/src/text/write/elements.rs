@@ -1,5 +1,6 @@
 //! The elements of dense attributes and arrays.
 
+use super::aliases::Filling;
 use crate::builtin::{Attr, AttrKind, Scalar, Type, TypeKind, storage_size};
 use crate::text::Printer;
 
@@ -75,14 +76,14 @@ impl Printer {
         self.write(")");
     }
 
-    fn print_hex_elements(&mut self, element: Type, data: &[u8]) {
+    fn print_hex_elements(&mut self, element: Type, data: &'static [u8]) {
         self.write("\"0x");
         if element.bit_width() == Some(1) {
             for bits in data.chunks(8) {
                 self.write_hex_byte(bits.iter().rev().fold(0, |byte, bit| byte << 1 | bit));
             }
         } else {
-            data.iter().for_each(|&byte| self.write_hex_byte(byte));
+            self.leave_hole(Filling::Hex(data));
         }
         self.write("\"");
     }
