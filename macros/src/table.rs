@@ -236,7 +236,6 @@ pub(crate) fn probed_hooks(ty: &Ident) -> TokenStream {
         "verify_symbol_uses",
         "names",
         "fold",
-        "canonicalize",
         "effects",
         "speculate",
     ];

@@ -64,6 +64,8 @@ fn longer_functions(copies: usize) -> String {
 struct Run {
     time: Duration,
     has_changed: bool,
+    /// How many ops the step has read or made.
+    ops: usize,
 }
 
 /// `None` if the script is invalid or fails.
@@ -83,7 +85,11 @@ fn run(script: &str, payload: &str, compares: bool) -> Option<Run> {
     let start = Instant::now();
     pipeline.run(module, rw, &mut context).ok()?;
     let time = start.elapsed();
-    Some(Run { time, has_changed: compares && verify(rw, module).is_ok() && print(rw) != before })
+    Some(Run {
+        time,
+        ops: rw.op_capacity(),
+        has_changed: compares && verify(rw, module).is_ok() && print(rw) != before,
+    })
 }
 
 /// A name and a script for each pass, and for each variant of a template that does something.
@@ -100,6 +106,10 @@ fn steps(filter: &str) -> Vec<(String, String)> {
             let mut idle = None;
             for seed in 0..DRAWS {
                 let (line, script) = generator::sweep(seed, template, targets);
+                // This asks for a new sweep over all ops after every few rewrites.
+                if line.contains("max_num_rewrites") {
+                    continue;
+                }
                 let name = format!("{} ({targets:?})", number.replace_all(line.trim(), ""));
                 match (!seen.contains(&name)).then(|| run(&script, PAYLOAD, true)).flatten() {
                     Some(Run { has_changed: true, .. }) => {
@@ -120,21 +130,36 @@ fn steps(filter: &str) -> Vec<(String, String)> {
     steps
 }
 
-/// The times at both sizes. A bad ratio is measured again, in case the machine was busy.
-fn measure(script: &str, [usual, large]: &[String; 2]) -> Option<(Duration, Duration)> {
-    let mut best = (Duration::MAX, Duration::MAX);
-    for _ in 0..3 {
-        best.0 = best.0.min(run(script, usual, false)?.time);
-        best.1 = best.1.min(run(script, large, false)?.time);
-        if is_linear(best) || best.1 > Duration::from_secs(2) {
-            break;
-        }
-    }
-    Some(best)
+/// How a step's time grows.
+struct Growth {
+    usual: Run,
+    large: Run,
 }
 
-fn is_linear((usual, large): (Duration, Duration)) -> bool {
-    large < NOISE || large.div_duration_f64(usual) <= MAX_GROWTH
+impl Growth {
+    /// A bad ratio is measured again, in case the machine was busy.
+    fn measure(script: &str, [usual, large]: &[String; 2]) -> Option<Self> {
+        let mut best =
+            Self { usual: run(script, usual, false)?, large: run(script, large, false)? };
+        for _ in 0..2 {
+            if best.is_linear() || best.large.time > Duration::from_secs(2) {
+                break;
+            }
+            best.usual.time = best.usual.time.min(run(script, usual, false)?.time);
+            best.large.time = best.large.time.min(run(script, large, false)?.time);
+        }
+        Some(best)
+    }
+
+    fn ratio(&self) -> f64 {
+        self.large.time.div_duration_f64(self.usual.time)
+    }
+
+    /// The output may grow faster than the input, as when more calls to a longer function are inlined.
+    fn is_linear(&self) -> bool {
+        let excess = (self.large.ops as f64 / self.usual.ops as f64 / 10.0).max(1.0);
+        self.large.time < NOISE || self.ratio() <= MAX_GROWTH * excess
+    }
 }
 
 fn main() -> ExitCode {
@@ -145,12 +170,12 @@ fn main() -> ExitCode {
     let mut too_slow = 0;
     for (name, script) in steps(&filter.unwrap_or_default()) {
         for (shape, payloads) in &shapes {
-            let Some(times @ (usual, large)) = measure(&script, payloads) else { continue };
+            let Some(growth) = Growth::measure(&script, payloads) else { continue };
             measured += 1;
-            too_slow += usize::from(!is_linear(times));
-            let verdict = if is_linear(times) { "ok  " } else { "SLOW" };
-            let growth = large.div_duration_f64(usual);
-            println!("{verdict} x{growth:5.1} {:6} ms  {shape:6} {name}", large.as_millis());
+            too_slow += usize::from(!growth.is_linear());
+            let verdict = if growth.is_linear() { "ok  " } else { "SLOW" };
+            let milliseconds = growth.large.time.as_millis();
+            println!("{verdict} x{:5.1} {milliseconds:6} ms  {shape:6} {name}", growth.ratio());
         }
     }
     println!("{too_slow} of {measured} grow more than {MAX_GROWTH} times");

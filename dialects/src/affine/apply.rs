@@ -143,14 +143,22 @@ fn simplify_applied_map(apply: MapOp, rw: &mut Rewriter) -> Matched {
     Ok(())
 }
 
+/// Each link of a chain of extrema would otherwise list all those before it.
+const MAX_MERGED_RESULTS: usize = 32;
+
 /// The results of `map`, with those of the ops called `name` in place of the ones that are such an op.
 fn merge_nested(name: OpName, map: &ValueMap, ir: &Ir) -> ValueMap {
     let mut kept = Vec::new();
     let mut parts = Vec::new();
+    let mut count = map.map.num_results();
     for &result in map.map.results() {
         let producer = map.operand_of(result).and_then(|value| value.defined_by::<MapOp>(ir));
-        match producer.filter(|op| op.name(ir) == name) {
-            Some(nested) => parts.push(nested.value_map(ir)),
+        let fits = |op: &MapOp| count + op.map(ir).num_results() <= MAX_MERGED_RESULTS + 1;
+        match producer.filter(|op| op.name(ir) == name).filter(fits) {
+            Some(nested) => {
+                count += nested.map(ir).num_results() - 1;
+                parts.push(nested.value_map(ir));
+            }
             None => kept.push(result),
         }
     }

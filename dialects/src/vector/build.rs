@@ -1,15 +1,16 @@
 //! Builders that work out the result types and attributes that `create` has to be told.
 
+use smallvec::SmallVec;
 use transform_ir::prelude::*;
 
 use super::transfer::default_map;
-use super::types::{Dim, dims, vector_of, vector_or_scalar};
+use super::types::{Dim, dims, part_type, vector_of};
 use super::{
     CombiningKind, Extract, ExtractStridedSlice, Insert, InsertStridedSlice, Mask, OuterProduct,
     Reduction, TransferRead, TransferWrite, Transpose,
 };
 
-fn constant_position(position: &[i64]) -> Vec<OpFoldResult> {
+fn constant_position(position: &[i64]) -> SmallVec<[OpFoldResult; 4]> {
     position.iter().copied().map(OpFoldResult::index).collect()
 }
 
@@ -21,8 +22,7 @@ impl Extract {
 
     /// The element or inner vector of `source` at any position.
     pub fn build_at(rw: &mut Rewriter, source: Value, position: &[OpFoldResult]) -> Self {
-        let whole = source.ty(rw);
-        let part = vector_or_scalar(&dims(whole)[position.len()..], whole.element_type());
+        let part = part_type(source.ty(rw), position.len());
         Self::create(rw, source, position, part)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use smallvec::SmallVec;
 use transform_ir::prelude::*;
 
 type_constraint!(pub Vector, "vector of any type values", Type::is_vector);
@@ -68,7 +69,7 @@ pub fn dims(ty: Type) -> Vec<Dim> {
 
 /// The vector type with these dimensions.
 pub fn vector_of(dims: &[Dim], element: Type) -> Type {
-    let (sizes, scalable): (Vec<_>, Vec<_>) =
+    let (sizes, scalable): (SmallVec<[i64; 8]>, SmallVec<[bool; 8]>) =
         dims.iter().map(|dim| (dim.size, dim.is_scalable)).unzip();
     Type::scalable_vector(&sizes, &scalable, element)
 }
@@ -76,6 +77,25 @@ pub fn vector_of(dims: &[Dim], element: Type) -> Type {
 /// A vector, or just the element if there are no dimensions.
 pub fn vector_or_scalar(dims: &[Dim], element: Type) -> Type {
     if dims.is_empty() { element } else { vector_of(dims, element) }
+}
+
+/// The type of what lies `depth` indices deep in `vector`.
+pub(super) fn part_type(vector: Type, depth: usize) -> Type {
+    match &vector.shape().unwrap_or_default()[depth..] {
+        [] => vector.element_type(),
+        sizes => {
+            Type::scalable_vector(sizes, &vector.scalable_dims()[depth..], vector.element_type())
+        }
+    }
+}
+
+/// Whether `part` is the [`part_type`] of a valid position, and not a vector of one element that
+/// stands for it. The verifier allows no other.
+pub(super) fn is_exact_part(vector: Type, depth: usize, part: Type) -> bool {
+    match vector.scalable_dims().len() - depth {
+        0 => !part.is_vector(),
+        rank => part.scalable_dims().len() == rank,
+    }
 }
 
 /// The mask with one flag for each element of a vector.

@@ -186,12 +186,6 @@ pub trait Fold {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult;
 }
 
-/// Rewrites an op towards its canonical form.
-pub trait Canonicalize {
-    /// Tries the op's canonicalizations, with the insertion point before it. True if one applied.
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool;
-}
-
 /// What an op does to memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -225,7 +219,6 @@ type VerifyHook = fn(&Ir, Op) -> VerifyResult;
 type InferHook = (fn(&Ir, &OpState) -> Result<Vec<Type>, String>, fn(Type, Type) -> bool);
 type NamesHook = (fn(&Ir, Op, NameSink), fn(&Ir, Op, Region, NameSink));
 type FoldHook = fn(&mut Rewriter, Op, &[Option<Attr>]) -> FoldResult;
-type CanonicalizeHook = fn(&mut Rewriter, Op) -> bool;
 type EffectsHook = fn(&Ir, Op, &mut dyn FnMut(Effect, Option<Value>));
 type SpeculateHook = fn(&Ir, Op) -> bool;
 
@@ -285,7 +278,6 @@ hooks! {
         |ir, op, region, name| T::from_op(ir, op).name_arguments(ir, region, name),
     );
     fold, FOLD: FoldHook = for Fold |rw, op, constants| T::from_op(rw, op).fold(rw, constants);
-    canonicalize, CANONICALIZE: CanonicalizeHook = for Canonicalize |rw, op| T::from_op(rw, op).canonicalize(rw);
     effects, EFFECTS: EffectsHook = for MemoryEffects |ir, op, add| T::from_op(ir, op).effects(ir, add);
     speculate, SPECULATE: SpeculateHook = for Speculate |ir, op| T::from_op(ir, op).is_speculatable(ir);
 }

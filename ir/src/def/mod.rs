@@ -42,8 +42,8 @@ pub use fields::{Arity, Constraint, TypeConstraint};
 pub use foreign::ForeignOps;
 pub use format::{ArgumentKind, CustomDirective, ParseArguments, PrintArguments};
 pub use hooks::{
-    AsmNames, Canonicalize, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects,
-    OpFoldResult, OpView, Speculate, Syntax, Verify, VerifyRegions, VerifySymbolUses,
+    AsmNames, Effect, Fold, FoldResult, FromOp, InferTypes, MemoryEffects, OpFoldResult, OpView,
+    Speculate, Syntax, Verify, VerifyRegions, VerifySymbolUses,
 };
 pub use interface::{Interface, InterfaceDef};
 pub use name::OpName;

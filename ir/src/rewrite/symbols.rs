@@ -112,11 +112,18 @@ fn resolve_each_step(ir: &Ir, user: Op, path: &[Name], found: &mut Vec<Op>) {
 /// looks like a symbol's name counts.
 pub fn referenced_symbols(ir: &Ir, op: Op) -> Vec<Vec<Name>> {
     let mut paths = Vec::new();
-    let mut pending: Vec<Attr> = op.attrs(ir).map(|(_, attr)| attr).collect();
+    let may_name = |attr: &Attr| {
+        use AttrKind::{Array, Dialect, Dictionary, Opaque, SymbolRef};
+        matches!(
+            attr.kind(),
+            SymbolRef(_) | Array(_) | Dictionary(_) | Dialect { .. } | Opaque { .. }
+        )
+    };
+    let mut pending: Vec<Attr> = op.attrs(ir).map(|(_, attr)| attr).filter(may_name).collect();
     // Aliases let a short text describe a huge tree, so shared parts are visited once.
     let mut seen = FxHashSet::default();
     while let Some(attr) = pending.pop() {
-        if !seen.insert(attr) {
+        if !may_name(&attr) || !seen.insert(attr) {
             continue;
         }
         paths.extend(attr.as_symbol_path().map(<[Name]>::to_vec));

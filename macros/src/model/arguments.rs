@@ -81,7 +81,7 @@ const ODS_FIELDS: [(&str, &str); 9] = [
     ("hasCustomAssemblyFormat", "write `custom_syntax`"),
     ("hasVerifier", "implement `Verify`"),
     ("hasFolder", "implement `Fold`"),
-    ("hasCanonicalizer", "implement `Canonicalize`"),
+    ("hasCanonicalizer", "write a `#[pattern(canonicalizes)]`"),
 ];
 
 /// Reads the arguments of an attribute macro. Those that are right still shape the code.

@@ -82,8 +82,32 @@ pub struct Peel {
     remainder_loop: OpHandle<scf::For>,
 }
 
+impl Peel {
+    /// Each target around `target` will copy it again. A deep nest is refused before any of that is done.
+    fn check_nest(&self, rw: &Rewriter, target: scf::For) -> Outcome {
+        /// A nest that is less deep soon reaches the limit by itself.
+        const DEEP: usize = 12;
+        let is_peeled = |op: &scf::For| *self.peel_front || op.trip_count(rw).is_none();
+        let around = target.ancestors(rw).filter_map(|op| op.cast(rw)).filter(is_peeled);
+        let around: Vec<scf::For> = around.collect();
+        if around.len() < DEEP {
+            return Ok(());
+        }
+        let depth = self.target.iter().filter(|other| around.contains(other)).count();
+        let copies = 2_usize.saturating_pow(depth as u32 + 1);
+        if rw.may_create(copies.saturating_mul(target.walk(rw).count())) {
+            return Ok(());
+        }
+        Err(definite!(
+            "peeling {} nested loops would create too many ops in one step; --max-created-ops raises the limit",
+            depth + 1
+        ))
+    }
+}
+
 impl ApplyToEach for Peel {
     fn apply_to_one(&self, target: scf::For, rw: &mut Rewriter) -> Outcome<(scf::For, scf::For)> {
+        self.check_nest(rw, target)?;
         let loops::Peeled { main, peeled, .. } = if *self.peel_front {
             loops::peel_first(rw, target).map_err(refused("peel the first iteration"))?
         } else {

@@ -45,11 +45,10 @@ impl Fold for Brittle {
     }
 }
 
-impl Canonicalize for Brittle {
-    fn canonicalize(&self, rw: &mut Rewriter) -> bool {
-        self.reach(rw, "canonicalize");
-        false
-    }
+#[pattern(canonicalizes)]
+fn simplify_brittle(op: Brittle, rw: &mut Rewriter) -> Matched {
+    op.reach(rw, "canonicalize");
+    Err("it stays".into())
 }
 
 register_pass! {

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
-use std::process::{Command, ExitStatus};
+use std::process::{Child, Command, ExitStatus};
 use std::time::Duration;
 
 use wait_timeout::ChildExt;
@@ -21,28 +21,50 @@ impl Finished {
     }
 }
 
+/// A program that has been started. Dropping this ends it.
+///
 /// The streams are files without names: they cannot fill up as pipes do, and outlive nothing.
-pub(super) fn run(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Finished> {
-    let mut stdin = tempfile::tempfile()?;
-    let stdout = tempfile::tempfile()?;
-    let stderr = tempfile::tempfile()?;
-    stdin.write_all(input)?;
-    stdin.rewind()?;
-    command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
-
+pub(super) struct Running {
+    child: Child,
+    stdout: File,
+    stderr: File,
     #[cfg(unix)]
-    let _group = group::Group::around(command)?;
-    let mut child = command.spawn()?;
-    let status = child.wait_timeout(timeout);
-    if !matches!(status, Ok(Some(_))) {
-        child.kill()?;
-        child.wait()?;
-    }
-    let stderr = String::from_utf8_lossy(&read_back(stderr)?).into_owned();
-    Ok(Finished { stdout: read_back(stdout)?, stderr, status: status? })
+    _group: group::Group,
 }
 
-fn read_back(mut file: File) -> io::Result<Vec<u8>> {
+impl Running {
+    pub fn start(command: &mut Command, input: &[u8]) -> io::Result<Self> {
+        let mut stdin = tempfile::tempfile()?;
+        let stdout = tempfile::tempfile()?;
+        let stderr = tempfile::tempfile()?;
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+        command.stdin(stdin).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?);
+        Ok(Self {
+            #[cfg(unix)]
+            _group: group::Group::around(command)?,
+            child: command.spawn()?,
+            stdout,
+            stderr,
+        })
+    }
+
+    pub fn wait(mut self, timeout: Duration) -> io::Result<Finished> {
+        let status = self.child.wait_timeout(timeout)?;
+        let stderr = String::from_utf8_lossy(&read_back(&self.stderr)?).into_owned();
+        Ok(Finished { stdout: read_back(&self.stdout)?, stderr, status })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // These fail only if it is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn read_back(mut file: &File) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;

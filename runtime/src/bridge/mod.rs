@@ -38,6 +38,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 pub use self::printing::Encoding;
+pub use process::MLIR_DIALECTS;
 
 /// The user's `mlir-opt` 22, or a tool that is built like it. As a [`Fallback`](crate::Fallback), it
 /// starts a process for each run of steps.

@@ -1,16 +1,26 @@
 //! Starting `mlir-opt`, and what to say when it misbehaves.
 
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::process::Command;
 
 use rustc_hash::FxHashSet;
 use transform_ir::{Diagnostic, Location};
 
 use super::MlirOpt;
-use super::child::{self, Finished};
+use super::child::{Finished, Running};
 
 const MAJOR_VERSION: &str = "22";
+
+/// The payload dialects of MLIR 22.
+#[rustfmt::skip]
+pub const MLIR_DIALECTS: &[&str] = &[
+    "acc", "affine", "amdgpu", "amx", "arith", "arm_neon", "arm_sme", "arm_sve", "async",
+    "bufferization", "builtin", "cf", "complex", "emitc", "func", "gpu", "index", "linalg", "llvm",
+    "math", "memref", "ml_program", "mpi", "nvgpu", "nvvm", "omp", "pdl", "ptr", "quant", "rocdl",
+    "scf", "shape", "shard", "smt", "sparse_tensor", "spirv", "tensor", "tosa", "ub", "vector",
+    "wasmssa", "x86vector", "xegpu", "xevm",
+];
 /// How much of a crash report is quoted.
 const QUOTED_LINES: usize = 12;
 
@@ -39,9 +49,13 @@ pub(super) struct Call<'a> {
 impl MlirOpt {
     /// The tool may succeed or report errors; all else is a failure.
     pub(super) fn call(&self, call: &Call) -> Result<Finished, Diagnostic> {
-        self.check_version(call.location)?;
-        let flags = [&call.flags[..], &COMMON_FLAGS].concat();
-        let finished = self.start(&flags, call.input, call.location)?;
+        // Loading the tool is most of a short call, so the first one and the question run side by side.
+        let question = (!self.has_right_version.get()).then(|| self.start(&["--version"], b""));
+        let running = self.start(&[&call.flags[..], &COMMON_FLAGS].concat(), call.input);
+        if let Some(question) = question {
+            self.check_version(self.wait(question, call.location)?, call.location)?;
+        }
+        let finished = self.wait(running, call.location)?;
         let problem = match finished.status {
             Some(status) if matches!(status.code(), Some(0 | 1)) => return Ok(finished),
             Some(status) => format!("crashed ({status})"),
@@ -62,14 +76,15 @@ impl MlirOpt {
         error.with_note(call.location, self.save_reproducer(call))
     }
 
-    /// Whether the tool has any of `dialects`. It is not asked if there are none.
+    /// Whether the tool has any of `dialects`. It is not asked if there are none, or one is MLIR's own.
     pub(super) fn has_any(
         &self,
         dialects: &FxHashSet<&str>,
         location: Location,
     ) -> Result<bool, Diagnostic> {
-        Ok(!dialects.is_empty()
-            && self.dialects(location)?.iter().any(|it| dialects.contains(&**it)))
+        Ok(MLIR_DIALECTS.iter().any(|it| dialects.contains(it))
+            || !dialects.is_empty()
+                && self.dialects(location)?.iter().any(|it| dialects.contains(&**it)))
     }
 
     fn dialects(&self, location: Location) -> Result<&[String], Diagnostic> {
@@ -85,11 +100,7 @@ impl MlirOpt {
         Ok(self.dialects.get_or_init(|| list.split(',').map(|name| name.trim().into()).collect()))
     }
 
-    fn check_version(&self, location: Location) -> Result<(), Diagnostic> {
-        if self.has_right_version.get() {
-            return Ok(());
-        }
-        let finished = self.start(&["--version"], b"", location)?;
+    fn check_version(&self, finished: Finished, location: Location) -> Result<(), Diagnostic> {
         let printed = String::from_utf8_lossy(&finished.stdout);
         let after_label = printed.split_once("LLVM version ");
         let version = after_label.and_then(|(_, rest)| rest.split_whitespace().next());
@@ -124,21 +135,22 @@ impl MlirOpt {
         }
     }
 
-    fn start(&self, flags: &[&str], input: &[u8], at: Location) -> Result<Finished, Diagnostic> {
-        let mut command = Command::new(&self.program);
-        child::run(command.args(&self.arguments).args(flags), input, self.timeout).map_err(
-            |error| {
-                // The system says the same of a script whose interpreter it cannot find.
-                let is_script = error.kind() == ErrorKind::NotFound
-                    && self.program.components().count() > 1
-                    && self.program.is_file();
-                let reason = match is_script {
-                    true => "its `#!` line names no program, or ends in CRLF".to_owned(),
-                    false => error.to_string(),
-                };
-                let program = self.program.display();
-                Diagnostic::error(at, format_args!("cannot run the fallback '{program}': {reason}"))
-            },
-        )
+    fn start(&self, flags: &[&str], input: &[u8]) -> io::Result<Running> {
+        Running::start(Command::new(&self.program).args(&self.arguments).args(flags), input)
+    }
+
+    fn wait(&self, running: io::Result<Running>, at: Location) -> Result<Finished, Diagnostic> {
+        running.and_then(|running| running.wait(self.timeout)).map_err(|error| {
+            // The system says the same of a script whose interpreter it cannot find.
+            let is_script = error.kind() == ErrorKind::NotFound
+                && self.program.components().count() > 1
+                && self.program.is_file();
+            let reason = match is_script {
+                true => "its `#!` line names no program, or ends in CRLF".to_owned(),
+                false => error.to_string(),
+            };
+            let program = self.program.display();
+            Diagnostic::error(at, format_args!("cannot run the fallback '{program}': {reason}"))
+        })
     }
 }

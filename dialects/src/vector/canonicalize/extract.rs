@@ -10,13 +10,8 @@ use super::{
 };
 use crate::ub;
 use crate::vector::position::POISON_INDEX;
-use crate::vector::types::{dims, vector_or_scalar};
+use crate::vector::types::{dims, is_exact_part};
 use crate::vector::{Extract, FromElements, Insert, ShapeCast};
-
-/// The type of what lies `depth` indices deep in `vector`.
-pub(super) fn part_type(vector: Type, depth: usize) -> Type {
-    vector_or_scalar(&dims(vector)[depth..], vector.element_type())
-}
 
 #[for_ops(Extract, Insert)]
 impl Self {
@@ -43,7 +38,7 @@ impl Extract {
     /// Whether the result is the part itself, and not a vector of one element that stands for it.
     pub(super) fn is_exact(self, ir: &Ir) -> bool {
         let depth = self.static_position(ir).len();
-        self.result(ir).ty(ir) == part_type(self.source(ir).ty(ir), depth)
+        is_exact_part(self.source(ir).ty(ir), depth, self.result(ir).ty(ir))
     }
 
     pub(super) fn known_position(self, ir: &Ir) -> Option<&'static [i64]> {
@@ -68,7 +63,7 @@ impl Extract {
 
     /// The same elements in the earliest vector that is known to hold them.
     fn origin(self, ir: &Ir) -> Option<(Value, Vec<OpFoldResult>)> {
-        let part = Part { vector: self.source(ir), position: self.known_position(ir)?.to_vec() };
+        let part = Part { vector: self.source(ir), position: self.known_position(ir)?.into() };
         let origin = part.origin(ir)?;
         Some((origin.vector, origin.position.into_iter().map(OpFoldResult::index).collect()))
     }

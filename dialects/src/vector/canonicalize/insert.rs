@@ -4,13 +4,13 @@ use std::iter::successors;
 
 use transform_ir::prelude::*;
 
-use super::extract::part_type;
 use super::{
     MAX_CHAIN, common_scalar, flat_range, is_known, is_number, listed_count, replace_with_broadcast,
 };
 use crate::ub;
 use crate::vector::position::POISON_INDEX;
 use crate::vector::types::dims;
+use crate::vector::types::is_exact_part;
 use crate::vector::{FromElements, Insert, ToElements};
 
 /// The most elements of a constant that is copied with a change while the original stays in use.
@@ -26,8 +26,9 @@ impl Insert {
     /// The position, if it is constant and the value fills what lies there.
     pub(super) fn known_position(self, ir: &Ir) -> Option<&'static [i64]> {
         let position = self.static_position(ir);
-        let part = part_type(self.dest(ir).ty(ir), position.len());
-        (is_known(position) && self.value_to_store(ir).ty(ir) == part).then_some(position)
+        let part = self.value_to_store(ir).ty(ir);
+        let is_exact = is_exact_part(self.dest(ir).ty(ir), position.len(), part);
+        (is_known(position) && is_exact).then_some(position)
     }
 
     /// The row-major numbers of the elements that are written.

@@ -9,6 +9,7 @@
 
 use std::iter::successors;
 
+use smallvec::{SmallVec, smallvec};
 use transform_ir::prelude::*;
 
 use super::{MAX_CHAIN, flat_index, position_of, sizes};
@@ -21,7 +22,7 @@ use crate::vector::{
 #[derive(Clone)]
 pub(super) struct Part {
     pub vector: Value,
-    pub position: Vec<i64>,
+    pub position: SmallVec<[i64; 4]>,
 }
 
 /// What a part takes of one dimension of a vector.
@@ -60,12 +61,12 @@ impl Part {
         if written.iter().zip(&self.position).any(|(a, b)| a != b) {
             return Some(self.moved_to(insert.dest(ir)));
         }
-        let position = self.position.get(written.len()..)?.to_vec();
+        let position = self.position.get(written.len()..)?.into();
         Some(Part { vector: insert.value_to_store(ir), position })
     }
 
     fn before_extract(&self, ir: &Ir, extract: Extract) -> Option<Part> {
-        let position = [extract.known_position(ir)?, &self.position].concat();
+        let position = [extract.known_position(ir)?, &self.position].concat().into();
         Some(Part { vector: extract.source(ir), position })
     }
 
@@ -113,7 +114,10 @@ impl Part {
             return None;
         }
         let flat = flat_index(&self.position, &sizes(self.vector.ty(ir))[..depth])?;
-        Some(Part { vector, position: position_of(flat, &sizes(vector.ty(ir))[..outer.len()]) })
+        Some(Part {
+            vector,
+            position: position_of(flat, &sizes(vector.ty(ir))[..outer.len()]).into(),
+        })
     }
 
     fn before_shuffle(&self, ir: &Ir, shuffle: Shuffle) -> Option<Part> {
@@ -122,8 +126,10 @@ impl Part {
         };
         match shuffle.mask(ir)[index as usize] {
             ..0 => None,
-            index if index < length => Some(Part { vector: shuffle.v1(ir), position: vec![index] }),
-            index => Some(Part { vector: shuffle.v2(ir), position: vec![index - length] }),
+            index if index < length => {
+                Some(Part { vector: shuffle.v1(ir), position: smallvec![index] })
+            }
+            index => Some(Part { vector: shuffle.v2(ir), position: smallvec![index - length] }),
         }
     }
 
@@ -143,7 +149,7 @@ impl Part {
         if relative.iter().zip(&extents).any(|(index, &extent)| !(0..extent).contains(index)) {
             return Some(self.moved_to(insert.dest(ir)));
         }
-        let position = relative.get(missing..)?.to_vec();
+        let position = relative.get(missing..)?.into();
         let is_covered = extents[relative.len()..] == sizes(self.vector.ty(ir))[relative.len()..];
         is_covered.then_some(Part { vector, position })
     }

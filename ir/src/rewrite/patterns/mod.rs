@@ -1,7 +1,6 @@
 //! Rewrite patterns: how they are declared, gathered into sets, tried and watched.
 
 mod declared;
-mod hook;
 mod index;
 mod named_set;
 mod set;

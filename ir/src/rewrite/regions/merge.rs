@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::edges::{Edge, edit_values, erase_arguments, incoming, known_incoming};
+use super::edges::{Edge, Edges, edit_values, erase_arguments, incoming, known_incoming};
 use crate::{Block, Dictionary, Ir, Op, OpName, Region, Rewriter, Type, Value};
 
 /// All of a block but the values that it takes from outside. Blocks of one shape can be merged.
@@ -69,64 +69,77 @@ pub(super) fn merge_identical_blocks(rw: &mut Rewriter, region: Region) -> bool 
                 groups.entry(shape).or_default().push(block);
             }
         }
-        for (shape, blocks) in groups.into_iter().filter(|(_, blocks)| blocks.len() > 1) {
-            let is_current =
-                blocks.iter().all(|&block| Shape::of(rw, block).as_ref() == Some(&shape));
-            if is_current && merge(rw, &blocks).is_some() {
-                candidates.extend(blocks[0].predecessors(rw));
-                changed = true;
-            }
-        }
+        let groups: Vec<Vec<Block>> = groups.into_values().filter(|it| it.len() > 1).collect();
+        let edges = incoming(rw, groups.iter().flatten().copied());
+        let plan = |blocks| Merge::plan(rw, blocks, &edges);
+        let merges: Vec<Merge> = groups.into_iter().filter_map(plan).collect();
+        merge_all(rw, &merges, edges);
+        candidates.extend(merges.iter().flat_map(|merge| merge.blocks[0].predecessors(rw)));
+        changed |= !merges.is_empty();
         candidates.sort_unstable();
         candidates.dedup();
     }
     changed
 }
 
-/// Keeps the first of `blocks`. Operands in which they differ become its arguments.
-fn merge(rw: &mut Rewriter, blocks: &[Block]) -> Option<()> {
-    let leader = blocks[0];
-    let operands: Vec<Vec<Value>> = blocks
-        .iter()
-        .map(|block| block.ops(rw).flat_map(|op| op.operands(rw)).copied().collect())
-        .collect();
-    let slots =
-        leader.ops(rw).flat_map(|op| (0..op.operands(rw).len()).map(move |index| (op, index)));
-    let mut differences: IndexMap<Vec<Value>, Vec<(Op, usize)>, FxBuildHasher> =
-        IndexMap::default();
-    for (position, slot) in slots.enumerate() {
-        let column: Vec<Value> = operands.iter().map(|values| values[position]).collect();
-        if column[0].block(rw) != Some(leader) && column.iter().any(|&value| value != column[0]) {
-            differences.entry(column).or_default().push(slot);
+/// Blocks of one shape, of which the first is kept. Operands in which they differ become its arguments.
+struct Merge {
+    blocks: Vec<Block>,
+    /// The value of such an operand in each block, and where the first block has it.
+    differences: IndexMap<Vec<Value>, Vec<(Op, usize)>, FxBuildHasher>,
+}
+
+impl Merge {
+    fn plan(ir: &Ir, blocks: Vec<Block>, edges: &Edges) -> Option<Self> {
+        let leader = blocks[0];
+        let operands: Vec<Vec<Value>> = blocks
+            .iter()
+            .map(|block| block.ops(ir).flat_map(|op| op.operands(ir)).copied().collect())
+            .collect();
+        let slots =
+            leader.ops(ir).flat_map(|op| (0..op.operands(ir).len()).map(move |index| (op, index)));
+        let mut differences: IndexMap<Vec<Value>, Vec<(Op, usize)>, FxBuildHasher> =
+            IndexMap::default();
+        for (position, slot) in slots.enumerate() {
+            let column: Vec<Value> = operands.iter().map(|values| values[position]).collect();
+            if column[0].block(ir) != Some(leader) && column.iter().any(|&it| it != column[0]) {
+                differences.entry(column).or_default().push(slot);
+            }
         }
-    }
-    let edges = incoming(rw, blocks.iter().copied());
-    if !differences.is_empty() {
         // A branch cannot pass on its own result.
         let is_from_branch =
-            |value: &Value| value.defining_op(rw).is_some_and(|op| !op.successors(rw).is_empty());
-        let branch_to_each_other =
-            leader.successors(rw).iter().any(|successor| edges.contains_key(successor));
-        if branch_to_each_other || differences.keys().flatten().any(is_from_branch) {
-            return None;
-        }
-        if !edges.values().flatten().all(Edge::is_known) {
-            return None;
-        }
-        edit_values(rw, &edges, |target, values| {
-            let row = edges.get_index_of(&target);
-            values.extend(differences.keys().filter_map(|column| Some(column[row?])));
-        });
+            |value: &Value| value.defining_op(ir).is_some_and(|op| !op.successors(ir).is_empty());
+        let members: FxHashSet<&Block> = blocks.iter().collect();
+        let can_pass_values = !leader.successors(ir).iter().any(|it| members.contains(it))
+            && !differences.keys().flatten().any(is_from_branch)
+            && blocks.iter().flat_map(|block| &edges[block]).all(Edge::is_known);
+        (differences.is_empty() || can_pass_values).then_some(Self { blocks, differences })
+    }
+}
+
+/// Does all merges at once, so that a branch to many of their blocks is rewritten only once.
+fn merge_all(rw: &mut Rewriter, merges: &[Merge], mut edges: Edges) {
+    let mut passed: FxHashMap<Block, Vec<Value>> = FxHashMap::default();
+    for Merge { blocks, differences } in merges {
         for (column, slots) in differences {
-            let argument = rw.add_argument(leader, column[0].ty(rw));
-            slots.into_iter().for_each(|(op, index)| rw.set_operand(op, index, argument));
+            let argument = rw.add_argument(blocks[0], column[0].ty(rw));
+            slots.iter().for_each(|&(op, index)| rw.set_operand(op, index, argument));
+            for (&block, &value) in blocks.iter().zip(column) {
+                passed.entry(block).or_default().push(value);
+            }
         }
     }
-    for edge in edges.values().skip(1).flatten() {
-        rw.set_successor(edge.branch, edge.successor, leader);
+    let mut redirected = Vec::new();
+    for Merge { blocks, .. } in merges {
+        let ways_in = blocks[1..].iter().flat_map(|block| &edges[block]);
+        redirected.extend(ways_in.map(|edge| (edge.branch, edge.successor, blocks[0])));
     }
-    blocks[1..].iter().for_each(|&block| rw.erase_block(block));
-    Some(())
+    edges.retain(|block, _| passed.contains_key(block));
+    edit_values(rw, &edges, |target, values| values.extend(&passed[&target]));
+    for (branch, successor, leader) in redirected {
+        rw.set_successor(branch, successor, leader);
+    }
+    merges.iter().flat_map(|merge| &merge.blocks[1..]).for_each(|&block| rw.erase_block(block));
 }
 
 pub(super) fn drop_redundant_arguments(rw: &mut Rewriter, region: Region) -> bool {

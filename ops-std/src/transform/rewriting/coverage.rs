@@ -1,16 +1,7 @@
 //! Whether `mlir-opt` can clean up a part of the payload further than the native code can.
 
+use transform_runtime::bridge::MLIR_DIALECTS;
 use transform_runtime::prelude::*;
-
-/// The payload dialects of MLIR 22.
-#[rustfmt::skip]
-const UPSTREAM_DIALECTS: &[&str] = &[
-    "acc", "affine", "amdgpu", "amx", "arith", "arm_neon", "arm_sme", "arm_sve", "async",
-    "bufferization", "builtin", "cf", "complex", "emitc", "func", "gpu", "index", "linalg", "llvm",
-    "math", "memref", "ml_program", "mpi", "nvgpu", "nvvm", "omp", "pdl", "ptr", "quant", "rocdl",
-    "scf", "shape", "shard", "smt", "sparse_tensor", "spirv", "tensor", "tosa", "ub", "vector",
-    "wasmssa", "x86vector", "xegpu", "xevm",
-];
 
 /// Those that may be linked in, but have none of their folds and patterns here.
 const UNSIMPLIFIED_DIALECTS: &[&str] = &["tosa"];
@@ -23,7 +14,7 @@ const UNSIMPLIFIED_DIALECTS: &[&str] = &["tosa"];
 pub(crate) fn is_better_known_upstream(ir: &Ir, target: Op) -> bool {
     let mut has_gap = false;
     for name in target.walk(ir).map(|op| op.name(ir)) {
-        if UPSTREAM_DIALECTS.contains(&name.dialect()) {
+        if MLIR_DIALECTS.contains(&name.dialect()) {
             has_gap |= !name.is_registered() || UNSIMPLIFIED_DIALECTS.contains(&name.dialect());
         } else if name.is_registered() {
             return false;
