@@ -83,7 +83,6 @@ const _: () = {
                     verify_symbol_uses: __ir::Probe::<Negate>::VERIFY_SYMBOL_USES,
                     names: __ir::Probe::<Negate>::NAMES,
                     fold: __ir::Probe::<Negate>::FOLD,
-                    canonicalize: __ir::Probe::<Negate>::CANONICALIZE,
                     effects: __ir::Probe::<Negate>::EFFECTS,
                     speculate: __ir::Probe::<Negate>::SPECULATE,
                 }

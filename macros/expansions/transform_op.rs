@@ -87,7 +87,6 @@ const _: () = {
                     verify_symbol_uses: __ir::Probe::<Unroll>::VERIFY_SYMBOL_USES,
                     names: __ir::Probe::<Unroll>::NAMES,
                     fold: __ir::Probe::<Unroll>::FOLD,
-                    canonicalize: __ir::Probe::<Unroll>::CANONICALIZE,
                     effects: __ir::Probe::<Unroll>::EFFECTS,
                     speculate: __ir::Probe::<Unroll>::SPECULATE,
                 }

@@ -34,6 +34,8 @@ pub(super) struct Input {
     pub vscale: u32,
     /// Whether the later version runs its parallel loops backwards.
     pub runs_backwards: bool,
+    /// Whether the globals that can change hold other numbers than at first, as after an earlier call.
+    pub has_used_globals: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -131,6 +133,7 @@ impl Input {
             arguments,
             vscale: pair.options.vscale.unwrap_or(vscale),
             runs_backwards: pair.after.program.has_parallel_loops && trial % 2 == 1,
+            has_used_globals: !pair.globals.is_empty() && trial % 3 == 1,
         }
     }
 

@@ -373,6 +373,9 @@ impl Search<'_> {
         if before.program.uses_vscale || after.program.uses_vscale {
             lines.push(format!("vscale = {}", input.vscale));
         }
+        if input.has_used_globals {
+            lines.push("the globals hold other numbers than at first".to_owned());
+        }
         if input.runs_backwards {
             lines.push("parallel loops run from their last iteration to their first".to_owned());
         }
@@ -389,6 +392,7 @@ fn simpler_inputs(pair: &Pair, input: &Input) -> Vec<Input> {
         simpler.extend((candidate != *input).then_some(candidate));
     };
     add(&|input| input.runs_backwards = false);
+    add(&|input| input.has_used_globals = false);
     add(&|input| input.vscale = pair.options.vscale.unwrap_or(1));
     for position in 0..input.arguments.len() {
         add(&|input| input.arguments[position].shares = None);

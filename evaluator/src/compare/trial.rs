@@ -55,7 +55,7 @@ pub(super) struct Pair<'a> {
     /// The sizes and integer constants that the versions mention.
     pub landmarks: Vec<i64>,
     /// The globals that both programs have and may change, by their number in each.
-    globals: Vec<[usize; 2]>,
+    pub globals: Vec<[usize; 2]>,
     /// The steps of all runs so far.
     pub spent: Cell<u64>,
     /// What the last run had to say of a size that does not fit a mask.
@@ -167,8 +167,9 @@ impl<'a> Pair<'a> {
         let function = version.function();
         let (arguments, buffers) =
             self.arguments(m, side, input).map_err(|fault| function.blame_return(fault))?;
-        fill_external_globals(m, self.options.seed)
-            .map_err(|fault| function.blame_return(fault))?;
+        let used = self.globals.iter().filter(|_| input.has_used_globals);
+        let used: FxHashSet<usize> = used.map(|numbers| numbers[side as usize]).collect();
+        fill_globals(m, self.options.seed, &used).map_err(|fault| function.blame_return(fault))?;
         let results =
             m.enter(version.number, arguments, self.options.check_leaks && side == Side::After)?;
 
@@ -334,10 +335,11 @@ fn room_for(host: usize, input: &Input, layouts: &[Option<Layout>]) -> Layout {
     }
 }
 
-/// A global that is defined elsewhere is one more input.
-fn fill_external_globals(m: &mut Machine, seed: u64) -> Fallible {
+/// A global that is defined elsewhere, or is among the `used`, is one more input.
+fn fill_globals(m: &mut Machine, seed: u64, used: &FxHashSet<usize>) -> Fallible {
     for (number, global) in m.program.globals.iter().enumerate() {
-        if !matches!(global.initial, Initial::External) || !has_numbers(global.ty) {
+        let is_input = matches!(global.initial, Initial::External) || used.contains(&number);
+        if !is_input || !has_numbers(global.ty) {
             continue;
         }
         let seed =

@@ -60,7 +60,14 @@ impl Evaluate for bufferization::ToTensor {
         if self.restrict(c) {
             c.declare_unaliased(self.buffer(c));
         }
-        let (buffer, is_writable) = (c.slot(self.buffer(c)), self.writable(c));
+        let buffer = c.slot(self.buffer(c));
+        // Only an op that makes or passes on a tensor can come to write to the buffer.
+        let only_reads = |user: Op| {
+            user.is_pure_if_reached(c)
+                && !user.has_trait(c, Trait::Terminator)
+                && user.results(c).all(|it| !it.ty(c).is_tensor() && !it.ty(c).is_memref())
+        };
+        let is_writable = self.writable(c) && !self.result(c).users(c).all(only_reads);
         c.compute(move |m| {
             let memref = m.memref(buffer)?.clone();
             m.heap.get_mut(memref.buffer)?.is_lent |= is_writable;

@@ -176,6 +176,26 @@ fn buffers_globals_and_printing_count() {
 }
 
 #[test]
+fn a_global_may_have_been_changed_by_an_earlier_call() {
+    let load = "%g = memref.get_global @g : memref<i32>  %v = memref.load %g[] : memref<i32>  return %v : i32";
+    let first_value = "%v = arith.constant 0 : i32  return %v : i32";
+    check("() -> i32", load, first_value, &["differ", "the globals hold other numbers"]);
+}
+
+#[test]
+fn a_buffer_counts_if_its_tensor_is_only_read() {
+    let storing = |value: &str| {
+        format!(
+            "%t = bufferization.to_tensor %m restrict writable : memref<4xi8> to tensor<4xi8>
+             %e = tensor.extract %t[%c0] : tensor<4xi8>
+             memref.store {value}, %m[%c0] : memref<4xi8>  return %e : i8"
+        )
+    };
+    let signature = "(%m: memref<4xi8>, %x: i8, %y: i8) -> i8";
+    check(signature, &storing("%x"), &storing("%y"), &["element [0] of argument 0 is"]);
+}
+
+#[test]
 fn a_tensor_may_become_a_memref() {
     let on_tensor = "%u = tensor.insert %v into %t[%c0] : tensor<?xi8>  return %u : tensor<?xi8>";
     let on_buffer = "memref.store %v, %t[%c0] : memref<?xi8>  return %t : memref<?xi8>";

@@ -8,6 +8,7 @@
 //!
 //! The contents of an empty tensor are undefined, so any tensor of its shape can stand in for it.
 
+use transform_dialects::analysis::{alias, bounds, dependence};
 use transform_dialects::bufferization::{AllocTensor, MaterializeInDestination, ToTensor};
 use transform_dialects::interfaces::{Slice, SubsetInsertion};
 use transform_dialects::linalg::{self, IteratorType, Structured};
@@ -65,6 +66,39 @@ impl Placing {
         others.map(|position| op.operand(ir, position)).collect()
     }
 
+    /// Whether the place can stand for a tensor of type `ty` from `anchor` on. The op may not be reached
+    /// from there, and then nothing says that the place exists, or that it may be written.
+    fn is_available_at(&self, ir: &Ir, anchor: Op, ty: Type) -> bool {
+        /// Keeps one tensor from costing as much as the whole function.
+        const MAX_DISTANCE: usize = 256;
+        let [anchor, op] = [anchor, self.source.owner(ir)].map(|it| super::copies::anchor(ir, it));
+        let anchor = anchor.ancestors(ir).find(|it| it.block(ir) == op.block(ir)).unwrap_or(anchor);
+        let onwards = |first: Op| std::iter::successors(Some(first), |it| it.next(ir));
+        let between = || onwards(anchor).take_while(|&it| it != op);
+        let is_reached = || {
+            onwards(anchor).take(MAX_DISTANCE).any(|it| it == op)
+                && between().all(|it| it.always_continues(ir))
+        };
+        let destination = self.destination.value(ir);
+        if destination.ty(ir).is_memref() {
+            let touches = |other: Op| {
+                let accesses = dependence::accesses(ir, other, other);
+                let mut buffers = accesses.iter().map(|access| access.buffer);
+                buffers.any(|it| it.is_none_or(|it| alias::may_overlap(ir, it, destination)))
+            };
+            let lives_on = self.source.value(ir).uses(ir).nth(1).is_some();
+            let after = onwards(op).skip(1).take_while(|_| lives_on);
+            return is_reached() && !between().chain(after).any(touches);
+        }
+        let exists = || match &self.slice {
+            Some(slice) => {
+                self.source.value(ir).ty(ir) == ty && bounds::has_slice(ir, destination, slice)
+            }
+            None => destination.ty(ir) == ty,
+        };
+        ty.has_static_shape() && exists() || is_reached()
+    }
+
     /// The present contents of the place.
     fn build_place(&self, rw: &mut Rewriter) -> Value {
         let destination = self.destination.value(rw);
@@ -88,8 +122,9 @@ impl Placing {
     }
 }
 
-/// The earliest op, from `empty` on, before which all `needed` values exist and that comes before `user`.
-fn place_before(ir: &Ir, empty: Op, user: Op, needed: &[Value]) -> Option<Op> {
+/// The earliest op, from `empty` on, before which the place exists and that comes before `user`.
+fn place_before(ir: &Ir, empty: Empty, user: Op, placing: &Placing) -> Option<Op> {
+    let needed = placing.needed_values(ir);
     let dominance = Dominance::new();
     let after = |value: &Value| match value.owner(ir) {
         ValueOwner::Result(op, _) => op.next(ir),
@@ -98,8 +133,9 @@ fn place_before(ir: &Ir, empty: Op, user: Op, needed: &[Value]) -> Option<Op> {
     let suits = |&candidate: &Op| {
         needed.iter().all(|&value| dominance.value_dominates(ir, value, candidate))
             && (candidate == user || dominance.properly_dominates(ir, candidate, user))
+            && placing.is_available_at(ir, candidate, empty.tensor(ir).ty(ir))
     };
-    std::iter::once(empty).chain(needed.iter().filter_map(after)).find(suits)
+    std::iter::once(*empty).chain(needed.iter().filter_map(after)).find(suits)
 }
 
 /// Moves the ops that compute the `needed` values in front of `user`, if that changes nothing else.
@@ -189,8 +225,9 @@ pub fn eliminate_empty_tensors(rw: &mut Rewriter, root: Op) -> Result<(), Refusa
         }
         let user = origin.owner(rw);
         let needed = placing.needed_values(rw);
-        let anchor = place_before(rw, *empty, user, &needed).or_else(|| {
+        let anchor = place_before(rw, empty, user, &placing).or_else(|| {
             let user = super::copies::anchor(rw, user);
+            placing.is_available_at(rw, user, ty).then_some(())?;
             compute_before(rw, user, &needed).map(|()| user)
         });
         let Some(anchor) = anchor else { continue };

@@ -53,6 +53,8 @@ pub struct Usage {
     pub reads: bool,
     /// They also matter if something reads this value.
     pub reads_with: Option<Value>,
+    /// A memref through which later ops go on seeing them.
+    pub exposed_as: Option<Value>,
     /// Whether the op writes to the buffer.
     pub writes: bool,
     /// The values that may share it.

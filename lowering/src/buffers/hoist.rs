@@ -5,10 +5,12 @@
 //! ```
 
 use indexmap::IndexSet;
+use transform_dialects::analysis::bounds;
 use transform_dialects::interfaces::RegionBranch;
 use transform_dialects::{memref, scf};
 use transform_ir::prelude::*;
 
+use super::callees::CallsTo;
 use super::flow::{self, Descendants};
 use super::payload_ops;
 
@@ -33,12 +35,12 @@ struct Allocation {
 }
 
 impl Allocation {
-    fn of(ir: &Ir, op: Op, descendants: &Descendants) -> Option<Self> {
+    fn of(ir: &Ir, op: Op, descendants: &Descendants, takers: &mut CallsTo) -> Option<Self> {
         let aliases = descendants.including(op.result(ir, 0));
         let mut releases = Vec::new();
         for (alias, user) in aliases.iter().flat_map(|&it| it.users(ir).map(move |user| (it, user)))
         {
-            if flow::stores_a_buffer(ir, user) {
+            if flow::stores_a_buffer(ir, user) || takers.includes(ir, user) {
                 return None;
             }
             let is_release = flow::affected(ir, user, Effect::Free).contains(&alias)
@@ -49,7 +51,13 @@ impl Allocation {
     }
 
     fn can_stand_before(&self, ir: &Ir, dominance: &Dominance, anchor: Op) -> bool {
-        self.op.operands(ir).iter().all(|&size| dominance.value_dominates(ir, size, anchor))
+        // A size may be negative just where the allocation was not reached.
+        let always_runs =
+            || anchor.interface::<dyn LoopLike>(ir).is_some_and(|it| it.always_runs(ir));
+        self.op.operands(ir).iter().all(|&size| {
+            dominance.value_dominates(ir, size, anchor)
+                && (bounds::is_not_negative(ir, size) || always_runs())
+        })
     }
 
     /// The outermost loop whose iterations can all use one buffer.
@@ -112,13 +120,14 @@ impl Allocation {
 /// sizes allow. A buffer that outlives its iteration stays. One that its own block frees takes that op along.
 pub fn hoist_out_of_loops(rw: &mut Rewriter, root: Op) {
     let descendants = Descendants::of(rw, root);
+    let mut takers = CallsTo::free_or_keep();
     // No block is added or reordered, so what this learns stays true.
     let dominance = Dominance::new();
     for op in payload_ops(rw, root) {
         if !op.is::<memref::Alloc>(rw) && !op.is::<memref::Alloca>(rw) {
             continue;
         }
-        let Some(allocation) = Allocation::of(rw, op, &descendants) else { continue };
+        let Some(allocation) = Allocation::of(rw, op, &descendants, &mut takers) else { continue };
         let is_plain_release = |&release: &Op| {
             release.is::<memref::Dealloc>(rw)
                 && release.block(rw) == op.block(rw)
@@ -142,9 +151,11 @@ pub fn hoist_out_of_loops(rw: &mut Rewriter, root: Op) {
 /// sizes allow, and never out of a loop. One that is freed stays, since other paths would then leak it.
 pub fn hoist_out_of_branches(rw: &mut Rewriter, root: Op) {
     let descendants = Descendants::of(rw, root);
+    let mut takers = CallsTo::free_or_keep();
     let dominance = Dominance::new();
     for op in super::all_of::<memref::Alloc>(rw, root) {
-        let allocation = Allocation::of(rw, *op, &descendants).filter(|it| it.releases.is_empty());
+        let allocation =
+            Allocation::of(rw, *op, &descendants, &mut takers).filter(|it| it.releases.is_empty());
         let anchor = allocation.and_then(|it| it.dominating_anchor(rw, &dominance));
         if let Some(anchor) = anchor.filter(|&it| it != root && root.is_ancestor_of(rw, it)) {
             rw.move_op(op, InsertPoint::Before(anchor));

@@ -4,10 +4,11 @@
 //! use transform_ir::prelude::*;
 //! use transform_lowering::buffers;
 //!
-//! let text = "func.func @f(%x: f32) {
+//! let text = "func.func @f(%x: f32) -> f32 {
 //!   %m = memref.alloc() : memref<f32>
 //!   memref.store %x, %m[] : memref<f32>
-//!   return
+//!   %y = memref.load %m[] : memref<f32>
+//!   return %y : f32
 //! }";
 //! let rw = &mut Rewriter::new();
 //! let module = parse_source(rw, text, "f.mlir", ParseOptions::default())?;
@@ -17,6 +18,7 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+mod callees;
 mod copies;
 mod deallocate;
 mod flow;

@@ -5,11 +5,13 @@
 //! func @g() -> memref { ..; return %new }      becomes      func @g(%out) { ..; copy(%new, %out); return }
 //! ```
 
-use transform_dialects::analysis::alias::{Origin, Origins};
+use indexmap::IndexSet;
+use transform_dialects::analysis::alias::{self, Origin, Origins};
 use transform_dialects::{func, memref};
 use transform_ir::prelude::*;
 
 use super::all_of;
+use super::callees::CallsTo;
 use super::flow::{self, Descendants};
 use crate::bufferize::Layout;
 use crate::calls::CallGraph;
@@ -239,33 +241,50 @@ fn check_copy_is_unseen(
     callee: &Callee,
     number: usize,
     descendants: &Descendants,
+    writing_calls: &mut CallsTo,
 ) -> Result<(), Refusal> {
-    let is_shared = |&value: &Value| {
-        Origins::of(ir, value)
-            .iter()
-            .any(|it| matches!(it, Origin::Argument(_) | Origin::Global(_)))
+    let returned = callee.returned(ir, number);
+    let origins: Vec<Origin> =
+        returned.iter().flat_map(|&it| Origins::of(ir, it).iter().collect::<Vec<_>>()).collect();
+    let is_argument = origins.iter().any(|it| matches!(it, Origin::Argument(_)));
+    let is_global = origins.iter().any(|it| matches!(it, Origin::Global(_)));
+    let is_twin = |other: usize| {
+        let mut pairs = callee.returned(ir, other).into_iter().zip(&returned);
+        pairs.any(|(a, &b)| a.ty(ir).is_memref() && alias::visibly_overlap(ir, a, b))
     };
-    if !callee.returned(ir, number).iter().any(is_shared) {
+    let num_results = callee.function.signature(ir).1.len();
+    let twins: Vec<usize> = (0..num_results).filter(|&it| it != number && is_twin(it)).collect();
+    if !is_argument && !is_global && twins.is_empty() {
         return Ok(());
     }
     for &call in &callee.calls {
-        let result = call.result(ir, number);
-        let passed = flow::buffers_among(ir, call.operands(ir).iter().copied());
+        let mut names: Vec<Value> =
+            twins.iter().chain([&number]).map(|&it| call.result(ir, it)).collect();
+        if is_argument {
+            names.extend(flow::buffers_among(ir, call.operands(ir).iter().copied()));
+        }
+        // A global can be reached from anywhere in the caller.
+        let caller =
+            call.ancestors(ir).find(|it| is_global && it.has_trait(ir, Trait::FunctionLike));
+        let anywhere: Vec<Op> = caller.into_iter().flat_map(|it| it.walk(ir)).collect();
+        let globals = anywhere.iter().filter(|it| it.is::<memref::GetGlobal>(ir));
+        names.extend(globals.flat_map(|it| it.results(ir)));
+
+        let aliases: IndexSet<Value> =
+            names.into_iter().flat_map(|it| descendants.including(it)).collect();
         let is_earlier = |user: Op| {
             user.block(ir) == call.block(ir) && (user == call || user.is_before(ir, call))
         };
-        for alias in passed.into_iter().chain([result]).flat_map(|it| descendants.including(it)) {
-            let writes = |&user: &Op| {
-                !is_earlier(user) && flow::affected(ir, user, Effect::Write).contains(&alias)
-            };
-            if let Some(writer) = alias.users(ir).find(writes) {
-                let refusal = refusal!(
-                    "result #{number} may be a buffer that the caller has, and a copy would miss a later write"
-                );
-                return Err(refusal
-                    .at(call.location(ir))
-                    .with_note(writer.location(ir), "the write"));
-            }
+        let writes = |&user: &Op| {
+            flow::affected(ir, user, Effect::Write).iter().any(|it| aliases.contains(it))
+                || writing_calls.includes(ir, user)
+        };
+        let users = aliases.iter().flat_map(|alias| alias.users(ir)).chain(anywhere);
+        if let Some(writer) = users.filter(|&it| !is_earlier(it)).find(writes) {
+            let refusal = refusal!(
+                "result #{number} may be a buffer that the caller has, and a copy would miss a later write"
+            );
+            return Err(refusal.at(call.location(ir)).with_note(writer.location(ir), "the write"));
         }
     }
     Ok(())
@@ -303,12 +322,13 @@ pub fn results_to_out_parameters(
     options: OutParameters,
 ) -> Result<(), Refusal> {
     let descendants = Descendants::of(rw, root);
+    let mut writing_calls = CallsTo::write();
     let mut plans = Vec::new();
     for callee in Callee::all(rw, root, options.includes_public) {
         let outputs = callee.function.signature(rw).1;
         let mut parameters = Vec::new();
         for number in (0..outputs.len()).filter(|&number| outputs[number].is_memref()) {
-            check_copy_is_unseen(rw, &callee, number, &descendants)?;
+            check_copy_is_unseen(rw, &callee, number, &descendants, &mut writing_calls)?;
             let parameter = OutParameter::of(rw, &callee, number, options);
             parameters.push(parameter.map_err(|it| it.or_at(callee.function.location(rw)))?);
         }

@@ -4,6 +4,7 @@ use transform_dialects::{bufferization, memref};
 use transform_ir::prelude::*;
 
 use super::all_of;
+use super::callees::CallsTo;
 use super::flow::{self, Descendants};
 use super::hoist::is_branch;
 
@@ -36,7 +37,8 @@ fn stack_owner(ir: &Ir, op: Op) -> Option<Op> {
             .parent_op(ir)
             .filter(|_| !inner.block(ir).is_some_and(|it| flow::is_on_cycle(ir, it)))?;
         if parent.has_trait(ir, Trait::AutomaticAllocationScope) {
-            return Some(parent);
+            // A loop gives the space back after each iteration only until it is lowered to branches.
+            return Some(parent).filter(|it| !it.name(ir).implements::<dyn LoopLike>());
         }
         inner = Some(parent).filter(|&parent| is_branch(ir, parent))?;
     }
@@ -46,6 +48,7 @@ fn stack_owner(ir: &Ir, op: Op) -> Option<Op> {
 /// stack that it would be on.
 pub fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits) {
     let descendants = Descendants::of(rw, root);
+    let mut takers = CallsTo::free_or_keep();
     for allocation in all_of::<memref::Alloc>(rw, root) {
         let owner = stack_owner(rw, *allocation).filter(|_| limits.admit(rw, allocation));
         let Some(owner) = owner else { continue };
@@ -57,6 +60,7 @@ pub fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits) {
                 || user.is::<bufferization::Dealloc>(rw)
                 || !flow::affected(rw, user, Effect::Free).is_empty()
                 || flow::stores_a_buffer(rw, user)
+                || takers.includes(rw, user)
         };
         let buffer = allocation.memref(rw);
         if descendants.including(buffer).iter().flat_map(|alias| alias.users(rw)).any(needs_heap) {

@@ -8,7 +8,6 @@ use transform_dialects::vector::{Gather, Mask, TransferRead, TransferWrite, outs
 use transform_ir::prelude::*;
 
 use super::arithmetic::both;
-use super::parts::zero;
 
 /// An op together with any `vector.mask` around it. A pattern replaces the two as one.
 #[derive(Clone, Copy)]
@@ -87,12 +86,6 @@ fn mask_gather(wrapper: Mask, rw: &mut Rewriter) -> Matched {
     let gather = gather.ok_or("the op inside is no gather")?;
     let outer_mask = wrapper.mask(rw);
     let own_mask = Some(gather.mask(rw)).filter(|&mask| !is_all_set(rw, mask));
-    if own_mask.is_none() {
-        // Its own passthru was never seen.
-        let ty = gather.result(rw).ty(rw);
-        let passthru = zero(rw, ty);
-        gather.set_pass_thru(rw, passthru);
-    }
     let mask = both(rw, own_mask, Some(outer_mask)).unwrap_or(outer_mask);
     gather.set_mask(rw, mask);
     unwrap(rw, wrapper, *gather);

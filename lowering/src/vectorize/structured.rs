@@ -11,18 +11,20 @@
 //!
 //! Everything is read before anything is written, so no iteration may depend on another through memory.
 
-use transform_dialects::interfaces::flow;
+use transform_dialects::analysis::bounds;
+use transform_dialects::arith::CmpIPredicate;
+use transform_dialects::interfaces::{Quantity, flow};
 use transform_dialects::linalg::{Family, Structured, StructuredOp};
 use transform_dialects::vector::types::{dims, vector_of};
 use transform_dialects::vector::{Extract, MultiReduction, TransferRead, TransferWrite};
-use transform_dialects::{affine, arith};
+use transform_dialects::{affine, arith, scf};
 use transform_ir::prelude::*;
 
 use super::body::{Lanes, broadcast};
 use super::combining::Accumulation;
 use super::sizes::{check_element, shape_of};
 use super::space::{Space, loops_of};
-use super::whole::{origin, poison};
+use super::whole::{origin, poison, size_value};
 use super::{Vectorizable, VectorizeOptions, contraction, convolution};
 use crate::affine::lower_apply;
 
@@ -57,6 +59,32 @@ fn has_plain_subscripts(map: AffineMap) -> bool {
     map.with_results(&moving).is_projected_permutation()
 }
 
+/// The dimensions of an operand that are taken at zero, and may be empty if the loops are. No mask runs
+/// along those.
+fn doubtful_dims(ir: &Ir, op: &Structured, position: usize) -> Vec<usize> {
+    let may_be_empty = |operand, dim| !bounds::is_positive(ir, Quantity::Size(operand, dim));
+    let may_not_run = || {
+        let mut sources = (0..op.num_loops()).filter_map(|dim| op.extent_source(dim));
+        sources.any(|(position, dim)| may_be_empty(op.operand(ir, position), dim))
+    };
+    let subscripts = op.indexing_maps()[position].results();
+    let fixed = (0..subscripts.len()).filter(|&dim| subscripts[dim].as_dim().is_none());
+    fixed.filter(|&dim| may_be_empty(op.operand(ir, position), dim) && may_not_run()).collect()
+}
+
+/// Lets `read` run only if dimension `dim` of `operand` has elements. Returns what stands for it.
+fn skip_if_empty(rw: &mut Rewriter, read: Op, operand: Value, dim: usize, zero: Value) -> Op {
+    let size = size_value(rw, operand, dim);
+    let has_elements = arith::CmpI::create(rw, CmpIPredicate::Sgt, size, zero).result(rw);
+    let value = read.result(rw, 0);
+    let ty = value.ty(rw);
+    let branch =
+        scf::If::create(rw, has_elements, &[ty], |_, _| vec![value], |rw, _| vec![poison(rw, ty)]);
+    let end = branch.then_region(rw).ops(rw).last().expect("the block has a terminator");
+    rw.move_op(read, InsertPoint::Before(end));
+    *branch
+}
+
 /// An output that some loops are reduced into.
 struct Reduction {
     accumulation: Accumulation,
@@ -80,6 +108,10 @@ fn vectorize_body(
     op: &Structured,
     options: &VectorizeOptions,
 ) -> Result<Vec<Value>, Refusal> {
+    require!(
+        (op.num_inputs()..op.operands(rw).len()).all(|init| doubtful_dims(rw, op, init).is_empty()),
+        "a dimension of an output whose subscript is 0 may be empty; give it the static size 1"
+    );
     let body = op.body(rw);
     let space = Space::new(rw, op, options)?;
     for step in flow::body_ops(body, rw) {
@@ -162,7 +194,11 @@ fn read_operand(
     let padding = poison(rw, ty.element_type());
     let read =
         TransferRead::create(rw, operand, &vec![zero; rank], map, padding, None, in_bounds, ty);
-    let value = space.masked(rw, *read, &subscripts).result(rw, 0);
+    let mut read = space.masked(rw, *read, &subscripts);
+    for dim in doubtful_dims(rw, op, position) {
+        read = skip_if_empty(rw, read, operand, dim, zero);
+    }
+    let value = read.result(rw, 0);
     if map.num_results() == 0 { Extract::build(rw, value, &[]).result(rw) } else { value }
 }
 

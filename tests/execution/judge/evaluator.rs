@@ -6,7 +6,7 @@ use transform_ops_std::evaluator::{self, EvaluationOptions};
 use super::{Outcome, Program};
 
 /// Far more than any kernel takes, and soon reached by a loop that never ends.
-const MAX_STEPS: u64 = 5_000_000;
+const MAX_STEPS: u64 = 100_000_000;
 
 pub(super) fn run(program: &Program) -> Outcome {
     let mut options = EvaluationOptions::default();

@@ -11,6 +11,7 @@
 use rustc_hash::FxHashMap;
 use transform_ir::prelude::*;
 
+use crate::analysis::alias;
 use crate::analysis::dependence::{self, Access};
 use crate::interfaces::{IndexedAccess, RegionBranch};
 use crate::vector::{self, TransferRead, TransferWrite};
@@ -96,6 +97,8 @@ pub fn forward_transfers(rw: &mut Rewriter, root: Op) {
             let window = read.buffer_window(rw).filter(|it| writes_to.contains_key(it))?;
             // Where a lane is masked off or out of bounds, the read gives its padding.
             (window.mask.is_none() && !is_clipped(rw, &read)).then_some(())?;
+            // Lanes that share an element all get what the last of them wrote.
+            (!alias::visibly_repeats_elements(rw, window.base)).then_some(())?;
             find_twin(rw, op, &window, Op::prev, |access| access.is_write)
         });
         if let Some(write) = twin {

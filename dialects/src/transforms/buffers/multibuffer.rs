@@ -12,6 +12,7 @@
 //!
 //! No iteration may see what an earlier one left in the buffer, and nothing after the loop may either.
 
+use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::replace_with_view;
@@ -46,6 +47,22 @@ fn overwrites(ir: &Ir, op: Op, buffer: Value) -> bool {
     })
 }
 
+/// Whether `buffer`, or a view of it, is an operand of a terminator.
+fn is_passed_on(ir: &Ir, buffer: Value) -> bool {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![buffer];
+    while let Some(view) = pending.pop() {
+        for user in view.users(ir).filter(|&user| seen.insert(user)) {
+            if user.has_trait(ir, Trait::Terminator) {
+                return true;
+            }
+            let arguments = user.regions(ir).flat_map(|region| region.arguments(ir)).copied();
+            pending.extend(user.results(ir).chain(arguments).filter(|it| it.ty(ir).is_memref()));
+        }
+    }
+    false
+}
+
 /// The loop whose iterations each have the buffer to themselves.
 fn find_loop(ir: &Ir, buffer: Value, reuse: Reuse) -> Result<Op, Refusal> {
     let users: Vec<Op> = buffer.users(ir).filter(|user| !user.is::<Dealloc>(ir)).collect();
@@ -58,6 +75,7 @@ fn find_loop(ir: &Ir, buffer: Value, reuse: Reuse) -> Result<Op, Refusal> {
         let around = users.first().and_then(|&user| loops_around(user).find(holds_all));
         return Ok(around.ok_or("no loop holds all uses of the buffer")?);
     }
+    require!(!is_passed_on(ir, buffer), "the buffer may be handed from one iteration to the next");
     let dominance = Dominance::new();
     let comes_first = |&first: &Op| {
         overwrites(ir, first, buffer)

@@ -190,6 +190,12 @@ impl<'a> Pipeline<'a> {
                 op.name(ir)
             ));
         }
+        let uses_stack =
+            || ops().flat_map(|op| op.walk(ir)).any(|op| op.is::<crate::memref::Alloca>(ir));
+        require!(
+            self.last_stage == 0 || !uses_stack(),
+            "a buffer on the stack would end with its iteration, before the later stages have run"
+        );
         let memory = memory_ops(ir, self.target, ops())?;
         let counter = self.target.induction_variable(ir);
         for (first, of_first) in &memory {

@@ -71,7 +71,7 @@ fn alternatives(ir: &Ir, op: &Structured, harmful: &[usize], values: &[Attr]) ->
     let neutrals: Vec<Attr> = op.body(ir).ops(ir).filter_map(neutral).collect();
     let mut choices = vec![values.to_vec()];
     for (position, &map) in op.indexing_maps().iter().enumerate() {
-        if !op.reads_operand(ir, position) || !harmful.iter().any(|&dim| is_subscript(map, dim)) {
+        if !op.reads_operand(ir, position) || !harmful.iter().any(|&dim| map.uses_dim(dim)) {
             continue;
         }
         let ty = op.operand(ir, position).ty(ir).element_type();
@@ -104,8 +104,9 @@ fn is_harmless(rw: &mut Rewriter, op: &Structured, dim: usize, values: &[Attr]) 
     let maps = op.indexing_maps();
     let is_padding = |position: usize| is_subscript(maps[position], dim);
     let leaking: Vec<usize> = (op.num_inputs()..maps.len()).filter(|&it| !is_padding(it)).collect();
+    // The window of a convolution may reach the padding too.
     let reads_poison =
-        |at: usize| is_padding(at) && is_poison(values[at]) && op.reads_operand(rw, at);
+        |at: usize| maps[at].uses_dim(dim) && is_poison(values[at]) && op.reads_operand(rw, at);
     if !leaking.is_empty() && (0..maps.len()).any(reads_poison) {
         return false;
     }

@@ -16,8 +16,44 @@ evaluate! {
     vector::Fma => |_, c| floats(c, FastMath::NONE, |float, [a, b, c]| float.fma(a, b, c)),
     vector::ExtractStridedSlice => |op, c| extract_slice(c, op.source(c), op.offsets(c), op.strides(c)),
     vector::InsertStridedSlice => |op, c| insert_slice(c, op.value_to_store(c), op.dest(c), op.offsets(c), op.strides(c)),
-    vector::ScalableExtract => |op, c| extract_slice(c, op.source(c), vec![op.pos(c)], Vec::new()),
-    vector::ScalableInsert => |op, c| insert_slice(c, op.value_to_store(c), op.dest(c), vec![op.pos(c)], Vec::new()),
+}
+
+/// Where a part of type `ty` that is said to start at `position` does. A scalable part's position scales too.
+fn scaled_position(m: &Machine, position: i64, ty: Type) -> i64 {
+    let is_scalable = ty.shape().is_some_and(|stated| stated != &m.shape_of(ty)[..]);
+    if is_scalable { position.saturating_mul(m.vscale()) } else { position }
+}
+
+#[attach]
+impl Evaluate for vector::ScalableExtract {
+    fn compile(&self, c: &mut Compiler) -> Fallible<Code> {
+        let source = c.slot(self.source(c));
+        let position = self.pos(c);
+        let ty = c.result_type();
+        c.compute(move |m| {
+            let source = m.array(source)?;
+            let start = [scaled_position(m, position, ty)];
+            m.gather(source.elements(), &m.slice(&source.layout(), &start, &m.shape_of(ty), &[1])?)
+        })
+    }
+}
+
+#[attach]
+impl Evaluate for vector::ScalableInsert {
+    fn compile(&self, c: &mut Compiler) -> Fallible<Code> {
+        let ty = self.value_to_store(c).ty(c);
+        let value = c.slot(self.value_to_store(c));
+        let dest = c.operand(self.dest(c));
+        let position = self.pos(c);
+        c.compute(move |m| {
+            let mut vector = m.own(dest)?;
+            let start = [scaled_position(m, position, ty)];
+            let part = m.slice(&vector.layout(), &start, &m.shape_of(ty), &[1])?;
+            m.charge_points(&part.sizes)?;
+            vector.scatter(&part, m.array(value)?.elements());
+            Ok(vector)
+        })
+    }
 }
 
 #[attach]

@@ -75,12 +75,13 @@ pub(super) fn edit_values(rw: &mut Rewriter, edges: &Edges, edit: impl Fn(Block,
     }
 }
 
-/// Erases the arguments that `is_dropped` picks, and what `edges` pass to them. True if there were any.
-pub(super) fn erase_arguments(
+/// Takes what goes to the arguments that `is_dropped` picks off the `edges`. Returns those arguments, each
+/// block's last first, for the caller to erase.
+pub(super) fn stop_passing(
     rw: &mut Rewriter,
     mut edges: Edges,
     is_dropped: impl Fn(&Value) -> bool,
-) -> bool {
+) -> Vec<(Block, usize)> {
     edges.retain(|block, _| block.arguments(rw).iter().any(&is_dropped));
     let flags = |block: &Block| (*block, block.arguments(rw).iter().map(&is_dropped).collect());
     let dropped: IndexMap<Block, Vec<bool>, FxBuildHasher> = edges.keys().map(flags).collect();
@@ -88,10 +89,9 @@ pub(super) fn erase_arguments(
         let mut flags = dropped[&target].iter();
         values.retain(|_| flags.next() != Some(&true));
     });
-    for (&block, flags) in &dropped {
-        for index in (0..flags.len()).rev().filter(|&index| flags[index]) {
-            rw.erase_argument(block, index);
-        }
+    let mut arguments = Vec::new();
+    for (block, flags) in dropped {
+        arguments.extend((0..flags.len()).rev().filter(|&it| flags[it]).map(|it| (block, it)));
     }
-    !dropped.is_empty()
+    arguments
 }

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::edges::{Edges, erase_arguments, known_incoming};
+use super::edges::{Edges, known_incoming, stop_passing};
 use crate::{BranchLike, Ir, Op, Region, Rewriter, Value, ValueOwner};
 
 /// Erases the ops and block arguments of `region` that nothing with an effect depends on.
@@ -10,9 +10,11 @@ pub(super) fn erase_dead_values(rw: &mut Rewriter, region: Region) -> bool {
     let edges = known_incoming(rw, region.blocks(rw).skip(1));
     let live = Liveness::of(rw, region, &edges);
     let dead_ops: Vec<Op> = region.ops(rw).filter(|op| !live.ops.contains(op)).collect();
-    let changed = !dead_ops.is_empty();
-    dead_ops.into_iter().rev().for_each(|op| rw.erase_op(op));
-    erase_arguments(rw, edges, |argument| !live.values.contains(argument)) || changed
+    // The branches let go first, so that none is rewritten while it holds an erased value.
+    let dead_arguments = stop_passing(rw, edges, |argument| !live.values.contains(argument));
+    dead_ops.iter().rev().for_each(|&op| rw.erase_op(op));
+    dead_arguments.iter().for_each(|&(block, index)| rw.erase_argument(block, index));
+    !dead_ops.is_empty() || !dead_arguments.is_empty()
 }
 
 #[derive(Default)]

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::edges::{Edge, Edges, edit_values, erase_arguments, incoming, known_incoming};
+use super::edges::{Edge, Edges, edit_values, incoming, known_incoming, stop_passing};
 use crate::{Block, Dictionary, Ir, Op, OpName, Region, Rewriter, Type, Value};
 
 /// All of a block but the values that it takes from outside. Blocks of one shape can be merged.
@@ -156,5 +156,7 @@ pub(super) fn drop_redundant_arguments(rw: &mut Rewriter, region: Region) -> boo
             }
         }
     }
-    erase_arguments(rw, all_edges, |argument| redundant.contains(argument))
+    let arguments = stop_passing(rw, all_edges, |argument| redundant.contains(argument));
+    arguments.iter().for_each(|&(block, index)| rw.erase_argument(block, index));
+    !arguments.is_empty()
 }

@@ -74,7 +74,8 @@ impl<'u, 'a> Conflicts<'u, 'a> {
             // The order of blocks says nothing about when they run.
             let has_blocks =
                 |op: &Op| op.regions(ir).any(|region| region.blocks(ir).nth(1).is_some());
-            let enclosing = loops.chain(reader.ancestors(ir).filter(has_blocks));
+            let lasts = self.uses.usage(read).exposed_as.is_some();
+            let enclosing = loops.chain(reader.ancestors(ir).filter(|op| lasts || has_blocks(op)));
             enclosing.fold(own, |span, op| span.join(self.uses.span(op)))
         };
         self.uses.definitions(read.value(ir)).into_iter().map(exposure_to).reduce(Span::join)
@@ -94,7 +95,27 @@ impl<'u, 'a> Conflicts<'u, 'a> {
         let ir = self.ir;
         let outside = std::iter::once(first).chain(first.ancestors(ir));
         let mut outside = outside.take_while(|&op| op != second && !op.is_ancestor_of(ir, second));
-        outside.any(|op| self.dominance.properly_dominates(ir, op, second))
+        // The writes of a `forall` stand in a graph region, and yet they are made in order.
+        outside.any(|op| match op.block(ir) == second.block(ir) {
+            true => op.is_before(ir, second),
+            false => self.dominance.properly_dominates(ir, op, second),
+        })
+    }
+
+    /// Whether nothing sees the buffer through `read` any more once `writer` starts.
+    fn ends_before(&self, read: Use, writer: Op) -> bool {
+        let ir = self.ir;
+        let is_done_with = |buffer: Value| {
+            buffer.users(ir).all(|user| {
+                let passes_it_on = user.has_trait(ir, Trait::Terminator)
+                    || user.results(ir).any(|it| it.ty(ir).is_memref() || it.ty(ir).is_tensor());
+                !passes_it_on
+                    && self.happens_before(user, writer)
+                    && !self.may_repeat_around(user, writer, buffer)
+            })
+        };
+        self.happens_before(read.owner(ir), writer)
+            && self.uses.usage(read).exposed_as.is_none_or(is_done_with)
     }
 
     /// Whether `writer` can run between two runs of `reader` that see the same `definition`.
@@ -169,15 +190,15 @@ impl<'u, 'a> Conflicts<'u, 'a> {
     }
 
     /// Whether the two belong to the idiom "take a slice, update it, put it back", which works in place.
-    fn is_slice_update(&self, read: Use, write: Use) -> bool {
+    fn is_slice_update(&self, read: Use, write: Use, runs_once: bool) -> bool {
         let ir = self.ir;
         let insertion_at = |operand: Use| {
             let insertion = operand.owner(ir).interface::<dyn SubsetInsertion>(ir);
             insertion.filter(|insertion| insertion.container(ir) == operand)
         };
-        // The insertion keeps only what lies outside the slice.
+        // The insertion keeps only what lies outside the slice. Another iteration may have another slice.
         let spares_the_rest =
-            insertion_at(read).is_some_and(|it| self.is_within_slice(write, &*it));
+            runs_once && insertion_at(read).is_some_and(|it| self.is_within_slice(write, &*it));
         // The insertion writes what is there already.
         spares_the_rest
             || insertion_at(write).is_some_and(|insertion| {
@@ -220,10 +241,10 @@ impl<'u, 'a> Conflicts<'u, 'a> {
         let runs_once = !definitions.iter().any(|&it| self.may_repeat_around(reader, writer, it));
         let is_harmless = runs_once
             && (read == write
-                || self.happens_before(reader, writer)
+                || self.ends_before(read, writer)
                 || self.are_exclusive(reader, writer)
                 || reader == writer && self.is_elementwise_update(read, write));
-        (!is_harmless && !self.is_slice_update(read, write)).then_some(Conflict {
+        (!is_harmless && !self.is_slice_update(read, write, runs_once)).then_some(Conflict {
             read,
             write,
             definition,

@@ -97,6 +97,7 @@ impl Bufferizable for ToBuffer {
     fn usage(&self, cx: &Context, _: Use) -> Usage {
         let mut usage = Usage::read();
         usage.writes = !self.read_only(cx);
+        usage.exposed_as = self.results(cx).next();
         usage
     }
 

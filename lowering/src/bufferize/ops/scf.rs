@@ -4,7 +4,7 @@
 //! its own. That holds only if the body yields nothing that the outside can reach, so such a yield is copied.
 
 use transform_dialects::bufferization::ToTensor;
-use transform_dialects::interfaces::{self, flow};
+use transform_dialects::interfaces::{self, SubsetInsertion, flow};
 use transform_dialects::{affine, cf, memref, scf};
 use transform_ir::prelude::*;
 
@@ -267,6 +267,26 @@ impl Bufferizable for scf::Forall {
         };
         let runs_once = ranges.map(is_short).all(|is_short| is_short == Some(true));
         if runs_once { Repetition::Once } else { Repetition::Parallel }
+    }
+
+    /// The writes are made in turn, so none may take its values from what an earlier one has replaced.
+    fn extra_copies(&self, analysis: &Analysis) -> Result<Vec<Use>, Refusal> {
+        let ir: &Ir = analysis;
+        let writes = self.terminator(ir).body(ir).ops(ir);
+        let writes: Vec<_> =
+            writes.filter_map(|op| op.interface::<dyn SubsetInsertion>(ir)).collect();
+        let mut copies = Vec::new();
+        for (number, write) in writes.iter().enumerate() {
+            let source = write.inserted(ir);
+            let is_replaced = writes[..number].iter().any(|earlier| {
+                let replaced = earlier.container(ir).value(ir);
+                replaced != write.container(ir).value(ir)
+                    && earlier.inserted(ir).value(ir) != source.value(ir)
+                    && analysis.may_alias(source.value(ir), replaced)
+            });
+            copies.extend(is_replaced.then_some(source));
+        }
+        Ok(copies)
     }
 
     fn enter(&self, b: &mut Bufferizer) -> Result<(), Refusal> {
