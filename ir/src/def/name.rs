@@ -260,12 +260,15 @@ impl OpName {
         if !self.0.resolved().declares_effects {
             return self.has_trait(Trait::RecursiveMemoryEffects);
         }
-        for (index, field) in self.0.operands.iter().enumerate() {
+        let with_effects = |fields: &'static [super::ValueDef]| {
+            fields.iter().enumerate().filter(|(_, field)| !field.effects.is_empty())
+        };
+        for (index, field) in with_effects(self.0.operands) {
             for &value in self.operand_group(ir, op, index) {
                 field.effects.iter().for_each(|&effect| add(effect, Some(value)));
             }
         }
-        for (index, field) in self.0.results.iter().enumerate() {
+        for (index, field) in with_effects(self.0.results) {
             for value in self.result_group(ir, op, index) {
                 field.effects.iter().for_each(|&effect| add(effect, Some(value)));
             }
@@ -317,17 +320,17 @@ impl OpName {
     }
 
     /// The operands of `op` that the operand field at `index` stands for.
-    #[inline]
+    #[inline(always)]
     pub fn operand_group(self, ir: &Ir, op: Op, index: usize) -> &[Value] {
         let operands = op.operands(ir);
-        &operands[Side::Operands.range(self.0, ir, op, operands.len(), index)]
+        &operands[Side::Operands.trusted_range(self.0, ir, op, operands.len(), index)]
     }
 
     /// The results of `op` that the result field at `index` stands for.
     #[inline]
     pub fn result_group(self, ir: &Ir, op: Op, index: usize) -> Values {
         let results = op.results(ir);
-        results.slice(Side::Results.range(self.0, ir, op, results.len(), index))
+        results.slice(Side::Results.trusted_range(self.0, ir, op, results.len(), index))
     }
 
     /// The successors of `op` that the successor field at `index` stands for.

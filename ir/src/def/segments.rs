@@ -61,8 +61,24 @@ impl Side {
             || (self.variable_fields(def) > 1 && !def.traits.contains(equal))
     }
 
+    /// Like [`range`](Self::range), but trusts that a single value which only single values precede has its place.
+    /// Most fields are such, and this spares them every look-up.
+    #[inline(always)]
+    pub fn trusted_range(
+        self,
+        def: &'static OpDef,
+        ir: &Ir,
+        op: Op,
+        total: usize,
+        index: usize,
+    ) -> Range<usize> {
+        match index < total && self.fields(def)[..=index].iter().all(|it| it.arity.is_single()) {
+            true => index..index + 1,
+            false => self.range(def, ir, op, total, index),
+        }
+    }
+
     /// Where the field at `index` lies among `total` values. Always within bounds, even on an invalid op.
-    #[inline]
     pub fn range(
         self,
         def: &'static OpDef,

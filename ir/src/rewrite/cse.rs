@@ -1,26 +1,48 @@
 //! Common subexpression elimination.
 
-use rustc_hash::FxHashMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::equivalence::{are_equivalent, hash};
+use crate::dominance::is_graph;
 use crate::{Block, Dominance, Effect, Ir, Op, Region, Rewriter, Trait};
 
 /// Replaces each op inside `root` by an equivalent one that dominates it, and erases the dead ops that it meets.
 /// An op that reads memory is replaced only from its own block, with no write in between.
 /// Returns whether anything changed.
 pub fn cse(rw: &mut Rewriter, root: impl Into<Op>) -> bool {
+    cse_round(rw, root.into()).changed
+}
+
+/// What one round of [`cse`] did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct CseOutcome {
+    /// Whether an op was replaced or erased.
+    pub changed: bool,
+    /// Whether another round is certain to find no further duplicates.
+    pub is_complete: bool,
+}
+
+/// Like [`cse`], for a caller that goes on until nothing changes, and wants to spare the last round.
+pub fn cse_round(rw: &mut Rewriter, root: Op) -> CseOutcome {
     let mut eliminator = Eliminator::default();
-    eliminator.enter_regions(rw, root.into());
+    eliminator.enter_regions(rw, root);
     while let Some(task) = eliminator.tasks.pop() {
         eliminator.run(rw, task);
     }
+    // In a graph region, an op that was passed may use one that has been replaced since.
+    let is_in_graph = |&(op, _): &(Op, _)| op.parent_region(rw).is_some_and(|it| is_graph(rw, it));
+    let is_complete =
+        !eliminator.has_similar_bodies && !eliminator.redundant.iter().any(is_in_graph);
     for &(op, replacement) in &eliminator.redundant {
         match replacement {
             Some(replacement) => rw.replace_op_with(op, replacement),
             None => rw.erase_op(op),
         }
     }
-    !eliminator.redundant.is_empty()
+    CseOutcome { changed: !eliminator.redundant.is_empty(), is_complete }
 }
 
 enum Task {
@@ -51,6 +73,10 @@ struct Eliminator {
     hidden: usize,
     dominated: FxHashMap<Block, Vec<Block>>,
     redundant: Vec<(Op, Option<Op>)>,
+    /// The names and operands of the ops with regions, hashed.
+    heads: FxHashSet<u64>,
+    /// Whether two of those agree. They may become duplicates once their bodies lose the redundant ops.
+    has_similar_bodies: bool,
 }
 
 impl Eliminator {
@@ -141,6 +167,11 @@ impl Eliminator {
         }
         if op.results(rw).is_empty() || reads && op.has_trait(rw, Trait::RecursiveMemoryEffects) {
             return;
+        }
+        if !op.region_slice(rw).is_empty() {
+            let head = FxBuildHasher.hash_one((op.name(rw), op.operands(rw)));
+            self.has_similar_bodies |=
+                !self.heads.insert(head) || op.has_trait(rw, Trait::Commutative);
         }
         // A small table misses the cache less often, and a collision only costs a comparison.
         let hash = hash(rw, op) as u32;

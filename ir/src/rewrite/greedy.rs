@@ -188,7 +188,7 @@ impl<'a> Driver<'a> {
         ops.retain(|&op| {
             let is_kept = !(op.is_frozen(rw) || self.config.merge_constants && pool.absorb(rw, op));
             if is_kept {
-                self.worklist.add(rw, op);
+                self.worklist.seed(rw, op);
             }
             is_kept
         });

@@ -40,7 +40,7 @@ mod symbols;
 mod worklist;
 
 pub use constants::ConstantMaterializer;
-pub use cse::cse;
+pub use cse::{CseOutcome, cse, cse_round};
 pub use dce::dce;
 pub use equivalence::are_equivalent;
 pub use fold::Folded;

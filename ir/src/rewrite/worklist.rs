@@ -81,6 +81,19 @@ impl Worklist {
         queue.truncate(length);
     }
 
+    /// Like [`add`](Self::add) for an op of the scope, while nothing has been taken off the list: the ops
+    /// around a listed one are then listed too.
+    #[inline]
+    pub fn seed(&self, ir: &Ir, op: Op) {
+        let mut queue = self.queue.borrow_mut();
+        let mut next = Some(op);
+        while let Some(op) = next.filter(|op| queue.is_queued.get(op.slot(ir)) != Some(&true)) {
+            queue.push(op, op.slot(ir));
+            next =
+                op.parent_region(ir).filter(|&it| it != self.scope).and_then(|it| it.parent_op(ir));
+        }
+    }
+
     #[inline]
     pub fn pop(&self, ir: &Ir) -> Option<Op> {
         let mut queue = self.queue.borrow_mut();

@@ -17,18 +17,22 @@ fn first_child(ir: &Ir, op: Op) -> Option<Op> {
 }
 
 /// The next op with the same parent op.
-#[inline]
+#[inline(always)]
 fn next_sibling(ir: &Ir, op: Op) -> Option<Op> {
-    op.next(ir).or_else(|| {
-        let block = op.block(ir)?;
-        first_op_from(ir, block.next(ir)).or_else(|| {
-            let region = block.region(ir)?;
-            let regions = region.parent_op(ir)?.region_slice(ir);
-            // Regions are nearly always created in order, which spares a scan of a long list.
-            let position =
-                regions.binary_search(&region).unwrap_or_else(|_| region.index_in_parent(ir));
-            first_op_in(ir, &regions[position + 1..])
-        })
+    op.next(ir).or_else(|| first_op_after_block(ir, op))
+}
+
+/// The first op in a later block of the parent of `op`.
+#[inline(never)]
+fn first_op_after_block(ir: &Ir, op: Op) -> Option<Op> {
+    let block = op.block(ir)?;
+    first_op_from(ir, block.next(ir)).or_else(|| {
+        let region = block.region(ir)?;
+        let regions = region.parent_op(ir)?.region_slice(ir);
+        // Regions are nearly always created in order, which spares a scan of a long list.
+        let position =
+            regions.binary_search(&region).unwrap_or_else(|_| region.index_in_parent(ir));
+        first_op_in(ir, &regions[position + 1..])
     })
 }
 

@@ -86,9 +86,18 @@ fn units(ir: &Ir, root: Op, options: &Options) -> Vec<Unit> {
     let leaves_out_functions = options.function_boundaries;
     let mut roots = Vec::new();
     if options.function_boundaries {
-        let functions = root.walk(ir).filter_map(|op| op.cast::<func::Func>(ir));
-        roots.extend(functions.filter(|function| function.is_declaration(ir)).map(Op::from));
-        roots.extend(CallGraph::of(ir, root).callees_first(ir));
+        let mut has_calls = false;
+        for op in root.walk(ir) {
+            has_calls |= op.name(ir).implements::<dyn CallLike>();
+            roots.extend(op.is::<func::Func>(ir).then_some(op));
+        }
+        let is_declaration =
+            |op: &Op| op.cast::<func::Func>(ir).is_some_and(|it| it.is_declaration(ir));
+        roots.sort_by_key(|function| !is_declaration(function));
+        if has_calls {
+            roots.retain(is_declaration);
+            roots.extend(CallGraph::of(ir, root).callees_first(ir));
+        }
         roots.retain(|&function| function != root && function.is::<func::Func>(ir));
     }
     roots.push(root);

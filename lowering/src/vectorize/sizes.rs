@@ -11,6 +11,9 @@ use super::VectorizeOptions;
 /// A greater bound on a size more likely comes from the range of an integer type than from a tile.
 const MAX_INFERRED: i64 = 1024;
 
+/// Given sizes may ask for this many elements. The count of many more would overflow.
+const MAX_LANES: i64 = 1 << 32;
+
 /// The sizes of a tensor, buffer or vector. A scalar has none.
 pub(super) fn shape_of(ir: &Ir, value: Value) -> &'static [i64] {
     value.ty(ir).shape().unwrap_or_default()
@@ -55,6 +58,8 @@ pub(super) fn covering(
     }
     let (given, needed) = (options.sizes.len(), lengths.len());
     require!(given == needed, "the op needs {needed} vector sizes, but got {given}");
+    let lanes = options.sizes.iter().fold(1, |lanes: i64, dim| lanes.saturating_mul(dim.size));
+    require!(lanes <= MAX_LANES, "the vector sizes give more than {MAX_LANES} elements");
     for (dim, (&length, size)) in lengths.iter().zip(&options.sizes).enumerate() {
         // How far a scalable vector reaches is known only at run time.
         let proved = || bounds::lower_bound(ir, length).filter(|_| !size.is_scalable);

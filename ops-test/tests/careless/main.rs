@@ -66,6 +66,31 @@ fn run(script: &str, interpreter: &Interpreter) -> Ending {
     }
 }
 
+/// Sizes near the limit of their type, for a Winograd tile and for a vector.
+#[test]
+fn huge_sizes_leave_valid_ir() {
+    let steps = [
+        ("linalg.winograd_filter_transform", "%tiled, %loops:2 = transform.structured.tile_using_for %ops tile_sizes [1, 2147483648]
+             : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)"),
+        ("linalg.winograd_filter_transform", "%tiled, %loops:2 = transform.structured.fuse %ops tile_sizes [1, 2147483648] {apply_cleanup}
+             : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)"),
+        ("linalg.copy", "transform.structured.vectorize %ops vector_sizes [8, 4611686018427387904] : !transform.any_op"),
+    ];
+    for (name, step) in steps {
+        let script = format!(
+            r#"module attributes {{transform.with_named_sequence}} {{
+              transform.named_sequence @__transform_main(%root: !transform.any_op) {{
+                %ops = transform.structured.match ops{{["{name}"]}} in %root : (!transform.any_op) -> !transform.any_op
+                {step}
+                transform.yield
+              }}
+            }}"#
+        );
+        let ending = run(&script, &Interpreter::new());
+        assert!(matches!(ending, Ending::VerifiedIr | Ending::LocatedError), "{step}: {ending:?}");
+    }
+}
+
 #[test]
 fn each_run_ends_in_verified_ir_or_a_located_error() {
     let range = std::env::var("CARELESS_SEEDS").unwrap_or_else(|_| "0..400".into());

@@ -14,15 +14,23 @@ use crate::linalg::{
 };
 use crate::tensor::{self, shape_of};
 
-/// Checks that `tile` has all of the two dimensions of `shaped` from `first` on, and returns their sizes.
-fn whole_matrix(ir: &Ir, tile: &Tile, shaped: Value, first: usize) -> Result<[i64; 2], Refusal> {
+/// Checks that `tile` has all of the two dimensions of `shaped` from `first` on. Returns the tile
+/// with their sizes as constants, which the ops' types need, and those sizes.
+fn whole_matrix(
+    ir: &Ir,
+    tile: &Tile,
+    shaped: Value,
+    first: usize,
+) -> Result<(Tile, [i64; 2]), Refusal> {
     let sizes = [first, first + 1].map(|dim| shape_of(ir, shaped)[dim]);
     let is_whole = |side: usize| bounds::are_equal(ir, tile.sizes[first + side], sizes[side]);
     require!(
         !sizes.contains(&DYNAMIC) && is_whole(0) && is_whole(1),
         "cannot tile within the matrix that a Winograd transform multiplies"
     );
-    Ok(sizes)
+    let mut tile = tile.clone();
+    tile.sizes[first..first + 2].copy_from_slice(&sizes.map(OpFoldResult::index));
+    Ok((tile, sizes))
 }
 
 /// The part of an image that goes with `tile` of a tensor of tiles, each of which overlaps the next
@@ -76,7 +84,7 @@ impl Tileable for WinogradFilterTransform {
         tile: &Tile,
         destinations: &[Value],
     ) -> Result<TiledOp, Refusal> {
-        whole_matrix(rw, tile, self.input(rw), 1)?;
+        let (tile, _) = whole_matrix(rw, tile, self.input(rw), 1)?;
         let matrix = [0, 1].map(|dim| tensor::dim(rw, destinations[0], dim));
         let mut written = Tile::whole(matrix.to_vec());
         written.offsets.extend([tile.offsets[3], tile.offsets[0]]);
@@ -106,7 +114,7 @@ impl Tileable for WinogradInputTransform {
         tile: &Tile,
         destinations: &[Value],
     ) -> Result<TiledOp, Refusal> {
-        let matrix = whole_matrix(rw, tile, self.output(rw), 0)?;
+        let (tile, matrix) = whole_matrix(rw, tile, self.output(rw), 0)?;
         // The op's verifier takes a dynamic side of the image to be a transformed one.
         let is_static =
             |side: usize| matrix[side] != 1 || tile.sizes[2 + side].constant_int(rw).is_some();
@@ -115,9 +123,9 @@ impl Tileable for WinogradInputTransform {
             "a side that is not transformed needs tiles of one size"
         );
         let size = self.fmr(rw);
-        let read = part_of_image(rw, tile, matrix, size, size.filter_size() - 1);
+        let read = part_of_image(rw, &tile, matrix, size, size.filter_size() - 1);
         let input = read.extract_from(rw, self.input(rw));
-        Ok(on_parts(rw, **self, input, tile.clone(), destinations[0]))
+        Ok(on_parts(rw, **self, input, tile, destinations[0]))
     }
 
     fn reads_destination(&self, _: &Ir, _: usize) -> bool {
@@ -141,9 +149,9 @@ impl Tileable for WinogradOutputTransform {
         tile: &Tile,
         destinations: &[Value],
     ) -> Result<TiledOp, Refusal> {
-        let matrix = whole_matrix(rw, tile, self.input(rw), 0)?;
+        let (tile, matrix) = whole_matrix(rw, tile, self.input(rw), 0)?;
         let input = tile.extract_from(rw, self.input(rw));
-        let written = part_of_image(rw, tile, matrix, self.fmr(rw), 0);
+        let written = part_of_image(rw, &tile, matrix, self.fmr(rw), 0);
         Ok(on_parts(rw, **self, input, written, destinations[0]))
     }
 }

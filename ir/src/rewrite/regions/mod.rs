@@ -6,7 +6,7 @@ mod merge;
 
 use rustc_hash::FxHashSet;
 
-use crate::{Block, Op, Region, Rewriter};
+use crate::{Block, Ir, Op, Region, Rewriter};
 
 /// How far the greedy driver simplifies blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, crate::AttrEnum)]
@@ -25,58 +25,64 @@ pub(super) fn simplify(rw: &mut Rewriter, scope: Region, level: RegionSimplifica
         return false;
     }
     let ops: Vec<Op> = scope.walk(rw).collect();
-    let mut changed = erase_unreachable_blocks(rw, scope, &ops);
+    let regions = with_branches(rw, scope, &ops);
+    let mut changed = for_each(rw, &regions, erase_unreachable);
     for &op in ops.iter().rev() {
         if !op.is_erased(rw) && op.is_trivially_dead(rw) {
             rw.erase_op(op);
             changed = true;
         }
     }
-    changed |= for_each_with_branches(rw, scope, &ops, liveness::erase_dead_values);
+    changed |= for_each(rw, &regions, liveness::erase_dead_values);
     if level == RegionSimplification::Aggressive {
-        changed |= for_each_with_branches(rw, scope, &ops, merge::merge_identical_blocks);
-        changed |= for_each_with_branches(rw, scope, &ops, merge::drop_redundant_arguments);
+        changed |= for_each(rw, &regions, merge::merge_identical_blocks);
+        changed |= for_each(rw, &regions, merge::drop_redundant_arguments);
     }
     changed
 }
 
 /// Erases the blocks that no branch leads to, in `scope` and in the regions of `ops`.
 pub(super) fn erase_unreachable_blocks(rw: &mut Rewriter, scope: Region, ops: &[Op]) -> bool {
-    for_each_with_branches(rw, scope, ops, |rw, region| {
-        let mut pending: Vec<Block> = region.entry(rw).into_iter().collect();
-        let mut reached: FxHashSet<Block> = pending.iter().copied().collect();
-        while let Some(block) = pending.pop() {
-            pending.extend(
-                block.successors(rw).iter().filter(|&&successor| reached.insert(successor)),
-            );
-        }
-        let dead: Vec<Block> = region.blocks(rw).filter(|block| !reached.contains(block)).collect();
-        // The branches go first, so that none outlives its target.
-        for &block in &dead {
-            block.last_op(rw).inspect(|&branch| rw.erase_op(branch));
-        }
-        dead.iter().rev().for_each(|&block| rw.erase_block(block));
-        !dead.is_empty()
-    })
+    let regions = with_branches(rw, scope, ops);
+    for_each(rw, &regions, erase_unreachable)
 }
 
-fn for_each_with_branches(
-    rw: &mut Rewriter,
-    scope: Region,
-    ops: &[Op],
-    simplify: impl Fn(&mut Rewriter, Region) -> bool,
-) -> bool {
+fn erase_unreachable(rw: &mut Rewriter, region: Region) -> bool {
+    let mut pending: Vec<Block> = region.entry(rw).into_iter().collect();
+    let mut reached: FxHashSet<Block> = pending.iter().copied().collect();
+    while let Some(block) = pending.pop() {
+        pending.extend(block.successors(rw).iter().filter(|&&successor| reached.insert(successor)));
+    }
+    let dead: Vec<Block> = region.blocks(rw).filter(|block| !reached.contains(block)).collect();
+    // The branches go first, so that none outlives its target.
+    for &block in &dead {
+        block.last_op(rw).inspect(|&branch| rw.erase_op(branch));
+    }
+    dead.iter().rev().for_each(|&block| rw.erase_block(block));
+    !dead.is_empty()
+}
+
+fn has_branches(ir: &Ir, region: Region) -> bool {
+    region.entry(ir) != region.last_block(ir)
+}
+
+/// Those of `scope` and the regions of `ops` that have several blocks.
+fn with_branches(ir: &Ir, scope: Region, ops: &[Op]) -> Vec<Region> {
     let nested = ops
         .iter()
-        .filter(|op| !op.is_erased(rw) && !op.is_frozen(rw))
-        .flat_map(|op| op.region_slice(rw));
-    let regions: Vec<Region> = [&scope]
-        .into_iter()
-        .chain(nested)
-        .copied()
-        .filter(|region| region.entry(rw) != region.last_block(rw))
-        .collect();
-    regions
-        .into_iter()
-        .fold(false, |changed, region| (!region.is_erased(rw) && simplify(rw, region)) | changed)
+        .filter(|op| !op.is_erased(ir) && !op.is_frozen(ir))
+        .flat_map(|op| op.region_slice(ir));
+    [&scope].into_iter().chain(nested).copied().filter(|&region| has_branches(ir, region)).collect()
+}
+
+fn for_each(
+    rw: &mut Rewriter,
+    regions: &[Region],
+    simplify: fn(&mut Rewriter, Region) -> bool,
+) -> bool {
+    let mut changed = false;
+    for &region in regions {
+        changed |= !region.is_erased(rw) && has_branches(rw, region) && simplify(rw, region);
+    }
+    changed
 }

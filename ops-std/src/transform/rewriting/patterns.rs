@@ -1,6 +1,7 @@
 //! `transform.apply_patterns`.
 
 use transform_ir::AllCanonicalizations;
+use transform_ir::rewrite::cse_round;
 use transform_runtime::prelude::*;
 
 use super::coverage::is_better_known_upstream;
@@ -80,6 +81,7 @@ impl ApplyToEach for ApplyPatterns {
         let mut config = GreedyConfig::default();
         config.max_iterations = usize::try_from(self.max_iterations).ok();
         config.max_rewrites = usize::try_from(self.max_num_rewrites).ok();
+        let mut may_have_duplicates = self.apply_cse;
         for _ in 0..MAX_ROUNDS {
             let outcome = if target.has_trait(rw, Trait::IsolatedFromAbove) {
                 apply_patterns_greedily(rw, target, &patterns, config)
@@ -92,8 +94,10 @@ impl ApplyToEach for ApplyPatterns {
                     silenceable!("greedy pattern application failed").at(target.location(rw))
                 );
             }
-            if !(self.apply_cse && cse(rw, target)) {
-                return Ok(());
+            may_have_duplicates |= self.apply_cse && outcome.changed;
+            match may_have_duplicates.then(|| cse_round(rw, target)) {
+                Some(round) if round.changed => may_have_duplicates = !round.is_complete,
+                _ => return Ok(()),
             }
         }
         Err(definite!("fixpoint iteration did not converge"))
