@@ -41,7 +41,7 @@ describe_foreign_ops! {
      gpu.lane_id gpu.num_subgroups gpu.rotate gpu.shuffle gpu.subgroup_broadcast gpu.subgroup_id
      gpu.subgroup_size gpu.thread_id
 
-     nvvm.convert.f32* nvvm.prmt nvvm.rcp.* nvvm.read.ptx.sreg.*
+     nvgpu.mma.sync nvvm.convert.f32* nvvm.prmt nvvm.rcp.* nvvm.read.ptx.sreg.*
 
      rocdl.cluster.id.* rocdl.cvt.* rocdl.grid.dim.* rocdl.mbcnt.* rocdl.wavefrontsize
      rocdl.workgroup.dim.* rocdl.workgroup.id.* rocdl.workitem.id.*

@@ -146,7 +146,15 @@ struct LinalgToLoops {
 /// A structured op on buffers is a loop nest.
 #[pattern(set = LinalgToLoops)]
 fn structured_to_loops(op: Structured, rw: &mut Rewriter, options: &LinalgToLoops) -> Matched {
-    lower_structured(rw, &op, options.style).map(drop)
+    let loops = lower_structured(rw, &op, options.style)?;
+    // With all bounds before the nest, their constants end up in the order that users' tests expect.
+    for bound in loops.iter().flat_map(|it| it.operands(rw).to_vec()).collect::<Vec<_>>() {
+        let constant = bound.defining_op(rw).filter(|it| it.constant(rw).is_some());
+        if let Some(constant) = constant.filter(|&it| loops[0].is_ancestor_of(rw, it)) {
+            rw.move_op(constant, InsertPoint::Before(loops[0]));
+        }
+    }
+    Ok(())
 }
 
 /// Lowers structured ops on buffers to scf.for loops.

@@ -1,10 +1,12 @@
 //! Vectorizing everything of static size in a function, and tidying the result.
 
+use transform_dialects::linalg::Structured;
 use transform_dialects::vector::{Step, TransferRead, TransferWrite};
-use transform_dialects::{arith, padding, slices};
+use transform_dialects::{arith, linalg, padding, slices};
 use transform_ir::prelude::*;
 
 use super::copies::VectorizeCopies;
+use super::structured::has_plain_subscripts;
 use super::{PadVectorization, Vectorizable, VectorizeOptions, vectorize};
 use crate::vector::{FoldArithExtension, LowerTransferPermutations, ReductionToContract, SinkOps};
 
@@ -58,6 +60,13 @@ fn to_vectors(
     rw: &mut Rewriter,
     set: &VectorizeChildren,
 ) -> Matched {
+    // Scripts count on these being left for a later step, as they are by `mlir-opt`.
+    let generic =
+        op.unclassified().cast::<linalg::Generic>(rw).and_then(|it| Structured::of(rw, *it));
+    require!(
+        generic.is_none_or(|it| it.indexing_maps().iter().all(|&map| has_plain_subscripts(map))),
+        "a convolution is vectorized here only if it is a named op"
+    );
     vectorize(rw, op.unclassified(), &set.options)
 }
 

@@ -53,7 +53,7 @@ impl Vectorizable for Structured {
 }
 
 /// Whether each subscript is zero, or a loop counter that is no other subscript.
-fn has_plain_subscripts(map: AffineMap) -> bool {
+pub(super) fn has_plain_subscripts(map: AffineMap) -> bool {
     let mut moving = map.results().to_vec();
     moving.retain(|subscript| subscript.as_constant() != Some(0));
     map.with_results(&moving).is_projected_permutation()

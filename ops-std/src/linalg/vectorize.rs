@@ -69,7 +69,6 @@ impl Vectorize {
             let size = size.ok_or_else(|| definite!("a vector size must be a constant"))?;
             options.sizes.push(Dim { size, is_scalable });
         }
-        options.infer_bounds = true;
         options.nd_extract = self.vectorize_nd_extract;
         options.dynamic_sizes_match = self.assume_dynamic_dims_match_vec_sizes;
         options.named_contraction = self.create_named_contraction;

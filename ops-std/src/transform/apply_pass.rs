@@ -4,7 +4,9 @@ use transform_ir::limits::with_stack;
 use transform_ir::pass::{Pipeline, PipelineError};
 use transform_runtime::prelude::*;
 
-use crate::transform::rewriting::coverage::is_better_known_upstream;
+use crate::transform::rewriting::coverage::{
+    has_effects_known_only_upstream, is_better_known_upstream,
+};
 
 /// Runs a registered pass on each target, which must be isolated from above.
 ///
@@ -221,8 +223,12 @@ impl ApplyRegisteredPass {
 
     /// Whether this is a standard clean-up with which `mlir-opt` would get further.
     fn prefers_fallback(&self, ir: &Ir) -> bool {
-        ["canonicalize", "cse", "loop-invariant-code-motion"].contains(&self.pass_name.as_str())
-            && self.target.iter().any(|&target| is_better_known_upstream(ir, target))
+        let gets_further = match self.pass_name.as_str() {
+            "canonicalize" => is_better_known_upstream,
+            "cse" | "loop-invariant-code-motion" => has_effects_known_only_upstream,
+            _ => return false,
+        };
+        self.target.iter().any(|&target| gets_further(ir, target))
     }
 
     /// The fallback may know a pass or an option that is unknown here.

@@ -351,7 +351,8 @@ fn a_clean_up_is_delegated_only_for_ops_that_are_better_known_there() {
         (canonicalize, llvm, true),
         (as_pass, llvm, true),
         (cse, vector, false),
-        (cse, llvm, true),
+        (cse, llvm, false),
+        (cse, r#""llvm.intr.is.constant"(%x) : (i32) -> i1"#, true),
         (canonicalize, custom, false),
         (as_pass, "arith.addi %x, %x : i32", false),
     ];

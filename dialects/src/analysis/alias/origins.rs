@@ -80,11 +80,25 @@ pub(super) fn is_vouched_for(ir: &Ir, argument: Value) -> bool {
     interfaces::owner_of(ir, argument).is_some_and(|function| function.has_distinct_arguments(ir))
 }
 
+/// Whether `buffer` is made once in its function, before any run of the op that allocates `new`.
+fn is_older(ir: &Ir, buffer: Value, new: Value) -> bool {
+    let (Some(maker), Some(allocator)) = (buffer.defining_op(ir), new.defining_op(ir)) else {
+        return false;
+    };
+    let Some(block) = maker.block(ir).filter(|block| block.is_entry(ir)) else { return false };
+    let mut around = std::iter::once(allocator).chain(allocator.ancestors(ir));
+    block.parent_op(ir).is_some_and(|op| op.has_trait(ir, Trait::FunctionLike))
+        && around.any(|op| op != maker && op.block(ir) == Some(block) && maker.is_before(ir, op))
+}
+
 impl Origin {
     fn may_share(self, ir: &Ir, other: Self) -> bool {
-        use Origin::{Argument, Global, Unknown};
+        use Origin::{Allocation, Argument, Global, Unknown};
         match (self, other) {
             _ if self == other => true,
+            (Unknown(other), Allocation(new)) | (Allocation(new), Unknown(other)) => {
+                !is_older(ir, other, new)
+            }
             (Unknown(_), _) | (_, Unknown(_)) => true,
             (Argument(a), Argument(b)) => {
                 !(is_vouched_for(ir, a) || is_marked_noalias(ir, a) || is_marked_noalias(ir, b))

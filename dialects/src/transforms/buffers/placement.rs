@@ -4,8 +4,12 @@ use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::unread::users_if_unread;
-use crate::memref::{Alloc, Alloca, Dealloc, GetGlobal, Global, element_bytes};
-use crate::{affine, scf};
+use crate::interfaces::RegionBranch;
+use crate::memref::{
+    Alloc, Alloca, AssumeAlignment, Dealloc, ExtractAlignedPointerAsIndex, GetGlobal, Global, View,
+    element_bytes,
+};
+use crate::{affine, scf, vector};
 
 /// Moves static buffers that are freed in the block that allocates them to the stack.
 #[pattern_set]
@@ -37,11 +41,42 @@ fn move_to_stack(alloc: Alloc, rw: &mut Rewriter, options: &AllocToAlloca) -> Ma
 
     let symbols = alloc.symbol_operands(rw).to_vec();
     let alloca = Alloca::create(rw, &[], &symbols, ty);
-    let alignment = alloc.alignment(rw);
+    let alignment = alloc.alignment(rw).filter(|_| may_rely_on_alignment(rw, buffer));
     alloca.set_alignment(rw, alignment);
     rw.erase_op(free);
     rw.replace_op_with(alloc, alloca);
     Ok(())
+}
+
+/// Whether `buffer`, or a view of it, is used for more than to reach its elements as they are.
+fn may_rely_on_alignment(ir: &Ir, buffer: Value) -> bool {
+    let sees_address = |op: Op| {
+        op.is::<AssumeAlignment>(ir)
+            || op.is::<ExtractAlignedPointerAsIndex>(ir)
+            || op.is::<View>(ir)
+            || op.is::<vector::TypeCast>(ir)
+            || op.attr(ir, "alignment").is_some()
+    };
+    let passes_it_on = |op: Op| {
+        op.has_trait(ir, Trait::Terminator)
+            || op.name(ir).implements::<dyn RegionBranch>()
+            || op.has_trait(ir, Trait::CastLike) && !op.results(ir).all(|it| it.ty(ir).is_memref())
+            || op.operands(ir).iter().any(|it| it.ty(ir).element_type().is_memref())
+            || !op.name(ir).effects(ir, op, &mut |_, _| {})
+    };
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![buffer];
+    while let Some(view) = pending.pop() {
+        for user in view.users(ir).filter(|&user| seen.insert(user)) {
+            if sees_address(user) || passes_it_on(user) {
+                return true;
+            }
+            pending.extend(
+                user.results(ir).filter(|it| it.ty(ir).is_memref() || it.ty(ir).is_tensor()),
+            );
+        }
+    }
+    false
 }
 
 /// Whether a chain of direct calls leads from `function` back to it.

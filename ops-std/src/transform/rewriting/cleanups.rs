@@ -2,7 +2,7 @@
 
 use transform_runtime::prelude::*;
 
-use super::coverage::is_better_known_upstream;
+use super::coverage::has_effects_known_only_upstream;
 use super::ensure_outside_script;
 
 /// Replaces each op inside a target by an equivalent one that dominates it, and erases dead ops on the way.
@@ -23,7 +23,7 @@ impl ApplyToEach for ApplyCse {
     }
 
     fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
-        is_better_known_upstream(ir, target)
+        has_effects_known_only_upstream(ir, target)
     }
 }
 
@@ -45,7 +45,7 @@ impl ApplyToEach for ApplyDce {
     }
 
     fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
-        is_better_known_upstream(ir, target)
+        has_effects_known_only_upstream(ir, target)
     }
 }
 
@@ -67,6 +67,6 @@ impl ApplyToEach for ApplyLicm {
     }
 
     fn prefers_fallback(&self, target: Op, ir: &Ir) -> bool {
-        is_better_known_upstream(ir, target)
+        has_effects_known_only_upstream(ir, target)
     }
 }
