@@ -22,8 +22,19 @@ mod view_rewrites;
 
 use crate::family::Family;
 
-/// The families that LLVM cannot compile for every machine.
-pub const ONLY_EVALUATED: &[&str] = &[scalable_vectors::FAMILY.name];
+/// The families on which MLIR's own lowering is no witness.
+pub const ONLY_EVALUATED: &[&str] = &[
+    // LLVM cannot compile these for every machine.
+    scalable_vectors::FAMILY.name,
+    // These are traps for bufferization, and the lowering starts with that of `mlir-opt`.
+    bufferization::FAMILY.name,
+    // `mlir-opt` crashes on some of these views, or rejects their types.
+    tensor_rewrites::FAMILY.name,
+    view_rewrites::FAMILY.name,
+    // It leaves some of these contractions, and loads of several dimensions, unlowered.
+    vector_lowering::FAMILY.name,
+    vector_transfers::FAMILY.name,
+];
 
 pub const ALL: &[Family] = &[
     aliasing::FAMILY,
