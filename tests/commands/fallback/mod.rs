@@ -311,7 +311,8 @@ fn what_a_hanging_wrapper_started_is_ended_with_it() {
 #[test]
 #[cfg(target_os = "linux")]
 fn the_fallback_does_not_outlive_a_signal() {
-    for signal in ["TERM", "HUP", "KILL"] {
+    // `HUP` and `INT` are left out, since a job in the background may ignore them.
+    for signal in ["TERM", "KILL"] {
         // The wrapper signals its parent, which is the program under test.
         let body =
             format!("{VERSION_22}\nsleep 600 &\necho $! > pid\nkill -s {signal} $PPID\nwait");
