@@ -19,6 +19,8 @@ pub enum Trait {
     SpeculatableIfReached,
     /// What the op gives depends on the ops around it, so equal ops in two blocks may differ.
     ReadsEnclosingOp,
+    /// The ops in its regions are models to copy from, so they stay even if they are unused.
+    HoldsModels,
     /// The op ends its block.
     Terminator,
     /// The op hands its operands to its parent.

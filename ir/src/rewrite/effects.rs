@@ -63,6 +63,7 @@ impl Op {
         if self.has_trait(ir, Trait::Terminator)
             || self.has_trait(ir, Trait::Symbol)
             || self.is_frozen(ir)
+            || self.parent_op(ir).is_some_and(|it| it.has_trait(ir, Trait::HoldsModels))
         {
             return false;
         }

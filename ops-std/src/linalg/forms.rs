@@ -141,7 +141,7 @@ impl ApplyToEach for TransposeMatmul {
     name = "structured.replace",
     payload = modifies,
     reports_tracking,
-    traits(IsolatedFromAbove, NoTerminator, SingleBlock, GraphRegions),
+    traits(IsolatedFromAbove, NoTerminator, SingleBlock, GraphRegions, HoldsModels),
     format = "$target attr-dict-with-keyword regions `:` custom<SemiFunctionType>(type($target), \
               type($replacement), \"false\")"
 )]

@@ -5,6 +5,7 @@
 //! buffer would have a conflict. The time is near-linear in the size of a function.
 
 mod conflicts;
+mod id_map;
 mod intervals;
 mod report;
 mod sets;
@@ -13,11 +14,11 @@ mod uses;
 use std::ops::Deref;
 
 use indexmap::{IndexMap, IndexSet};
-use rustc_hash::FxHashMap;
 use transform_dialects::bufferization::ToTensor;
 use transform_ir::prelude::*;
 
 use self::conflicts::Conflicts;
+use self::id_map::IdMap;
 pub(super) use self::report::Annotations;
 use self::sets::{AliasSets, Obstacle};
 use self::uses::Uses;
@@ -31,7 +32,7 @@ pub struct Analysis<'a> {
     /// The operands that are not used in place, in the order of the decisions.
     obstacles: IndexMap<Use, Obstacle>,
     /// For a value whose buffer is exactly that of an earlier one, the earliest such.
-    same_as: FxHashMap<Value, Value>,
+    same_as: IdMap<Value, Value>,
 }
 
 impl Deref for Analysis<'_> {
@@ -106,7 +107,7 @@ impl<'a> Analysis<'a> {
         let mut operands: Vec<Use> = operands.collect();
         // Those that have no choice come first, and of them the writes last, since only they can fail.
         let is_free = |operand: Use| uses.usage(operand).placement == Placement::Free;
-        operands.sort_by_key(|&it| (is_free(it), !is_free(it) && uses.usage(it).writes));
+        operands.sort_by_cached_key(|&it| (is_free(it), !is_free(it) && uses.usage(it).writes));
         for operand in operands {
             let usage = uses.usage(operand);
             let join = sets.prepare(operand, &uses, &conflicts);
@@ -122,7 +123,7 @@ impl<'a> Analysis<'a> {
                 Some(obstacle) => return Err(report::unavoidable(&cx, operand, obstacle)),
             }
         }
-        let mut analysis = Self { uses, unit, sets, obstacles, same_as: FxHashMap::default() };
+        let mut analysis = Self { uses, unit, sets, obstacles, same_as: IdMap::default() };
         analysis.find_same_buffers();
         Ok(analysis)
     }
@@ -159,7 +160,7 @@ impl<'a> Analysis<'a> {
     }
 
     fn representative(&self, value: Value) -> Value {
-        self.same_as.get(&value).copied().unwrap_or(value)
+        self.same_as.get(value).copied().unwrap_or(value)
     }
 
     /// The options.

@@ -3,11 +3,11 @@
 //! No set holds a conflict. So before sets are joined, only pairs from two different ones are checked,
 //! and of those only the pairs whose positions overlap, by going through the smaller set.
 
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use transform_ir::prelude::*;
 
 use super::conflicts::{Conflict, Conflicts};
+use super::id_map::IdMap;
 use super::intervals::Intervals;
 use super::uses::Uses;
 
@@ -64,7 +64,7 @@ impl AliasSet {
 #[derive(Default)]
 pub(super) struct AliasSets {
     sets: Vec<AliasSet>,
-    set_of: FxHashMap<Value, usize>,
+    set_of: IdMap<Value, usize>,
 }
 
 /// The sets that using an operand in place would join, largest first, and its own write as one more.
@@ -76,15 +76,15 @@ pub(super) struct Join {
 impl AliasSets {
     /// The set of `value`, unless no operand has touched it yet.
     pub(super) fn get(&self, value: Value) -> Option<&AliasSet> {
-        Some(&self.sets[*self.set_of.get(&value)?])
+        Some(&self.sets[*self.set_of.get(value)?])
     }
 
     pub(super) fn are_joined(&self, a: Value, b: Value) -> bool {
-        a == b || self.set_of.get(&a).is_some_and(|set| self.set_of.get(&b) == Some(set))
+        a == b || self.set_of.get(a).is_some_and(|set| self.set_of.get(b) == Some(set))
     }
 
     fn number_of(&mut self, value: Value, uses: &Uses, conflicts: &Conflicts) -> usize {
-        *self.set_of.entry(value).or_insert_with(|| {
+        *self.set_of.get_or_insert_with(value, || {
             let mut set = AliasSet { members: vec![value], ..AliasSet::default() };
             set.read_only = (!uses.is_writable(value)).then_some(value);
             for read in value.uses(&uses.cx).filter(|&operand| uses.is_reading(operand)) {
@@ -137,7 +137,9 @@ impl AliasSets {
         let largest = join.sets[0];
         for &other in &join.sets[1..] {
             let other = std::mem::take(&mut self.sets[other]);
-            self.set_of.extend(other.members.iter().map(|&member| (member, largest)));
+            for &member in &other.members {
+                self.set_of.insert(member, largest);
+            }
             self.sets[largest].absorb(other);
         }
         self.sets[largest].absorb(join.write);

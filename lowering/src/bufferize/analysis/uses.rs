@@ -9,6 +9,7 @@ use transform_dialects::interfaces::{self, RegionBranch};
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
+use super::id_map::IdMap;
 use super::intervals::Span;
 use crate::bufferize::interface::bufferizable;
 use crate::bufferize::{Bufferizable, Context, Relation, Repetition, Unit, Usage};
@@ -22,12 +23,12 @@ pub(super) struct Uses<'a> {
     /// The ops with a tensor among their operands or results, each after the ops inside it.
     pub(super) ops: Vec<Op>,
     /// For each op, the positions that it and the ops inside it take in program order.
-    spans: FxHashMap<Op, Span>,
-    usages: FxHashMap<Use, Usage>,
+    spans: IdMap<Op, Span>,
+    usages: IdMap<Use, Usage>,
     /// For each value, the operands that it may share a buffer with.
-    sources: FxHashMap<Value, SmallVec<[Use; 1]>>,
-    read_values: FxHashSet<Value>,
-    origins: RefCell<FxHashMap<Value, Rc<[Value]>>>,
+    sources: IdMap<Value, SmallVec<[Use; 1]>>,
+    read_values: IdMap<Value, ()>,
+    origins: RefCell<IdMap<Value, Rc<[Value]>>>,
 }
 
 impl<'a> Uses<'a> {
@@ -37,7 +38,7 @@ impl<'a> Uses<'a> {
         let in_order: Vec<Op> = unit.ops(cx.ir).collect();
         for (position, &op) in in_order.iter().enumerate().rev() {
             let inner = op.regions(&cx).flat_map(|region| region.ops(&cx));
-            let last = inner.filter_map(|it| uses.spans.get(&it)).map(|span| span.last).max();
+            let last = inner.filter_map(|it| uses.spans.get(it)).map(|span| span.last).max();
             uses.spans.insert(op, Span { first: position, last: last.unwrap_or(position) });
         }
         let is_tensor = |value: Value| value.ty(&cx).is_tensor();
@@ -45,14 +46,16 @@ impl<'a> Uses<'a> {
             |op: &Op| op.operands(&cx).iter().copied().chain(op.results(&cx)).any(is_tensor);
         uses.ops = in_order.into_iter().filter(has_tensor).collect();
         let spans = &uses.spans;
-        uses.ops.sort_by_key(|op| (spans[op].last, std::cmp::Reverse(spans[op].first)));
+        uses.ops.sort_by_cached_key(|&op| {
+            spans.get(op).map(|it| (it.last, std::cmp::Reverse(it.first)))
+        });
         uses.ask_ops();
         uses.find_read_values();
         uses
     }
 
     pub(super) fn interface(&self, op: Op) -> Option<Box<dyn Bufferizable>> {
-        bufferizable(&self.cx, self.cx.options, op).filter(|_| self.spans.contains_key(&op))
+        bufferizable(&self.cx, self.cx.options, op).filter(|_| self.spans.get(op).is_some())
     }
 
     pub(super) fn tensor_operands(&self, op: Op) -> impl Iterator<Item = Use> + use<'a> {
@@ -70,7 +73,7 @@ impl<'a> Uses<'a> {
                     None => Usage::unknown(&self.cx, op),
                 };
                 for alias in &usage.aliases {
-                    self.sources.entry(alias.value).or_default().push(operand);
+                    self.sources.get_or_insert_with(alias.value, SmallVec::new).push(operand);
                 }
                 self.usages.insert(operand, usage);
             }
@@ -81,7 +84,8 @@ impl<'a> Uses<'a> {
     fn find_read_values(&mut self) {
         let mut conditional: FxHashMap<Value, Vec<Use>> = FxHashMap::default();
         let mut pending = Vec::new();
-        for (&operand, usage) in &self.usages {
+        for operand in self.ops.iter().flat_map(|&op| self.tensor_operands(op)) {
+            let usage = self.usage(operand);
             if usage.reads {
                 pending.push(operand.value(&self.cx));
             } else if let Some(condition) = usage.reads_with {
@@ -89,11 +93,11 @@ impl<'a> Uses<'a> {
             }
         }
         while let Some(value) = pending.pop() {
-            if !self.read_values.insert(value) {
+            if !self.read_values.insert(value, ()) {
                 continue;
             }
             for operand in conditional.remove(&value).unwrap_or_default() {
-                self.usages.entry(operand).and_modify(|usage| usage.reads = true);
+                self.usages.get_or_insert_with(operand, Usage::default).reads = true;
                 pending.push(operand.value(&self.cx));
             }
             let views = self.sources(value).iter().filter(|&&source| !self.usage(source).writes);
@@ -103,20 +107,20 @@ impl<'a> Uses<'a> {
 
     /// What the owner of `operand`, a tensor operand inside the unit, does with it.
     pub(super) fn usage(&self, operand: Use) -> &Usage {
-        &self.usages[&operand]
+        self.usages.get(operand).expect("the operand is inside the unit")
     }
 
     pub(super) fn sources(&self, value: Value) -> &[Use] {
-        self.sources.get(&value).map_or(&[], SmallVec::as_slice)
+        self.sources.get(value).map_or(&[], SmallVec::as_slice)
     }
 
     pub(super) fn is_read(&self, value: Value) -> bool {
-        self.read_values.contains(&value)
+        self.read_values.get(value).is_some()
     }
 
     /// Whether the contents of `operand` matter: to its op, or to a reader of the view that it takes.
     pub(super) fn is_reading(&self, operand: Use) -> bool {
-        self.usages.get(&operand).is_some_and(|usage| {
+        self.usages.get(operand).is_some_and(|usage| {
             usage.reads || !usage.writes && usage.aliases.iter().any(|it| self.is_read(it.value))
         })
     }
@@ -127,7 +131,7 @@ impl<'a> Uses<'a> {
     }
 
     pub(super) fn span(&self, op: Op) -> Span {
-        self.spans.get(&op).copied().unwrap_or(Span { first: 0, last: self.spans.len() })
+        self.spans.get(op).copied().unwrap_or(Span { first: 0, last: self.spans.len() })
     }
 
     pub(super) fn repetition(&self, op: Op) -> Repetition {
@@ -143,7 +147,7 @@ impl<'a> Uses<'a> {
 
     /// The values whose making last wrote what `value` holds, or left it undefined.
     pub(super) fn origins(&self, value: Value) -> Rc<[Value]> {
-        if let Some(known) = self.origins.borrow().get(&value) {
+        if let Some(known) = self.origins.borrow().get(value) {
             return known.clone();
         }
         // The ops of a graph region may be views of each other.
