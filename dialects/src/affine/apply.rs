@@ -84,7 +84,11 @@ fn fold_result(map: &ValueMap, ir: &Ir) -> Option<OpFoldResult> {
 /// into which those that define the operands are composed.
 pub fn apply_folded(rw: &mut Rewriter, map: AffineMap, operands: &[OpFoldResult]) -> OpFoldResult {
     assert_eq!(map.results().len(), 1, "affine.apply takes a map with one result");
-    let map = ValueMap::from_mixed(map, operands).compose(rw);
+    let bound = ValueMap::from_mixed(map, operands);
+    if let Some(plain) = bound.plain_result(rw) {
+        return plain;
+    }
+    let map = bound.compose(rw);
     fold_result(&map, rw).unwrap_or_else(|| OpFoldResult::Value(Apply::build(rw, &map).output(rw)))
 }
 

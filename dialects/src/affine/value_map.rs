@@ -1,8 +1,9 @@
 //! An affine map together with the values of its inputs.
 
+use smallvec::SmallVec;
 use transform_ir::prelude::*;
 
-use super::{Apply, is_valid_dim, is_valid_symbol};
+use super::{Apply, DelinearizeIndex, is_valid_dim, is_valid_symbol};
 
 /// Composition stops after this many substitutions: a chain of `affine.apply` ops that each use
 /// their operand twice would otherwise grow without bound.
@@ -20,11 +21,14 @@ pub struct ValueMap {
     pub operands: Vec<Value>,
 }
 
+/// Most maps have few inputs and results.
+type Exprs = SmallVec<[AffineExpr; 8]>;
+
 /// The inputs of a map that is being put together.
 #[derive(Default)]
 struct Inputs {
-    dims: Vec<Value>,
-    symbols: Vec<Value>,
+    dims: SmallVec<[Value; 4]>,
+    symbols: SmallVec<[Value; 4]>,
 }
 
 impl Inputs {
@@ -45,16 +49,15 @@ impl Inputs {
     }
 
     /// Adds all inputs of `other`, and returns its results in terms of them.
-    fn append(&mut self, other: &ValueMap) -> Vec<AffineExpr> {
-        let inputs: Vec<_> =
+    fn append(&mut self, other: &ValueMap) -> Exprs {
+        let inputs: Exprs =
             other.inputs().map(|(value, is_dim)| self.push(value, is_dim)).collect();
         substitute(other.map, &inputs)
     }
 
-    fn finish(mut self, results: &[AffineExpr]) -> ValueMap {
+    fn finish(self, results: &[AffineExpr]) -> ValueMap {
         let map = AffineMap::new(self.dims.len(), self.symbols.len(), results);
-        self.dims.append(&mut self.symbols);
-        ValueMap { map, operands: self.dims }
+        ValueMap { map, operands: [&self.dims[..], &self.symbols].concat() }
     }
 }
 
@@ -63,7 +66,7 @@ fn input_expr(position: usize, is_dim: bool) -> AffineExpr {
 }
 
 /// The results of `map` with `inputs` in place of its dimensions and symbols.
-fn substitute(map: AffineMap, inputs: &[AffineExpr]) -> Vec<AffineExpr> {
+fn substitute(map: AffineMap, inputs: &[AffineExpr]) -> Exprs {
     let (dims, symbols) = inputs.split_at(map.num_dims());
     map.results().iter().map(|result| result.replace(dims, symbols)).collect()
 }
@@ -107,14 +110,14 @@ impl ValueMap {
                 AffineExpr::constant(attr.as_i64().expect("an index is an integer"))
             }
         };
-        let replacements: Vec<_> = operands.iter().enumerate().map(input).collect();
+        let replacements: Exprs = operands.iter().enumerate().map(input).collect();
         inputs.finish(&substitute(map, &replacements))
     }
 
     /// One map with the results of all of `parts`, and each of their inputs.
     pub fn concat<'a>(parts: impl IntoIterator<Item = &'a ValueMap>) -> Self {
         let mut inputs = Inputs::default();
-        let results: Vec<_> = parts.into_iter().flat_map(|part| inputs.append(part)).collect();
+        let results: Exprs = parts.into_iter().flat_map(|part| inputs.append(part)).collect();
         inputs.finish(&results)
     }
 
@@ -155,10 +158,12 @@ impl ValueMap {
     }
 
     /// Turns the inputs that `moves` accepts into the other kind, after those already of that kind.
-    fn reclassify(&self, mut moves: impl FnMut(Value, bool) -> bool) -> Self {
-        let moved: Vec<bool> = self.inputs().map(|(value, is_dim)| moves(value, is_dim)).collect();
+    /// `None` if it accepts none.
+    fn reclassify(&self, mut moves: impl FnMut(Value, bool) -> bool) -> Option<Self> {
+        let moved: SmallVec<[bool; 8]> =
+            self.inputs().map(|(value, is_dim)| moves(value, is_dim)).collect();
         if !moved.contains(&true) {
-            return self.clone();
+            return None;
         }
         let mut inputs = Inputs::default();
         let mut replacements = vec![AffineExpr::constant(0); moved.len()];
@@ -169,7 +174,7 @@ impl ValueMap {
                 replacements[index] = inputs.push(value, is_dim != round);
             }
         }
-        inputs.finish(&substitute(self.map, &replacements))
+        Some(inputs.finish(&substitute(self.map, &replacements)))
     }
 
     /// A quick test for the usual case. It gives up on many operands.
@@ -190,7 +195,9 @@ impl ValueMap {
             return self.clone();
         }
         let promoted = self.reclassify(|value, is_dim| is_dim && is_valid_symbol(value, ir));
+        let promoted = promoted.as_ref().unwrap_or(self);
         let sorted = promoted.reclassify(|value, is_dim| !is_dim && must_be_dim(value, ir));
+        let sorted = sorted.as_ref().unwrap_or(promoted);
         let mut inputs = Inputs::default();
         let input = |(index, (value, is_dim)): (usize, (Value, bool))| match value.constant_int(ir)
         {
@@ -199,7 +206,7 @@ impl ValueMap {
             None | Some(i64::MIN) => inputs.intern(value, is_dim),
             Some(constant) => AffineExpr::constant(constant),
         };
-        let replacements: Vec<_> = sorted.inputs().enumerate().map(input).collect();
+        let replacements: Exprs = sorted.inputs().enumerate().map(input).collect();
         inputs.finish(&substitute(sorted.map, &replacements))
     }
 
@@ -225,7 +232,7 @@ impl ValueMap {
         let input = |(index, (value, is_dim))| {
             if index == replaced { AffineExpr::constant(0) } else { inputs.push(value, is_dim) }
         };
-        let mut replacements: Vec<_> = self.inputs().enumerate().map(input).collect();
+        let mut replacements: Exprs = self.inputs().enumerate().map(input).collect();
         replacements[replaced] = inputs.append(inner)[0];
         inputs.finish(&substitute(self.map, &replacements))
     }
@@ -247,7 +254,7 @@ impl ValueMap {
             return Some(composed);
         }
         // Where a symbol has turned into a dimension, all that may be symbols have to be.
-        Some(composed.reclassify(|value, is_dim| is_dim && !must_be_dim(value, ir))).filter(fits)
+        composed.reclassify(|value, is_dim| is_dim && !must_be_dim(value, ir)).filter(fits)
     }
 
     /// The same results, [canonical](Self::canonicalize) and simplified, with the `affine.apply` ops
@@ -265,6 +272,18 @@ impl ValueMap {
             canonical = rejoined.canonicalize(ir);
         }
         Self { map: canonical.map.simplify(), operands: canonical.operands }
+    }
+
+    /// The one result, if it is a constant or an operand that [composition](Self::compose) leaves alone.
+    pub(super) fn plain_result(&self, ir: &Ir) -> Option<OpFoldResult> {
+        let &[result] = self.map.results() else { return None };
+        let is_opaque = |op: Op| {
+            !op.is::<Apply>(ir)
+                && !op.is::<DelinearizeIndex>(ir)
+                && !op.has_trait(ir, Trait::ConstantLike)
+        };
+        let operand = self.operand_of(result).filter(|it| it.defining_op(ir).is_none_or(is_opaque));
+        operand.map(OpFoldResult::Value).or_else(|| result.as_constant().map(OpFoldResult::index))
     }
 
     /// [`compose`](Self::compose), and then drops the inputs that simplification left unused.
@@ -285,12 +304,15 @@ impl ValueMap {
 
     /// The value of `expr`, if the operands that it uses are constants and nothing overflows.
     pub(super) fn evaluate(&self, expr: AffineExpr, ir: &Ir) -> Option<i64> {
+        if self.operands.iter().all(|operand| operand.constant_int(ir).is_none()) {
+            return expr.as_constant();
+        }
         let input = |(index, (value, is_dim)): (usize, (Value, bool))| match value.constant_int(ir)
         {
             Some(constant) => AffineExpr::constant(constant),
             None => input_expr(if is_dim { index } else { index - self.map.num_dims() }, is_dim),
         };
-        let inputs: Vec<_> = self.inputs().enumerate().map(input).collect();
+        let inputs: Exprs = self.inputs().enumerate().map(input).collect();
         let (dims, symbols) = inputs.split_at(self.map.num_dims());
         expr.replace(dims, symbols).as_constant()
     }

@@ -16,7 +16,8 @@ pub(crate) fn evaluate(
 ) -> OpFoldResult {
     let map = AffineMap::new(dims.len(), symbols.len(), &[expr]);
     let inputs = [dims, symbols].concat();
-    let is_affine = ValueMap::from_mixed(map, &inputs).canonicalize(rw).is_affine();
+    let bound = ValueMap::from_mixed(map, &inputs);
+    let is_affine = bound.map.results()[0].is_pure_affine() || bound.canonicalize(rw).is_affine();
     let Some((operator, lhs, rhs)) = expr.as_binary().filter(|_| !is_affine) else {
         return affine::apply_folded(rw, map, &inputs);
     };

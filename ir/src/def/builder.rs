@@ -39,8 +39,12 @@ impl OpBuilder {
     /// Sets the operand field at `index`.
     pub fn operands(&mut self, index: usize, values: &[Value]) {
         let start: usize = self.operand_lengths[..index].iter().sum();
-        self.operands.drain(start..start + self.operand_lengths[index]);
-        self.operands.insert_from_slice(start, values);
+        if start == self.operands.len() {
+            values.iter().for_each(|&value| self.operands.push(value));
+        } else {
+            self.operands.drain(start..start + self.operand_lengths[index]);
+            self.operands.insert_from_slice(start, values);
+        }
         self.operand_lengths[index] = values.len();
     }
 
@@ -89,46 +93,64 @@ impl OpBuilder {
     ///
     /// # Panics
     /// If the result types cannot be inferred from the operands.
-    pub fn create(self, rw: &mut Rewriter) -> Op {
-        let name = self.name;
-        match self.into_state(rw) {
-            Ok(state) => rw.create(state),
-            Err(reason) => panic!("cannot create '{name}': {reason}"),
+    #[inline]
+    pub fn create(mut self, rw: &mut Rewriter) -> Op {
+        self.create_in_place(rw)
+    }
+
+    fn create_in_place(&mut self, rw: &mut Rewriter) -> Op {
+        let mut state = OpState::new(self.name, rw.location());
+        match self.complete(rw, &mut state) {
+            Ok(()) => rw.create_from(&state),
+            Err(reason) => panic!("cannot create '{}': {reason}", self.name),
         }
     }
 
     /// The complete description of the op, or why its result types cannot be inferred.
     pub fn into_state(mut self, rw: &mut Rewriter) -> Result<OpState, String> {
+        let mut state = OpState::new(self.name, rw.location());
+        self.complete(rw, &mut state)?;
+        Ok(state)
+    }
+
+    /// Moves the fields into the empty `state`, and adds what follows from them.
+    fn complete(&mut self, rw: &mut Rewriter, state: &mut OpState) -> Result<(), String> {
         let def = self.name.def();
         self.give_results_like_operands(rw);
-        let mut state = OpState::new(self.name, rw.location()).successors(&self.successors);
-        state.attributes = self.attributes;
-        state.operands = self.operands;
-        Side::Operands.record(def, &mut state, self.operand_lengths.iter().copied());
-        let regions = def.regions.iter().filter(|region| !region.arity.is_variadic()).count()
-            + self.extra_regions;
-        state.regions.extend((0..regions).map(|_| rw.create_region()));
-
+        self.successors.iter().for_each(|&block| state.successors.push(block));
+        std::mem::swap(&mut state.attributes, &mut self.attributes);
+        std::mem::swap(&mut state.operands, &mut self.operands);
+        Side::Operands.record(def, state, self.operand_lengths.iter().copied());
+        let single_regions =
+            def.regions.iter().filter(|region| !region.arity.is_variadic()).count();
+        for _ in 0..single_regions + self.extra_regions {
+            state.regions.push(rw.create_region());
+        }
         if self.given_results.len() < def.results.len() {
             if def.hooks.infer_types.is_some() {
-                inference::run_hook(def, rw, &mut state)?;
-                return Ok(state);
+                return inference::run_hook(def, rw, state);
             }
-            let mut operands = state.operands.iter();
-            for (index, &length) in self.operand_lengths.iter().enumerate() {
-                self.types.set(
-                    Slot::Operand(index),
-                    operands.by_ref().take(length).map(|value| value.ty(rw)),
-                );
-            }
-            let given =
-                |slot| !matches!(slot, Slot::Result(index) if !self.given_results.contains(&index));
-            for step in inference::plan(def, given) {
-                self.types.infer(step, None, &state)?;
-            }
+            self.infer_results(rw, state)?;
         }
-        self.types.add_results(&mut state);
-        Ok(state)
+        self.types.add_results(state);
+        Ok(())
+    }
+
+    fn infer_results(&mut self, ir: &Ir, state: &OpState) -> Result<(), String> {
+        let def = self.name.def();
+        let mut operands = state.operands.iter();
+        for (index, &length) in self.operand_lengths.iter().enumerate() {
+            let types = operands.by_ref().take(length).map(|value| value.ty(ir));
+            self.types.set(Slot::Operand(index), types);
+        }
+        let given =
+            |slot| !matches!(slot, Slot::Result(index) if !self.given_results.contains(&index));
+        let plan = || inference::plan(def, given);
+        let steps = match self.given_results.is_empty() {
+            true => def.resolved().results_from_operands.get_or_init(plan),
+            false => &plan(),
+        };
+        steps.iter().try_for_each(|&step| self.types.infer(step, None, state))
     }
 
     /// Gives each result field that is `like` an operand field those of its types that it accepts.

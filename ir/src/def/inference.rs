@@ -22,6 +22,9 @@ enum Source {
     Each(Slot, Option<fn(Type) -> Option<Type>>),
 }
 
+/// Steps to carry out in order.
+pub(super) type Plan = SmallVec<[Inference; 4]>;
+
 fn value_slots(def: &OpDef) -> impl Iterator<Item = Slot> + Clone {
     (0..def.operands.len()).map(Slot::Operand).chain((0..def.results.len()).map(Slot::Result))
 }
@@ -35,8 +38,8 @@ pub(super) fn arity(def: &OpDef, slot: Slot) -> Arity {
 }
 
 /// The steps, in order, that lead from the `given` fields to all others that can be reached.
-pub(super) fn plan(def: &OpDef, given: impl Fn(Slot) -> bool) -> SmallVec<[Inference; 4]> {
-    let mut steps: SmallVec<[Inference; 4]> = SmallVec::new();
+pub(super) fn plan(def: &OpDef, given: impl Fn(Slot) -> bool) -> Plan {
+    let mut steps = Plan::new();
     loop {
         let known = |slot| {
             matches!(slot, Slot::Attribute(_))
@@ -179,7 +182,7 @@ impl FieldTypes {
     /// Gives `state` the types of the result fields.
     pub fn add_results(&self, state: &mut OpState) {
         let fields = (0..self.def.results.len()).map(|index| self.get(Slot::Result(index)));
-        fields.clone().for_each(|types| state.result_types.extend_from_slice(types));
+        fields.clone().flatten().for_each(|&ty| state.result_types.push(ty));
         Side::Results.record(self.def, state, fields.map(<[Type]>::len));
     }
 }

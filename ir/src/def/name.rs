@@ -249,14 +249,16 @@ impl OpName {
     }
 
     /// Calls `add` for the op's own effects, not those of nested ops. False if they are unknown.
+    #[inline]
     pub fn effects(self, ir: &Ir, op: Op, add: &mut dyn FnMut(Effect, Option<Value>)) -> bool {
         if let Some(effects) = self.0.hooks.effects {
             effects(ir, op, add);
             return true;
         }
-        if self.has_trait(Trait::NoMemoryEffect) {
-            return true;
-        }
+        self.has_trait(Trait::NoMemoryEffect) || self.declared_effects(ir, op, add)
+    }
+
+    fn declared_effects(self, ir: &Ir, op: Op, add: &mut dyn FnMut(Effect, Option<Value>)) -> bool {
         if !self.0.resolved().declares_effects {
             return self.has_trait(Trait::RecursiveMemoryEffects);
         }

@@ -364,6 +364,8 @@ pub(super) struct Resolved {
     pub format: FormatPlan,
     pub interfaces: Vec<&'static (dyn Any + Sync)>,
     pub declares_effects: bool,
+    /// How a constructor that is given no result types finds them.
+    pub results_from_operands: OnceLock<super::inference::Plan>,
     pub canonicalizations: OnceLock<Vec<crate::rewrite::Rooted>>,
 }
 
@@ -393,6 +395,7 @@ impl Resolved {
             plain_fields: Side::BOTH.map(|side| side.plain_fields(def)),
             format: FormatPlan::new(def),
             canonicalizations: OnceLock::new(),
+            results_from_operands: OnceLock::new(),
             interfaces: interface::attached_to(def),
             declares_effects: !def.effects.is_empty()
                 || values.any(|value| !value.effects.is_empty()),

@@ -67,7 +67,7 @@ impl Op {
         {
             return false;
         }
-        self.effect_sources(ir).all(|op| {
+        self.all_effect_sources(ir, |op| {
             let mut effects = SmallVec::<[(Effect, Option<Value>); 4]>::new();
             let known = op.own_effects(ir, &mut |effect, value| effects.push((effect, value)));
             let is_own_allocation = |value: Value| {
@@ -93,15 +93,20 @@ impl Op {
         ir: &Ir,
         mut accept: impl FnMut(Effect, Option<Value>) -> bool,
     ) -> bool {
-        self.effect_sources(ir).all(|op| {
+        self.all_effect_sources(ir, |op| {
             let mut accepted = true;
             op.own_effects(ir, &mut |effect, value| accepted &= accept(effect, value)) && accepted
         })
     }
 
     #[inline]
-    fn effect_sources(self, ir: &Ir) -> impl Iterator<Item = Op> {
-        self.walk_pruned(ir, |op| op.has_trait(ir, Trait::RecursiveMemoryEffects))
+    fn all_effect_sources(self, ir: &Ir, mut accept: impl FnMut(Op) -> bool) -> bool {
+        let is_recursive = |op: Op| op.has_trait(ir, Trait::RecursiveMemoryEffects);
+        if is_recursive(self) {
+            self.walk_pruned(ir, is_recursive).all(accept)
+        } else {
+            accept(self)
+        }
     }
 
     #[inline]

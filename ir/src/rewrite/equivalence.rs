@@ -1,8 +1,8 @@
 //! Whether two ops compute the same.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 use smallvec::SmallVec;
 
 use crate::{Block, Ir, Op, Trait, Value};
@@ -29,7 +29,7 @@ pub(super) fn hash(ir: &Ir, op: Op) -> u64 {
     (op.name(ir), op.properties(ir), op.discardable_attrs(ir)).hash(&mut hasher);
     op.results(ir).for_each(|result| result.ty(ir).hash(&mut hasher));
     if op.has_trait(ir, Trait::Commutative) {
-        sorted(op.operands(ir).iter().copied()).hash(&mut hasher);
+        hasher.write_u64(hash_in_any_order(op.operands(ir).iter().copied()));
     } else {
         op.operands(ir).hash(&mut hasher);
     }
@@ -38,9 +38,15 @@ pub(super) fn hash(ir: &Ir, op: Op) -> u64 {
         (nested.name(ir), nested.properties(ir)).hash(&mut hasher);
         let is_outside =
             |value: &Value| value.block(ir).and_then(|block| block.parent_op(ir)) != Some(op);
-        sorted(nested.operands(ir).iter().copied().filter(is_outside)).hash(&mut hasher);
+        hasher.write_u64(hash_in_any_order(nested.operands(ir).iter().copied().filter(is_outside)));
     }
     hasher.finish()
+}
+
+fn hash_in_any_order(values: impl Iterator<Item = Value>) -> u64 {
+    // Squaring keeps `a + d` apart from `b + c` where the four are numbered in a row.
+    let scramble = |value: Value| FxBuildHasher.hash_one(value).wrapping_pow(2);
+    values.map(scramble).fold(0, u64::wrapping_add)
 }
 
 fn sorted(values: impl Iterator<Item = Value>) -> SmallVec<[Value; 4]> {

@@ -28,15 +28,15 @@ impl Rewriter {
     pub fn try_fold(&mut self, op: impl Into<Op>) -> Folded {
         let op = op.into();
         let name = op.name(self);
-        if name.has_trait(Trait::ConstantLike)
-            || !name.can_fold() && !FOLDING_TRAITS.iter().any(|&it| name.has_trait(it))
-        {
+        let has_folding_trait = FOLDING_TRAITS.iter().any(|&it| name.has_trait(it));
+        if name.has_trait(Trait::ConstantLike) || !name.can_fold() && !has_folding_trait {
             return Folded::Unchanged;
         }
-        let constants: SmallVec<[Option<Attr>; 8]> =
-            op.operands(self).iter().map(|it| it.constant(self)).collect();
+        let mut constants = SmallVec::<[Option<Attr>; 8]>::new();
+        op.operands(self).iter().for_each(|operand| constants.push(operand.constant(self)));
         match Site::of("the fold of", self, op).run(|| name.fold(self, op, &constants)) {
-            FoldResult::Unchanged => self.fold_by_traits(op, &constants),
+            FoldResult::Unchanged if has_folding_trait => self.fold_by_traits(op, &constants),
+            FoldResult::Unchanged => Folded::Unchanged,
             FoldResult::InPlace => Folded::InPlace,
             FoldResult::Replaced(results) => self.replace_by_fold(op, &results),
         }

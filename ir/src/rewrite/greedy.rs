@@ -7,7 +7,7 @@ use super::regions::{self, RegionSimplification};
 use super::worklist::Worklist;
 use super::{Folded, PatternSet};
 use crate::panics::Site;
-use crate::{Ir, Op, Region, Rewriter};
+use crate::{Ir, Op, Region, Rewriter, Trait};
 
 /// Patterns that undo each other would run for ever, so a run stops after the rewriter's limit
 /// of changes, plus this many for each op that it started with.
@@ -163,9 +163,14 @@ impl<'a> Driver<'a> {
         {
             self.fill_worklist(rw, &mut pool, &mut ops);
             // Unreachable code may hold cycles of values, on which folds would never end.
-            let mut changed = regions::erase_unreachable_blocks(rw, self.scope, &ops);
+            let branching = regions::with_branches(rw, self.scope, &ops);
+            let mut changed = regions::erase_unreachable_blocks(rw, &branching);
             changed |= self.drain(rw);
-            changed |= regions::simplify(rw, self.scope, self.config.region_simplification);
+            // A sweep that has seen each op and changed none has left nothing dead.
+            if changed || !branching.is_empty() || self.worklist.len() > 0 {
+                let level = self.config.region_simplification;
+                changed |= regions::simplify(rw, self.scope, level, &mut ops);
+            }
             if !changed {
                 return GreedyOutcome { changed: sweeps > 0, converged: true };
             }
@@ -186,7 +191,8 @@ impl<'a> Driver<'a> {
             }
         }
         ops.retain(|&op| {
-            let is_kept = !(op.is_frozen(rw) || self.config.merge_constants && pool.absorb(rw, op));
+            let is_merged = self.config.merge_constants && op.has_trait(rw, Trait::ConstantLike);
+            let is_kept = !(op.is_frozen(rw) || is_merged && pool.absorb(rw, op));
             if is_kept {
                 self.worklist.seed(rw, op);
             }

@@ -1,8 +1,8 @@
 //! Observing the rewriter.
 
+use std::cell::RefCell;
 use std::rc::Rc;
-
-use send_wrapper::SendWrapper;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Rewriter;
 use crate::{Ir, Op, PatternAttempt, Value};
@@ -34,9 +34,45 @@ pub trait Listener {
     fn committed(&self) {}
 }
 
-/// Listeners share their state through `Rc`, so that hearing of a change takes no lock. The wrapper
-/// keeps the rewriter `Send` nonetheless, and panics if another thread reaches a listener.
-pub(super) type Listeners = Option<SendWrapper<Vec<Rc<dyn Listener>>>>;
+type List = Rc<[Rc<dyn Listener>]>;
+
+thread_local! {
+    /// The listeners of each rewriter that has some on this thread, by the key of its [`Listeners`].
+    static LISTS: RefCell<Vec<(u64, List)>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Listeners share their state through `Rc`, so that hearing of a change takes no lock. They stay with
+/// their thread, and the rewriter holds only this key, which keeps it `Send`. Asking for the thread's
+/// identity at each change would cost more than most listeners do.
+pub(super) struct Listeners {
+    key: u64,
+}
+
+impl Listeners {
+    fn new(list: List) -> Self {
+        static KEYS: AtomicU64 = AtomicU64::new(0);
+        let key = KEYS.fetch_add(1, Ordering::Relaxed);
+        LISTS.with_borrow_mut(|lists| lists.push((key, list)));
+        Self { key }
+    }
+
+    #[inline]
+    fn list(&self) -> List {
+        let own =
+            LISTS.with_borrow(|lists| Some(lists.iter().rfind(|it| it.0 == self.key)?.1.clone()));
+        own.expect("a rewriter with a listener was used from another thread")
+    }
+}
+
+impl Drop for Listeners {
+    fn drop(&mut self) {
+        // The table is gone if the thread is ending. A listener is dropped only once it is free again.
+        let _own = LISTS.try_with(|lists| {
+            let position = lists.borrow().iter().rposition(|it| it.0 == self.key)?;
+            Some(lists.borrow_mut().remove(position))
+        });
+    }
+}
 
 impl Rewriter {
     /// Whether neither a listener nor a checkpoint has to hear of changes.
@@ -47,20 +83,20 @@ impl Rewriter {
     /// Tells `listener` of every change from now on. Until it is removed, a change from another thread
     /// panics.
     pub fn add_listener(&mut self, listener: Rc<dyn Listener>) {
-        self.listeners.get_or_insert_with(|| SendWrapper::new(Vec::new())).push(listener);
+        let mut all = self.listeners.as_ref().map_or(Vec::new(), |it| it.list().to_vec());
+        all.push(listener);
+        self.listeners = Some(Listeners::new(all.into()));
     }
 
     /// Stops telling `listener`.
     pub fn remove_listener<L: Listener + ?Sized>(&mut self, listener: &Rc<L>) {
         let is_it =
             |other: &Rc<dyn Listener>| std::ptr::addr_eq(Rc::as_ptr(other), Rc::as_ptr(listener));
-        let Some(listeners) = &mut self.listeners else { return };
-        if let Some(position) = listeners.iter().rposition(is_it) {
-            listeners.remove(position);
+        let Some(mut all) = self.listeners.as_ref().map(|it| it.list().to_vec()) else { return };
+        if let Some(position) = all.iter().rposition(is_it) {
+            all.remove(position);
         }
-        if listeners.is_empty() {
-            self.listeners = None;
-        }
+        self.listeners = (!all.is_empty()).then(|| Listeners::new(all.into()));
     }
 
     /// Tells `listener` of the changes that `body` makes.
@@ -84,7 +120,7 @@ impl Rewriter {
     #[inline]
     pub(crate) fn notify(&self, event: impl Fn(&dyn Listener, &Ir)) {
         let Some(listeners) = &self.listeners else { return };
-        for listener in listeners.iter() {
+        for listener in listeners.list().iter() {
             event(listener.as_ref(), &self.ir);
         }
     }

@@ -39,7 +39,7 @@ use crate::{Attr, Block, Dictionary, Ir, Location, Name, Op, Type, Use, Value, V
 pub struct Rewriter {
     pub(crate) ir: Ir,
     cursor: Cursor,
-    listeners: listener::Listeners,
+    listeners: Option<listener::Listeners>,
     checkpoints: Vec<checkpoint::OpenCheckpoint>,
     checkpoints_made: u64,
     /// The number of ops ever made when the current step began.
@@ -83,9 +83,15 @@ impl Rewriter {
     }
 
     /// Creates an op at the insertion point.
+    #[inline]
     pub fn create(&mut self, state: OpState) -> Op {
+        self.create_from(&state)
+    }
+
+    /// Like [`create`](Self::create). The state is too large to be moved for nothing.
+    pub(crate) fn create_from(&mut self, state: &OpState) -> Op {
         let (block, next) = self.destination();
-        let op = self.create_detached(state);
+        let op = self.allocate(state);
         self.ir.link_op(op, block, next);
         self.notify(|listener, ir| listener.op_inserted(ir, op));
         op

@@ -274,6 +274,9 @@ impl Bufferizer<'_> {
     fn visit(&mut self, op: Op, unit: Unit) -> Result<(), Refusal> {
         let interface =
             has_tensors(self, op).then(|| bufferizable(self, self.options, op)).flatten();
+        if interface.is_none() && op.regions(self).is_empty() {
+            return Ok(());
+        }
         let location = op.location(self);
         let start = |b: &mut Self| {
             b.op = op;
@@ -300,7 +303,10 @@ impl Bufferizer<'_> {
 
     /// Cancels each `to_buffer` of a `to_tensor`, and erases the wrappers that are left unused.
     fn remove_conversions(&mut self, unit: Unit) -> Result<(), Refusal> {
-        for op in unit.ops(self).filter_map(|op| op.cast::<ToBuffer>(self)).collect::<Vec<_>>() {
+        let is_conversion = |op: &Op| op.is::<ToBuffer>(self) || op.is::<ToTensor>(self);
+        let conversions: Vec<Op> = unit.ops(self).filter(is_conversion).collect();
+        for op in conversions.iter().filter_map(|op| op.cast::<ToBuffer>(self)).collect::<Vec<_>>()
+        {
             if let Some(wrapper) = op.tensor(self).defined_by::<ToTensor>(self) {
                 self.rw.position_before(op);
                 let converted = self.convert(wrapper.buffer(self), op.buffer(self).ty(self));
@@ -308,8 +314,9 @@ impl Bufferizer<'_> {
                 self.rw.replace_op(op, &[converted]);
             }
         }
-        let is_dead = |op: &Op| op.is::<ToTensor>(self) && op.is_unused(self);
-        for op in unit.ops(self).filter(is_dead).collect::<Vec<_>>() {
+        let is_dead =
+            |op: &Op| !op.is_erased(self) && op.is::<ToTensor>(self) && op.is_unused(self);
+        for op in conversions.into_iter().filter(is_dead).collect::<Vec<_>>() {
             self.rw.erase_op(op);
         }
         Ok(())
@@ -318,12 +325,15 @@ impl Bufferizer<'_> {
 
 /// Whether `op` takes or gives a tensor, or is a function that does.
 fn has_tensors(ir: &Ir, op: Op) -> bool {
-    let arguments = op.regions(ir).flat_map(|region| region.arguments(ir));
-    let mut values = op.operands(ir).iter().chain(arguments).copied().chain(op.results(ir));
-    let signature = op.cast::<transform_dialects::func::Func>(ir).map(|it| it.signature(ir));
-    values.any(|value| value.ty(ir).is_tensor())
-        || signature
-            .is_some_and(|(inputs, outputs)| inputs.iter().chain(outputs).any(|it| it.is_tensor()))
+    let is_tensor = |value: Value| value.ty(ir).is_tensor();
+    let is_function_on_tensors = |function: transform_dialects::func::Func| {
+        let (inputs, outputs) = function.signature(ir);
+        inputs.iter().chain(outputs).any(|it| it.is_tensor())
+    };
+    op.operands(ir).iter().copied().any(is_tensor)
+        || op.results(ir).any(is_tensor)
+        || op.regions(ir).any(|region| region.arguments(ir).iter().copied().any(is_tensor))
+        || op.cast(ir).is_some_and(is_function_on_tensors)
 }
 
 /// Checks that no op on tensors is left, other than the conversions and what the options leave out.

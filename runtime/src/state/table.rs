@@ -161,7 +161,8 @@ impl HandleTable {
     /// The valid handles that hold `item`, perhaps with repeats.
     pub fn holders(&mut self, item: Item) -> SmallVec<[Tracked; 2]> {
         self.index_all();
-        self.holders.get(&item).into_iter().flatten().map(|holder| holder.handle).collect()
+        let Some(holders) = self.holders.get(&item) else { return SmallVec::new() };
+        holders.iter().map(|holder| holder.handle).collect()
     }
 
     /// Every op and value that a valid handle holds, if they are few.

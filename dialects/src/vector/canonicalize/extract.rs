@@ -2,7 +2,7 @@
 
 use transform_ir::prelude::*;
 
-use super::origin::Part;
+use super::origin::{Part, moves_elements};
 use super::shapes::broadcast_source;
 use super::{
     flat_range, is_broadcastable, is_known, replace_with_broadcast, replace_with_shape_cast,
@@ -11,7 +11,7 @@ use super::{
 use crate::ub;
 use crate::vector::position::POISON_INDEX;
 use crate::vector::types::{dims, is_exact_part};
-use crate::vector::{Extract, FromElements, Insert, ShapeCast};
+use crate::vector::{Broadcast, Extract, FromElements, Insert, ShapeCast};
 
 #[for_ops(Extract, Insert)]
 impl Self {
@@ -83,10 +83,11 @@ impl Extract {
 impl Fold for Extract {
     fn fold(&self, rw: &mut Rewriter, constants: &[Option<Attr>]) -> FoldResult {
         let (source, ty) = (self.source(rw), self.result(rw).ty(rw));
-        if self.static_position(rw).is_empty() && source.ty(rw) == ty {
+        let position = self.static_position(rw);
+        if position.is_empty() && source.ty(rw) == ty {
             return source.into();
         }
-        if self.static_position(rw).contains(&POISON_INDEX) {
+        if position.contains(&POISON_INDEX) {
             return ub::poison().into();
         }
         if let Some(constant) =
@@ -94,11 +95,18 @@ impl Fold for Extract {
         {
             return constant.into();
         }
-        if self.fold_position(rw, source.ty(rw)) {
+        if position.contains(&DYNAMIC) && self.fold_position(rw, source.ty(rw)) {
             return FoldResult::InPlace;
         }
-        if let Some(&[element]) = self.listed_elements(rw).filter(|_| !ty.is_vector()) {
+        let Some(producer) = source.defining_op(rw) else { return FoldResult::Unchanged };
+        if producer.is::<FromElements>(rw)
+            && !ty.is_vector()
+            && let Some(&[element]) = self.listed_elements(rw)
+        {
             return element.into();
+        }
+        if !producer.is::<Broadcast>(rw) && !moves_elements(rw, producer) {
+            return FoldResult::Unchanged;
         }
         match self.before_broadcast(rw).or_else(|| self.origin(rw)) {
             None => FoldResult::Unchanged,

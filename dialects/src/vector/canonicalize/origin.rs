@@ -33,6 +33,17 @@ enum Taken {
     Whole(usize),
 }
 
+/// Whether a [`Part`] of the result of `op` may have an origin.
+pub(super) fn moves_elements(ir: &Ir, op: Op) -> bool {
+    op.is::<Insert>(ir)
+        || op.is::<Extract>(ir)
+        || op.is::<Transpose>(ir)
+        || op.is::<ShapeCast>(ir)
+        || op.is::<Shuffle>(ir)
+        || op.is::<ExtractStridedSlice>(ir)
+        || op.is::<InsertStridedSlice>(ir)
+}
+
 impl Part {
     /// The same elements in the earliest other vector that is known to hold them.
     pub fn origin(&self, ir: &Ir) -> Option<Part> {
@@ -42,7 +53,7 @@ impl Part {
 
     /// The same elements in an operand of the op that defines the vector.
     fn earlier(&self, ir: &Ir) -> Option<Part> {
-        let op = self.vector.defining_op(ir)?;
+        let op = self.vector.defining_op(ir).filter(|&op| moves_elements(ir, op))?;
         (op.cast(ir).and_then(|op| self.before_insert(ir, op)))
             .or_else(|| self.before_extract(ir, op.cast(ir)?))
             .or_else(|| self.before_transposes(ir))
@@ -66,7 +77,7 @@ impl Part {
     }
 
     fn before_extract(&self, ir: &Ir, extract: Extract) -> Option<Part> {
-        let position = [extract.known_position(ir)?, &self.position].concat().into();
+        let position = extract.known_position(ir)?.iter().chain(&self.position).copied().collect();
         Some(Part { vector: extract.source(ir), position })
     }
 

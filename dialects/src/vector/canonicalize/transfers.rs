@@ -116,13 +116,16 @@ impl Self {
 
     /// Sets the `in_bounds` flags that are proven, drops a mask that is set everywhere, or skips a
     /// cast of a memref.
-    fn fold_in_place(self, rw: &mut Rewriter, access: &Access) -> FoldResult {
-        let proven = access.proven_in_bounds(rw, self.base(rw).ty(rw));
-        if let Some(flags) = proven.filter(|flags| *flags != access.in_bounds) {
-            self.set_in_bounds(rw, flags);
+    fn fold_in_place(self, rw: &mut Rewriter) -> FoldResult {
+        let stated = self.in_bounds(rw);
+        if stated.contains(&Bool(false))
+            && let Some(proven) = self.access(rw).proven_in_bounds(rw, self.base(rw).ty(rw))
+            && proven != stated
+        {
+            self.set_in_bounds(rw, proven);
             return FoldResult::InPlace;
         }
-        if access.mask.is_some_and(|mask| uniform_flag(rw, mask) == Some(true)) {
+        if self.mask(rw).is_some_and(|mask| uniform_flag(rw, mask) == Some(true)) {
             self.set_mask(rw, None);
             return FoldResult::InPlace;
         }
@@ -132,9 +135,10 @@ impl Self {
 
 impl Fold for TransferRead {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        let access = self.access(rw);
         let base = self.base(rw);
-        if let Some(write) = access.last_write(rw, base)
+        if base.defined_by::<TransferWrite>(rw).is_some()
+            && let access = self.access(rw)
+            && let Some(write) = access.last_write(rw, base)
             && write.access(rw).is_exactly(&access)
         {
             return write.value_to_store(rw).into();
@@ -143,17 +147,17 @@ impl Fold for TransferRead {
             self.set_base(rw, source);
             return FoldResult::InPlace;
         }
-        self.fold_in_place(rw, &access)
+        self.fold_in_place(rw)
     }
 }
 
 impl Fold for TransferWrite {
     fn fold(&self, rw: &mut Rewriter, _: &[Option<Attr>]) -> FoldResult {
-        let access = self.access(rw);
         let base = self.base(rw);
         let ty = base.ty(rw);
         if let Some(read) = self.value_to_store(rw).defined_by::<TransferRead>(rw)
             && ty.is_tensor()
+            && let access = self.access(rw)
             && read.access(rw).is_exactly(&access)
         {
             // Writing back what was read, or copying all of a tensor, gives the tensor that was read.
@@ -163,7 +167,7 @@ impl Fold for TransferWrite {
                 return source.into();
             }
         }
-        self.fold_in_place(rw, &access)
+        self.fold_in_place(rw)
     }
 }
 

@@ -20,12 +20,19 @@ pub enum RegionSimplification {
     Aggressive,
 }
 
-pub(super) fn simplify(rw: &mut Rewriter, scope: Region, level: RegionSimplification) -> bool {
+/// `ops` is room for a list of the ops in `scope`.
+pub(super) fn simplify(
+    rw: &mut Rewriter,
+    scope: Region,
+    level: RegionSimplification,
+    ops: &mut Vec<Op>,
+) -> bool {
     if level == RegionSimplification::Disabled {
         return false;
     }
-    let ops: Vec<Op> = scope.walk(rw).collect();
-    let regions = with_branches(rw, scope, &ops);
+    ops.clear();
+    scope.walk(rw).for_each(|op| ops.push(op));
+    let regions = with_branches(rw, scope, ops);
     let mut changed = for_each(rw, &regions, erase_unreachable);
     for &op in ops.iter().rev() {
         if !op.is_erased(rw) && op.is_trivially_dead(rw) {
@@ -41,10 +48,9 @@ pub(super) fn simplify(rw: &mut Rewriter, scope: Region, level: RegionSimplifica
     changed
 }
 
-/// Erases the blocks that no branch leads to, in `scope` and in the regions of `ops`.
-pub(super) fn erase_unreachable_blocks(rw: &mut Rewriter, scope: Region, ops: &[Op]) -> bool {
-    let regions = with_branches(rw, scope, ops);
-    for_each(rw, &regions, erase_unreachable)
+/// Erases the blocks of `regions` that no branch leads to.
+pub(super) fn erase_unreachable_blocks(rw: &mut Rewriter, regions: &[Region]) -> bool {
+    for_each(rw, regions, erase_unreachable)
 }
 
 fn erase_unreachable(rw: &mut Rewriter, region: Region) -> bool {
@@ -67,12 +73,14 @@ fn has_branches(ir: &Ir, region: Region) -> bool {
 }
 
 /// Those of `scope` and the regions of `ops` that have several blocks.
-fn with_branches(ir: &Ir, scope: Region, ops: &[Op]) -> Vec<Region> {
-    let nested = ops
-        .iter()
-        .filter(|op| !op.is_erased(ir) && !op.is_frozen(ir))
-        .flat_map(|op| op.region_slice(ir));
-    [&scope].into_iter().chain(nested).copied().filter(|&region| has_branches(ir, region)).collect()
+pub(super) fn with_branches(ir: &Ir, scope: Region, ops: &[Op]) -> Vec<Region> {
+    let mut regions = Vec::from_iter(has_branches(ir, scope).then_some(scope));
+    for op in ops.iter().filter(|op| !op.is_erased(ir) && !op.is_frozen(ir)) {
+        for &region in op.region_slice(ir).iter().filter(|&&region| has_branches(ir, region)) {
+            regions.push(region);
+        }
+    }
+    regions
 }
 
 fn for_each(
