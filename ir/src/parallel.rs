@@ -3,7 +3,7 @@
 use std::panic::resume_unwind;
 use std::sync::LazyLock;
 
-use crate::{Block, Ir, Op, panics};
+use crate::{Block, Ir, Module, Op, panics};
 
 /// Below this many ops, starting a thread costs more than it saves.
 const OPS_PER_THREAD: usize = 4096;
@@ -16,9 +16,13 @@ pub(crate) fn thread_count() -> usize {
     MAX_THREADS.min(*COUNT)
 }
 
-/// The ops of `block`, if it is the body of a top-level op and is worth sharing.
+/// The ops of `block`, if it is worth sharing and is the body of a top-level op or of a module right inside one.
 pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
-    let is_top = block.parent_op(ir)?.block(ir).is_none();
+    let parent = block.parent_op(ir)?;
+    let is_top = match parent.parent_op(ir) {
+        None => true,
+        Some(outer) => parent.is::<Module>(ir) && outer.block(ir).is_none(),
+    };
     let ops: Vec<Op> =
         (is_top && ir.op_slots() >= 2 * OPS_PER_THREAD).then(|| block.ops(ir).collect())?;
     let is_large = block.walk(ir).nth(2 * OPS_PER_THREAD).is_some();

@@ -241,6 +241,10 @@ impl Machine<'_> {
             Err(_) if sizes.contains(&0) => self.note_stretched_rule(),
             Err(fault) => return Err(fault),
         }
+        // Such a stride is never stepped by. MLIR defines it by an `affine.apply`, which makes it poison.
+        if whole.strides.iter().zip(strides).any(|(own, &step)| own.checked_mul(step).is_none()) {
+            self.note_stretched_rule();
+        }
         Ok(whole.unchecked_slice(offsets, sizes, strides))
     }
 

@@ -54,7 +54,11 @@ impl<T> Arena<T> {
 
     #[inline]
     pub fn push(&mut self, entry: T) {
-        self.open_end().push(entry);
+        let entries = self.open_end();
+        if entries.len() == entries.capacity() {
+            grow(entries);
+        }
+        entries.push(entry);
     }
 
     pub fn reserve(&mut self, more: usize) {
@@ -161,6 +165,14 @@ impl<T> Arena<T> {
         let position = self.range_in_tail(index..index + 1).start;
         &mut self.tail[position]
     }
+}
+
+/// Each move of a list fills fresh pages, while room that is never used costs none. So a list grows
+/// fourfold, until it is large enough for address space to matter.
+#[cold]
+fn grow<T>(entries: &mut Vec<T>) {
+    const LARGE: usize = 1 << 20;
+    entries.reserve(if entries.len() < LARGE { 3 * entries.len() } else { 1 });
 }
 
 impl<T> Index<usize> for Arena<T> {

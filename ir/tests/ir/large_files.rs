@@ -79,3 +79,23 @@ fn a_module_around_the_functions_changes_nothing() {
     let text = text.replace("#late =", "}\n#late =");
     assert!(read(&text, false).unwrap() == read(&text, true).unwrap());
 }
+
+#[test]
+fn a_large_nested_module_is_printed_and_verified_in_order() {
+    let text = |stray: &str| {
+        let inner = |index| {
+            let last = if index % 3000 == 2999 { stray } else { "" };
+            format!("    module @m{index} {{\n      %0 = \"t.make\"() : () -> i32\n{last}    }}\n")
+        };
+        let modules: String = (0..9000).map(inner).collect();
+        format!("module {{\n  module {{\n{modules}  }}\n  module {{\n  }}\n}}")
+    };
+    let read = |text: &str| {
+        let mut rw = Rewriter::new();
+        let module = parse_source(&mut rw, text, "input.mlir", ParseOptions::default());
+        module.map(|it| it.display(&rw).to_string()).map_err(|error| error.to_string())
+    };
+    assert!(read(&text("")).unwrap().trim() == text(""));
+    let error = read(&text("      \"builtin.module\"() : () -> ()\n")).unwrap_err();
+    assert!(error.contains("input.mlir:9002:"), "{error}");
+}

@@ -147,3 +147,15 @@ fn a_rewriter_can_go_to_another_thread() {
     };
     assert_eq!(std::thread::spawn(erase).join().unwrap(), 1);
 }
+
+#[test]
+fn a_rewriter_with_a_listener_changes_nothing_unheard_on_another_thread() {
+    struct Silent;
+    impl transform_ir::Listener for Silent {}
+
+    let (mut rewriter, module) = parse(r#""a.old"() : () -> ()"#);
+    rewriter.add_listener(std::rc::Rc::new(Silent));
+    let erase = move || rewriter.erase_op(find(&rewriter, module, "a.old"));
+    let panic = std::thread::spawn(erase).join().unwrap_err();
+    assert!(panic.downcast_ref::<String>().unwrap().contains("from another thread"));
+}

@@ -60,7 +60,7 @@ fn floor_div(rw: &mut Rewriter, lhs: Value, rhs: Value) -> Value {
     arith::Select::create(rw, is_negative, mirrored_back, quotient).result(rw)
 }
 
-/// `a <= 0 ? -(-a / b) : (a - 1) / b + 1`.
+/// `a <= 0 ? -(-a / b) : (a - 1) / b + 1`. The division is unsigned, since the least `a` has no signed negation.
 fn ceil_div(rw: &mut Rewriter, lhs: Value, rhs: Value) -> Value {
     let zero = constant_index(rw, 0);
     let one = constant_index(rw, 1);
@@ -68,7 +68,7 @@ fn ceil_div(rw: &mut Rewriter, lhs: Value, rhs: Value) -> Value {
     let negated = arith::SubI::create(rw, zero, lhs).result(rw);
     let decremented = arith::SubI::create(rw, lhs, one).result(rw);
     let dividend = arith::Select::create(rw, is_not_positive, negated, decremented).result(rw);
-    let quotient = arith::DivSI::create(rw, dividend, rhs).result(rw);
+    let quotient = arith::DivUI::create(rw, dividend, rhs).result(rw);
     let negated_back = arith::SubI::create(rw, zero, quotient).result(rw);
     let incremented = arith::AddI::create(rw, quotient, one).result(rw);
     arith::Select::create(rw, is_not_positive, negated_back, incremented).result(rw)

@@ -12,11 +12,12 @@ use std::ops::{Deref, DerefMut};
 use rustc_hash::{FxHashMap, FxHashSet};
 use transform_dialects::bufferization::{ToBuffer, ToTensor};
 use transform_dialects::interfaces::flow;
-use transform_dialects::{arith, destination_style, linalg, memref};
+use transform_dialects::{arith, destination_style, linalg, memref, ml_program};
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
 use super::interface::bufferizable;
+use super::ops::fits_a_buffer;
 use super::{CopyOp, Layout, Options, Unit};
 
 /// After this many attempts at one unit, every argument is widened.
@@ -25,6 +26,8 @@ const MAX_ATTEMPTS: usize = 8;
 /// What outlasts the rewriting of one unit.
 #[derive(Default)]
 pub(super) struct Progress {
+    /// The op that holds all units.
+    pub(super) root: Option<Op>,
     /// The `alloc_tensor` ops that only take the sizes and the memory space of the tensor to copy.
     pub(super) uninitialized: FxHashSet<Op>,
     /// The functions that were called before they were rewritten, whose signatures cannot be inferred.
@@ -323,7 +326,7 @@ impl Bufferizer<'_> {
     }
 }
 
-/// Whether `op` takes or gives a tensor, or is a function that does.
+/// Whether `op` takes or gives a tensor, or is a function that does or a global that holds one.
 fn has_tensors(ir: &Ir, op: Op) -> bool {
     let is_tensor = |value: Value| value.ty(ir).is_tensor();
     let is_function_on_tensors = |function: transform_dialects::func::Func| {
@@ -334,6 +337,7 @@ fn has_tensors(ir: &Ir, op: Op) -> bool {
         || op.results(ir).any(is_tensor)
         || op.regions(ir).any(|region| region.arguments(ir).iter().copied().any(is_tensor))
         || op.cast(ir).is_some_and(is_function_on_tensors)
+        || op.cast::<ml_program::Global>(ir).is_some_and(|it| fits_a_buffer(it.value_type(ir)))
 }
 
 /// Checks that no op on tensors is left, other than the conversions and what the options leave out.

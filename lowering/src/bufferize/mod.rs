@@ -155,6 +155,7 @@ pub fn one_shot_bufferize(
             copies::plan(analysis)
         })?;
         let mut progress = Progress::default();
+        progress.root = Some(root);
         for copy in plans.into_iter().flatten() {
             copy.insert(rw, &mut progress)?;
         }

@@ -311,6 +311,62 @@ impl Scope {
         emit!(w, "{end}({result}: {ty}):");
         self.tensors.push(start.named(result));
     }
+
+    /// Blocks that branch anywhere, so that cycles nest, overlap and have several entries. Each takes a
+    /// count of the steps so far and a tensor, and sees the tensors of the blocks that dominate it.
+    fn add_graph(&mut self, w: &mut Writer) {
+        let start = self.any(w);
+        let ty = start.ty.clone();
+        let last = w.random.below(5) + 1;
+        let labels = Vec::from_iter((0..=last).map(|_| w.name().replace('%', "^")));
+        // The second target lies ahead, and is taken once the steps are used up.
+        let targets = |from| [w.random.below(last + 1), last.min(from + 1 + w.random.below(2))];
+        let targets: Vec<[usize; 2]> = (0..last).map(targets).collect();
+        let limit = w.index(6);
+        emit!(w, "cf.br {}(%zero, {start} : index, {ty})", labels[0]);
+        let mut made: Vec<Vec<Array>> = Vec::new();
+        for block in 0..=last {
+            let [steps, carried] = [(); 2].map(|()| w.name());
+            emit!(w, "{}({steps}: index, {carried}: {ty}):", labels[block]);
+            let mut scope = Self { depth: 1, ..self.clone() };
+            let dominators = (0..block).filter(|&it| dominates(&targets, it, block));
+            scope.tensors.extend(dominators.flat_map(|it| made[it].clone()));
+            let inherited = scope.tensors.len();
+            scope.tensors.push(start.named(carried));
+            (0..w.random.between(0, 2)).for_each(|_| scope.add_statement(w));
+            made.push(scope.tensors[inherited..].to_vec());
+            let Some(edges) = targets.get(block) else {
+                self.tensors = scope.tensors;
+                return;
+            };
+            let next = define!(w, "arith.addi {steps}, %one : index");
+            let mut is_free = define!(w, "arith.cmpi slt, {steps}, {limit} : index");
+            if w.random.percent(50) {
+                let tested = scope.any(w);
+                let holds = condition(w, &tested);
+                is_free = define!(w, "arith.andi {is_free}, {holds} : i1");
+            }
+            let edges =
+                edges.map(|to| format!("{}({next}, {} : index, {ty})", labels[to], scope.any(w)));
+            emit!(w, "cf.cond_br {is_free}, {}", list(edges));
+        }
+    }
+}
+
+/// Whether block `later` is reached from block 0, and only through `earlier`.
+fn dominates(targets: &[[usize; 2]], earlier: usize, later: usize) -> bool {
+    let is_reached = |avoided: Option<usize>| {
+        let mut seen = Vec::new();
+        let mut pending = vec![0];
+        while let Some(block) = pending.pop() {
+            if Some(block) != avoided && !seen.contains(&block) {
+                seen.push(block);
+                pending.extend(targets.get(block).into_iter().flatten());
+            }
+        }
+        seen.contains(&later)
+    };
+    is_reached(None) && !is_reached(Some(earlier))
 }
 
 fn position(w: &mut Writer, end: i64) -> String {
@@ -329,12 +385,12 @@ fn write(mut w: Writer) -> Kernel {
     let tensors = vec![w.argument(&shape), w.argument(&shape)];
     let prefix = format!("@{}_", w.entry());
     let mut scope = Scope { tensors, depth: 0, prefix };
-    let has_blocks = w.random.percent(20);
+    let has_blocks = w.random.percent(35);
     for _ in 0..w.random.between(2, 6) {
-        if has_blocks && w.random.percent(30) {
-            scope.add_blocks(&mut w)
-        } else {
-            scope.add_statement(&mut w)
+        match w.random.below(10) {
+            0 if has_blocks => scope.add_blocks(&mut w),
+            1..4 if has_blocks => scope.add_graph(&mut w),
+            _ => scope.add_statement(&mut w),
         }
     }
     for _ in 0..w.random.between(1, 3) {

@@ -11,7 +11,6 @@
 //!
 //! In a loop that does not hold the definition, a later write also runs before the next iteration's read.
 
-use rustc_hash::FxHashSet;
 use transform_dialects::analysis::bounds;
 use transform_dialects::interfaces::{SubsetExtraction, SubsetInsertion};
 use transform_ir::prelude::*;
@@ -34,16 +33,9 @@ pub(super) struct Conflicts<'u, 'a> {
     dominance: Dominance,
 }
 
-/// Whether a path of branches leads from `from` to `to` without passing `avoided`.
-fn reaches(ir: &Ir, from: Block, to: Block, avoided: Option<Block>) -> bool {
-    let mut seen = FxHashSet::default();
-    let mut pending = from.successors(ir).to_vec();
-    while let Some(block) = pending.pop() {
-        if Some(block) != avoided && seen.insert(block) {
-            pending.extend(block.successors(ir));
-        }
-    }
-    seen.contains(&to)
+/// The block of `op`, and those around it.
+fn blocks_around(ir: &Ir, op: Op) -> impl Iterator<Item = Block> {
+    std::iter::once(op).chain(op.ancestors(ir)).filter_map(|it| it.block(ir))
 }
 
 impl<'u, 'a> Conflicts<'u, 'a> {
@@ -71,12 +63,16 @@ impl<'u, 'a> Conflicts<'u, 'a> {
             let own = self.uses.span(reader).join(Span { first, last: first });
             let loops = self.entered_since(reader, definition);
             let loops = loops.filter(|&op| self.uses.repetition(op) != Repetition::Once);
-            // The order of blocks says nothing about when they run.
-            let has_blocks =
-                |op: &Op| op.regions(ir).any(|region| region.blocks(ir).nth(1).is_some());
             let lasts = self.uses.usage(read).exposed_as.is_some();
-            let enclosing = loops.chain(reader.ancestors(ir).filter(|op| lasts || has_blocks(op)));
-            enclosing.fold(own, |span, op| span.join(self.uses.span(op)))
+            let enclosing = loops.chain(reader.ancestors(ir).filter(|_| lasts));
+            let flow = &self.uses.flow;
+            let home = definition.block(ir);
+            let repeating = blocks_around(ir, reader).flat_map(|it| flow.cycles_avoiding(it, home));
+            // In these, what runs after the definition may stand before it.
+            let unordered = home.into_iter().flat_map(|it| flow.cycles_around(it));
+            let cycles = repeating.chain(unordered.filter(|cycle| !cycle.is_regular));
+            let ends = cycles.flat_map(|cycle| flow.ends(ir, cycle));
+            enclosing.chain(ends).fold(own, |span, op| span.join(self.uses.span(op)))
         };
         self.uses.definitions(read.value(ir)).into_iter().map(exposure_to).reduce(Span::join)
     }
@@ -126,20 +122,11 @@ impl<'u, 'a> Conflicts<'u, 'a> {
                 && op.is_ancestor_of(ir, writer)
                 && op != writer
         };
-        let avoided = definition.block(ir);
-        let is_on_cycle = |op: Op| {
-            let Some(block) = op.block(ir).filter(|it| !it.successors(ir).is_empty()) else {
-                return false;
-            };
-            let blocks =
-                std::iter::once(writer).chain(writer.ancestors(ir)).filter_map(|it| it.block(ir));
-            let mut peers = blocks.filter(|other| other.region(ir) == block.region(ir));
-            peers.any(|other| {
-                reaches(ir, block, other, avoided) && reaches(ir, other, block, avoided)
-            })
-        };
+        let flow = &self.uses.flow;
+        let mut cycles =
+            blocks_around(ir, reader).flat_map(|it| flow.cycles_avoiding(it, definition.block(ir)));
         self.entered_since(reader, definition).any(is_loop_around_both)
-            || std::iter::once(reader).chain(reader.ancestors(ir)).any(is_on_cycle)
+            || cycles.any(|cycle| blocks_around(ir, writer).any(|it| flow.is_on(it, cycle)))
     }
 
     /// Whether the two stand in different branches of one op.
@@ -215,16 +202,9 @@ impl<'u, 'a> Conflicts<'u, 'a> {
             ValueOwner::Result(op, _) => {
                 !self.happens_before(writer, op) && (op == writer || !op.is_ancestor_of(ir, writer))
             }
-            ValueOwner::Argument(block, _) => {
-                let mut enclosing = std::iter::once(writer).chain(writer.ancestors(ir));
-                enclosing.any(|op| {
-                    op.block(ir).is_some_and(|own| {
-                        own == block
-                            || own.region(ir) == block.region(ir)
-                                && self.dominance.block_dominates(ir, block, own)
-                    })
-                })
-            }
+            ValueOwner::Argument(block, _) => blocks_around(ir, writer).any(|own| {
+                own.region(ir) == block.region(ir) && self.dominance.block_dominates(ir, block, own)
+            }),
         };
         let is_the_definition =
             matches!(&self.uses.usage(write).aliases[..], [only] if only.value == definition);

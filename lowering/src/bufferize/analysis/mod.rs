@@ -5,6 +5,7 @@
 //! buffer would have a conflict. The time is near-linear in the size of a function.
 
 mod conflicts;
+mod flow;
 mod id_map;
 mod intervals;
 mod report;

@@ -9,6 +9,7 @@ use transform_dialects::interfaces::{self, RegionBranch};
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
+use super::flow::Flow;
 use super::id_map::IdMap;
 use super::intervals::Span;
 use crate::bufferize::interface::bufferizable;
@@ -22,8 +23,9 @@ pub(super) struct Uses<'a> {
     pub(super) cx: Context<'a>,
     /// The ops with a tensor among their operands or results, each after the ops inside it.
     pub(super) ops: Vec<Op>,
-    /// For each op, the positions that it and the ops inside it take in program order.
+    /// For each op, the positions that it and the ops inside it take in the order of the flow.
     spans: IdMap<Op, Span>,
+    pub(super) flow: Flow,
     usages: IdMap<Use, Usage>,
     /// For each value, the operands that it may share a buffer with.
     sources: IdMap<Value, SmallVec<[Use; 1]>>,
@@ -31,16 +33,24 @@ pub(super) struct Uses<'a> {
     origins: RefCell<IdMap<Value, Rc<[Value]>>>,
 }
 
+/// Numbers the ops of `in_order`, in which each stands before those inside it.
+fn spans_of(ir: &Ir, in_order: &[Op]) -> IdMap<Op, Span> {
+    let mut spans = IdMap::<Op, Span>::default();
+    for (position, &op) in in_order.iter().enumerate().rev() {
+        let inner = op.regions(ir).flat_map(|region| region.ops(ir));
+        let last = inner.filter_map(|it| spans.get(it)).map(|span| span.last).max();
+        spans.insert(op, Span { first: position, last: last.unwrap_or(position) });
+    }
+    spans
+}
+
 impl<'a> Uses<'a> {
     pub(super) fn of(cx: Context<'a>, unit: Unit) -> Self {
-        let (ops, spans, usages, sources, read_values, origins) = Default::default();
-        let mut uses = Self { cx, ops, spans, usages, sources, read_values, origins };
         let in_order: Vec<Op> = unit.ops(cx.ir).collect();
-        for (position, &op) in in_order.iter().enumerate().rev() {
-            let inner = op.regions(&cx).flat_map(|region| region.ops(&cx));
-            let last = inner.filter_map(|it| uses.spans.get(it)).map(|span| span.last).max();
-            uses.spans.insert(op, Span { first: position, last: last.unwrap_or(position) });
-        }
+        let has_branches = in_order.iter().any(|op| !op.successors(&cx).is_empty());
+        let spans = spans_of(&cx, &in_order);
+        let (ops, flow, usages, sources, read_values, origins) = Default::default();
+        let mut uses = Self { cx, ops, spans, flow, usages, sources, read_values, origins };
         let is_tensor = |value: Value| value.ty(&cx).is_tensor();
         let has_tensor =
             |op: &Op| op.operands(&cx).iter().copied().chain(op.results(&cx)).any(is_tensor);
@@ -49,6 +59,11 @@ impl<'a> Uses<'a> {
         uses.ops.sort_by_cached_key(|&op| {
             spans.get(op).map(|it| (it.last, std::cmp::Reverse(it.first)))
         });
+        if has_branches {
+            let (flow, in_order) = Flow::of(&cx, unit);
+            uses.flow = flow;
+            uses.spans = spans_of(&cx, &in_order);
+        }
         uses.ask_ops();
         uses.find_read_values();
         uses
