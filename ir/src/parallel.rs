@@ -16,6 +16,10 @@ pub(crate) fn thread_count() -> usize {
     MAX_THREADS.min(*COUNT)
 }
 
+fn is_large(mut ops: impl Iterator<Item = Op>) -> bool {
+    ops.nth(2 * OPS_PER_THREAD).is_some()
+}
+
 /// The ops of `block`, if it is worth sharing and is the body of a top-level op or of a module right inside one.
 pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
     let parent = block.parent_op(ir)?;
@@ -25,8 +29,11 @@ pub(crate) fn ops_to_share(ir: &Ir, block: Block) -> Option<Vec<Op>> {
     };
     let ops: Vec<Op> =
         (is_top && ir.op_slots() >= 2 * OPS_PER_THREAD).then(|| block.ops(ir).collect())?;
-    let is_large = block.walk(ir).nth(2 * OPS_PER_THREAD).is_some();
-    (is_large && ops.len() > 1).then_some(ops)
+    let is_large_module = |op: &Op| op.is::<Module>(ir) && is_large(op.walk(ir));
+    // Such a module shares out its own ops, and each further thread costs memory.
+    let is_wrapper =
+        parent.block(ir).is_none() && ops.len() <= MAX_THREADS && ops.iter().any(is_large_module);
+    (ops.len() > 1 && !is_wrapper && is_large(block.walk(ir))).then_some(ops)
 }
 
 /// Runs `work` on consecutive parts of `ops`, one per core, and returns the results in order.

@@ -89,7 +89,11 @@ fn main() -> std::process::ExitCode {
             continue;
         }
         let name = format!("mlir_runner::{}", family.name);
-        trials.push(Trial::test(name, || test(family, Judge::MlirRunner)).with_ignored_flag(true));
+        let judge = match families::COMPILED_ONLY_AFTER.contains(&family.name) {
+            true => Judge::MlirRunnerAfter,
+            false => Judge::MlirRunner,
+        };
+        trials.push(Trial::test(name, move || test(family, judge)).with_ignored_flag(true));
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }

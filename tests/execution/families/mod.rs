@@ -26,8 +26,6 @@ use crate::family::Family;
 pub const ONLY_EVALUATED: &[&str] = &[
     // LLVM cannot compile these for every machine.
     scalable_vectors::FAMILY.name,
-    // These are traps for bufferization, and the lowering starts with that of `mlir-opt`.
-    bufferization::FAMILY.name,
     // `mlir-opt` crashes on some of these views, or rejects their types.
     tensor_rewrites::FAMILY.name,
     view_rewrites::FAMILY.name,
@@ -35,6 +33,9 @@ pub const ONLY_EVALUATED: &[&str] = &[
     vector_lowering::FAMILY.name,
     vector_transfers::FAMILY.name,
 ];
+
+/// The families whose kernels are traps for `mlir-opt`'s bufferization, and on buffers after their schedules.
+pub const COMPILED_ONLY_AFTER: &[&str] = &[bufferization::FAMILY.name];
 
 pub const ALL: &[Family] = &[
     aliasing::FAMILY,

@@ -80,7 +80,10 @@ fn run_together(programs: &[Program]) -> Result<String, String> {
     };
     let calls = String::from_iter(programs.iter().map(call));
     let source = format!("{functions}func.func @main() {{\n{calls}return\n}}\n{LOWERING_SCRIPT}");
-    let lowered = output_of(limited("mlir-opt-22").args(LOWERING), &source)?;
+    // On a program of buffers this pass changes what functions return, but not their calls.
+    let has_tensors = functions.contains("tensor<");
+    let passes = LOWERING.iter().filter(|pass| has_tensors || !pass.starts_with("--one-shot"));
+    let lowered = output_of(limited("mlir-opt-22").args(passes), &source)?;
     let flags = ["-O0", "--entry-point-result=void", "--shared-libs"];
     output_of(limited("mlir-runner-22").args(flags).arg(support_library()), &lowered)
 }

@@ -14,6 +14,8 @@ pub enum Judge {
     Evaluator,
     /// LLVM's tools, with which the evaluator then has to agree.
     MlirRunner,
+    /// The same, but only for what the schedule has made. The kernel itself is evaluated.
+    MlirRunnerAfter,
 }
 
 /// One version of a kernel, with its caller.
@@ -89,7 +91,7 @@ impl Judge {
     pub fn sample_size(self) -> u64 {
         match self {
             Self::Evaluator => QUICK_SAMPLE,
-            Self::MlirRunner => 20,
+            Self::MlirRunner | Self::MlirRunnerAfter => 20,
         }
     }
 
@@ -97,7 +99,7 @@ impl Judge {
     fn run(self, programs: &[Program]) -> Vec<Outcome> {
         match self {
             Self::Evaluator => programs.iter().map(evaluator::run).collect(),
-            Self::MlirRunner => {
+            Self::MlirRunner | Self::MlirRunnerAfter => {
                 programs.iter().zip(mlir_runner::run(programs)).map(confirm).collect()
             }
         }
@@ -110,7 +112,8 @@ impl Judge {
     /// The first fault of each case.
     pub fn find_faults(self, cases: &[Case]) -> Vec<Option<Fault>> {
         let last = |case| Program::after(case, case.attempts.len());
-        let before = self.run(&Vec::from_iter(cases.iter().map(|case| Program::after(case, 0))));
+        let first = if matches!(self, Self::MlirRunnerAfter) { Self::Evaluator } else { self };
+        let before = first.run(&Vec::from_iter(cases.iter().map(|case| Program::after(case, 0))));
         let after = self.run(&Vec::from_iter(cases.iter().map(last)));
         let outcomes = before.into_iter().zip(after);
         cases
