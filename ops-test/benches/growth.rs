@@ -107,7 +107,12 @@ fn steps(filter: &str) -> Vec<(String, String)> {
             for seed in 0..DRAWS {
                 let (line, script) = generator::sweep(seed, template, targets);
                 // This asks for a new sweep over all ops after every few rewrites.
-                if line.contains("max_num_rewrites") {
+                let sweeps_again = line.contains("max_num_rewrites");
+                // Each try at a loop splits the block around it, and is undone when its body stays illegal.
+                let splits_in_vain = line.contains("scf_to_control_flow")
+                    && !line.contains("partial_conversion")
+                    && matches!(targets, Targets::OneByOne);
+                if sweeps_again || splits_in_vain {
                     continue;
                 }
                 let name = format!("{} ({targets:?})", number.replace_all(line.trim(), ""));
