@@ -1,4 +1,4 @@
-//! Makes the link of a debug build quicker on Linux, where it is most of a rebuild. The crate works without this file.
+//! Makes the link of a debug build quicker on Linux, where it is the largest part of a rebuild. The crate works without this file.
 
 fn main() {
     let is = |key, value| std::env::var(key).is_ok_and(|actual| actual == value);

@@ -15,6 +15,7 @@
 //! ```
 
 pub mod affine;
+mod blocks;
 pub mod bufferize;
 pub mod buffers;
 pub mod calls;

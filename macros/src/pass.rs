@@ -88,9 +88,15 @@ impl PassOption {
             Some(Override::Explicit(Written(value))) => quote!(::core::stringify!(#value)),
             _ => quote!(""),
         };
+        let keyword = match &self.marker.default {
+            Some(Override::Explicit(Written(case @ Expr::Path(_)))) => {
+                quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(#case))))
+            }
+            _ => quote!(),
+        };
         let has_default = self.marker.default.is_some();
         let bounds = self.bounds();
-        quote!(__ir::OptionDef::new(<#ty as __ir::OptionValue>::KIND, #name, #docs, #has_default, #default, #bounds))
+        quote!(__ir::OptionDef::new(<#ty as __ir::OptionValue>::KIND, #name, #docs, #has_default, #default, #bounds) #keyword)
     }
 
     fn initializer(&self, index: usize) -> TokenStream {

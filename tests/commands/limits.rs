@@ -141,3 +141,53 @@ fn deep_input_is_read_in_a_small_address_space() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     assert_eq!(String::from_utf8(output.stdout).unwrap().matches("module").count(), 1000);
 }
+
+fn run_pass(payload: &str, pass: &str) -> Finished {
+    let folder = Folder::new();
+    folder.write("in.mlir", payload);
+    folder.run(&[pass, "in.mlir"])
+}
+
+#[test]
+fn bufferization_refuses_cycles_that_nest_too_deep() {
+    let nest = |depth: usize| {
+        let heads =
+            String::from_iter((0..depth).map(|it| format!("cf.br ^head{it}\n^head{it}:\n")));
+        let latch = |it| format!("cf.cond_br %c, ^head{it}, ^after{it}\n^after{it}:\n");
+        let latches = String::from_iter((0..depth).rev().map(latch));
+        format!(
+            "func.func @f(%c: i1) {{\n{heads}%t = tensor.empty() : tensor<2xi1>\n{latches}return\n}}"
+        )
+    };
+    run_pass(&nest(256), "--one-shot-bufferize").succeeded();
+    run_pass(&nest(257), "--one-shot-bufferize").failed(1, "nested more than 256 deep");
+}
+
+#[test]
+fn a_buffer_that_passes_too_many_selects_stays_on_the_heap() {
+    let chain = |length: usize| {
+        let select =
+            |it| format!("%m{} = arith.select %c, %m{it}, %other : memref<2xi1>\n", it + 1);
+        let selects = String::from_iter((0..length).map(select));
+        format!(
+            "func.func @f(%c: i1, %other: memref<2xi1>) {{\n%m0 = memref.alloc() : memref<2xi1>\n{selects}return\n}}"
+        )
+    };
+    let is_promoted = |length| {
+        run_pass(&chain(length), "--promote-buffers-to-stack").succeeded().stdout.contains("alloca")
+    };
+    assert!(is_promoted(256) && !is_promoted(257));
+}
+
+#[test]
+fn a_long_run_of_branches_is_joined_in_parts() {
+    let branch = |it| {
+        let arm = r#"{ %v = "my.make"() : () -> i1  scf.yield %v : i1 }"#;
+        format!("%r{it} = scf.if %c -> i1 {arm} else {arm}\n")
+    };
+    let branches = String::from_iter((0..300).map(branch));
+    let uses = String::from_iter((0..300).map(|it| format!("\"my.use\"(%r{it}) : (i1) -> ()\n")));
+    let payload = format!("func.func @f(%c: i1) {{\n{branches}{uses}return\n}}");
+    let joined = run_pass(&payload, "--canonicalize").succeeded().stdout;
+    assert_eq!(joined.matches("scf.if").count(), 2);
+}

@@ -100,6 +100,7 @@ fn whatever_is_declared_has_an_entry() {
         ("LoopLike", "`scf.for`"),
         ("scf.for", "`LoopLike`"),
         ("--canonicalize", "| `top-down` | option"),
+        ("--one-shot-bufferize", "| option, default `bottom_up` |"),
         // An attribute and an op.
         ("ub.poison", "## `#ub.poison`"),
         ("ub.poison", "## `ub.poison`"),

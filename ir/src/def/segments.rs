@@ -87,7 +87,11 @@ impl Side {
         total: usize,
         index: usize,
     ) -> Range<usize> {
-        match def.resolved().plain_fields[self as usize] {
+        let resolved = def.resolved();
+        if let Some(name) = resolved.segment_names[self as usize] {
+            return stated_range(op.properties(ir).entries(), name, total, index);
+        }
+        match resolved.plain_fields[self as usize] {
             PlainFields { leading, .. } if index < leading => {
                 return index.min(total)..(index + 1).min(total);
             }
@@ -105,22 +109,15 @@ impl Side {
         total: usize,
         index: usize,
     ) -> Range<usize> {
+        if let Some(name) = def.resolved().segment_names[self as usize] {
+            return stated_range(attributes, name, total, index);
+        }
         let fields = self.fields(def);
-        let (start, length) = if let Some(name) = def.resolved().segment_names[self as usize] {
-            let sizes =
-                find(attributes, name).and_then(|sizes| sizes.as_i32_array()).unwrap_or_default();
-            let mut sizes = sizes.iter().map(|&size| size.max(0) as usize);
-            (sizes.by_ref().take(index).sum(), sizes.next().unwrap_or(0))
-        } else {
-            let variable = count_variable(fields);
-            let each =
-                total.saturating_sub(fields.len() - variable).checked_div(variable).unwrap_or(0);
-            let variable_before = count_variable(&fields[..index]);
-            (
-                index - variable_before + variable_before * each,
-                if fields[index].arity.is_single() { 1 } else { each },
-            )
-        };
+        let variable = count_variable(fields);
+        let each = total.saturating_sub(fields.len() - variable).checked_div(variable).unwrap_or(0);
+        let variable_before = count_variable(&fields[..index]);
+        let start = index - variable_before + variable_before * each;
+        let length = if fields[index].arity.is_single() { 1 } else { each };
         start.min(total)..(start + length).min(total)
     }
 
@@ -135,6 +132,27 @@ impl Side {
             state.set_attr(name, sizes_attr(lengths));
         }
     }
+}
+
+/// Where the attribute `name`, which lists the length of each field, puts the one at `index`.
+#[inline(always)]
+fn stated_range(
+    attributes: &[(Name, Attr)],
+    name: Name,
+    total: usize,
+    index: usize,
+) -> Range<usize> {
+    let sizes = find(attributes, name).and_then(|sizes| sizes.as_i32_array()).unwrap_or_default();
+    let mut start = 0;
+    // The lists are too short to repay the vector code that a sum would become.
+    for (field, &size) in sizes.iter().enumerate() {
+        let end = total.min(start + size.max(0) as usize);
+        if field == index {
+            return start..end;
+        }
+        start = end;
+    }
+    start..start
 }
 
 #[inline]

@@ -53,6 +53,12 @@ pub trait OptionValue: Sized {
         Self::parse(last).ok_or(last)
     }
 
+    /// How a pipeline writes `value`, if that is a case of an enum.
+    #[doc(hidden)]
+    fn keyword_of(_value: Option<Self>) -> Option<String> {
+        None
+    }
+
     /// Whether all the integers that it holds are within `bounds`.
     #[doc(hidden)]
     fn is_within(&self, _bounds: Bounds) -> bool {
@@ -134,6 +140,10 @@ impl<T: AttrEnum> OptionValue for T {
     fn describe() -> String {
         let keywords: Vec<&str> = T::DEF.cases.iter().map(|case| case.0).collect();
         format!("one of {}", keywords.join(", "))
+    }
+
+    fn keyword_of(value: Option<Self>) -> Option<String> {
+        value.map(T::keyword)
     }
 
     /// Command lines write `-` where attributes write `_`.

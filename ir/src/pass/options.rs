@@ -10,6 +10,7 @@ pub struct OptionDef {
     docs: &'static str,
     has_default: bool,
     default: &'static str,
+    default_keyword: fn() -> Option<String>,
     bounds: Bounds,
     kind: OptionKind,
 }
@@ -31,7 +32,12 @@ impl OptionDef {
         default: &'static str,
         bounds: Bounds,
     ) -> Self {
-        Self { name, docs, has_default, default, bounds, kind }
+        Self { name, docs, has_default, default, default_keyword: || None, bounds, kind }
+    }
+
+    #[doc(hidden)]
+    pub const fn with_keyword(self, default_keyword: fn() -> Option<String>) -> Self {
+        Self { default_keyword, ..self }
     }
 
     /// Its name in a pipeline.
@@ -60,9 +66,10 @@ impl OptionDef {
         }
     }
 
-    /// Its default as the declaration writes it, if it writes one.
-    pub fn default(&self) -> Option<&'static str> {
-        Some(self.default).filter(|text| !text.is_empty())
+    /// Its default, if the declaration writes one: the keyword of an enum's case, or else as it is written there.
+    pub fn default(&self) -> Option<String> {
+        (self.default_keyword)()
+            .or_else(|| (!self.default.is_empty()).then(|| self.default.to_owned()))
     }
 
     /// Whether it has to be given.

@@ -28,6 +28,8 @@ const MAX_ATTEMPTS: usize = 8;
 pub(super) struct Progress {
     /// The op that holds all units.
     pub(super) root: Option<Op>,
+    /// The `ml_program` globals that ops outside the root use, once that has been asked.
+    pub(super) used_outside: Option<FxHashSet<Op>>,
     /// The `alloc_tensor` ops that only take the sizes and the memory space of the tensor to copy.
     pub(super) uninitialized: FxHashSet<Op>,
     /// The functions that were called before they were rewritten, whose signatures cannot be inferred.

@@ -36,18 +36,6 @@ fn is_function_argument(ir: &Ir, buffer: Value) -> bool {
         && block.parent_op(ir).is_some_and(|op| op.has_trait(ir, Trait::FunctionLike))
 }
 
-/// Whether a path of branches leads from `block` back to it.
-pub(super) fn is_on_cycle(ir: &Ir, block: Block) -> bool {
-    let mut seen = FxHashSet::default();
-    let mut pending = block.successors(ir).to_vec();
-    while let Some(next) = pending.pop() {
-        if seen.insert(next) {
-            pending.extend(next.successors(ir));
-        }
-    }
-    seen.contains(&block)
-}
-
 /// What the branches to `block` pass for its argument at `position`.
 fn passed_to(ir: &Ir, block: Block, position: usize) -> Option<Vec<Value>> {
     let mut passed = Vec::new();
@@ -166,11 +154,16 @@ impl Provenance {
 }
 
 /// For each buffer under one op, the values that may be made from it.
-pub(super) struct Descendants(FxHashMap<Value, Vec<Value>>);
+pub(super) struct Descendants {
+    direct: FxHashMap<Value, Vec<Value>>,
+    /// The values that have several sources.
+    joins: FxHashSet<Value>,
+}
 
 impl Descendants {
     pub(super) fn of(ir: &Ir, root: Op) -> Self {
         let mut direct: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+        let mut joins = FxHashSet::default();
         for op in root.walk(ir) {
             let blocks = op.regions(ir).flat_map(|region| region.blocks(ir));
             let arguments = blocks.flat_map(|block| block.arguments(ir)).copied();
@@ -178,21 +171,33 @@ impl Descendants {
                 let sources = known_sources(ir, buffer).unwrap_or_else(|| {
                     if is_allocation(ir, buffer) { Vec::new() } else { all_handed_to(ir, op) }
                 });
+                joins.extend((sources.len() > 1).then_some(buffer));
                 sources.into_iter().for_each(|it| direct.entry(it).or_default().push(buffer));
             }
         }
-        Self(direct)
+        Self { direct, joins }
     }
 
     /// `buffer`, and all that may be made from it.
     pub(super) fn including(&self, buffer: Value) -> IndexSet<Value> {
+        self.search(buffer, usize::MAX).unwrap_or_default()
+    }
+
+    /// The same, unless the search passes many joins. Along a chain of them, each buffer that comes in
+    /// would search all the rest.
+    pub(super) fn few_including(&self, buffer: Value) -> Option<IndexSet<Value>> {
+        self.search(buffer, MAX_VISITED)
+    }
+
+    fn search(&self, buffer: Value, mut joins_left: usize) -> Option<IndexSet<Value>> {
         let mut found = IndexSet::from([buffer]);
         let mut next = 0;
         while let Some(&value) = found.get_index(next) {
-            found.extend(self.0.get(&value).into_iter().flatten());
+            joins_left = joins_left.checked_sub(usize::from(self.joins.contains(&value)))?;
+            found.extend(self.direct.get(&value).into_iter().flatten());
             next += 1;
         }
-        found
+        Some(found)
     }
 }
 

@@ -13,6 +13,7 @@ use transform_ir::prelude::*;
 use super::callees::CallsTo;
 use super::flow::{self, Descendants};
 use super::payload_ops;
+use crate::blocks::Cycles;
 
 /// Whether `op` is known to run its regions in turn, and maybe many times.
 pub(super) fn is_sequential_loop(ir: &Ir, op: Op) -> bool {
@@ -36,7 +37,7 @@ struct Allocation {
 
 impl Allocation {
     fn of(ir: &Ir, op: Op, descendants: &Descendants, takers: &mut CallsTo) -> Option<Self> {
-        let aliases = descendants.including(op.result(ir, 0));
+        let aliases = descendants.few_including(op.result(ir, 0))?;
         let mut releases = Vec::new();
         for (alias, user) in aliases.iter().flat_map(|&it| it.users(ir).map(move |user| (it, user)))
         {
@@ -86,7 +87,7 @@ impl Allocation {
     }
 
     /// The op in the closest block that dominates every alias and user, before which the allocation can stand.
-    fn dominating_anchor(&self, ir: &Ir, dominance: &Dominance) -> Option<Op> {
+    fn dominating_anchor(&self, ir: &Ir, dominance: &Dominance, cycles: &mut Cycles) -> Option<Op> {
         let definitions = self.aliases.iter().filter_map(|alias| alias.block(ir));
         let users = self.aliases.iter().flat_map(|alias| alias.users(ir));
         let blocks: IndexSet<Block> =
@@ -100,7 +101,7 @@ impl Allocation {
         loop {
             let block = anchor.block(ir)?;
             // Each round of a cycle needs a buffer of its own.
-            if blocks.iter().all(|&it| covers(block, it)) || flow::is_on_cycle(ir, block) {
+            if blocks.iter().all(|&it| covers(block, it)) || cycles.contain(ir, block) {
                 break;
             }
             let next = match block.is_entry(ir) {
@@ -124,7 +125,8 @@ pub fn hoist_out_of_loops(rw: &mut Rewriter, root: Op) {
     // No block is added or reordered, so what this learns stays true.
     let dominance = Dominance::new();
     for op in payload_ops(rw, root) {
-        if !op.is::<memref::Alloc>(rw) && !op.is::<memref::Alloca>(rw) {
+        let is_allocation = op.is::<memref::Alloc>(rw) || op.is::<memref::Alloca>(rw);
+        if !is_allocation || !op.parent_op(rw).is_some_and(|it| is_sequential_loop(rw, it)) {
             continue;
         }
         let Some(allocation) = Allocation::of(rw, op, &descendants, &mut takers) else { continue };
@@ -153,10 +155,11 @@ pub fn hoist_out_of_branches(rw: &mut Rewriter, root: Op) {
     let descendants = Descendants::of(rw, root);
     let mut takers = CallsTo::free_or_keep();
     let dominance = Dominance::new();
+    let mut cycles = Cycles::default();
     for op in super::all_of::<memref::Alloc>(rw, root) {
         let allocation =
             Allocation::of(rw, *op, &descendants, &mut takers).filter(|it| it.releases.is_empty());
-        let anchor = allocation.and_then(|it| it.dominating_anchor(rw, &dominance));
+        let anchor = allocation.and_then(|it| it.dominating_anchor(rw, &dominance, &mut cycles));
         if let Some(anchor) = anchor.filter(|&it| it != root && root.is_ancestor_of(rw, it)) {
             rw.move_op(op, InsertPoint::Before(anchor));
         }

@@ -13,6 +13,7 @@ use transform_ir::prelude::*;
 use super::all_of;
 use super::callees::CallsTo;
 use super::flow::{self, Descendants};
+use crate::blocks::Cycles;
 use crate::bufferize::Layout;
 use crate::calls::CallGraph;
 
@@ -203,7 +204,7 @@ impl OutParameter {
         let is_wanted =
             if self.ty.has_static_shape() { options.hoists_static } else { self.sizes.is_some() };
         let runs_once =
-            |op: &memref::Alloc| !op.block(rw).is_some_and(|it| flow::is_on_cycle(rw, it));
+            |op: &memref::Alloc| !op.block(rw).is_some_and(|it| Cycles::default().contain(rw, it));
         // At another return, the same allocation may be another result.
         let has_one_exit = || {
             exit.parent_region(rw).is_some_and(|body| {

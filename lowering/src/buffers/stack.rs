@@ -7,6 +7,7 @@ use super::all_of;
 use super::callees::CallsTo;
 use super::flow::{self, Descendants};
 use super::hoist::is_branch;
+use crate::blocks::Cycles;
 
 /// Which buffers count as small.
 #[derive(Clone, Copy, Debug)]
@@ -30,12 +31,12 @@ impl StackLimits {
 }
 
 /// The op whose stack a `memref.alloca` in place of `op` would use, if it would run once for that stack.
-fn stack_owner(ir: &Ir, op: Op) -> Option<Op> {
+fn stack_owner(ir: &Ir, op: Op, cycles: &mut Cycles) -> Option<Op> {
     let mut inner = op;
     loop {
         let parent = inner
             .parent_op(ir)
-            .filter(|_| !inner.block(ir).is_some_and(|it| flow::is_on_cycle(ir, it)))?;
+            .filter(|_| !inner.block(ir).is_some_and(|it| cycles.contain(ir, it)))?;
         if parent.has_trait(ir, Trait::AutomaticAllocationScope) {
             // A loop gives the space back after each iteration only until it is lowered to branches.
             return Some(parent).filter(|it| !it.name(ir).implements::<dyn LoopLike>());
@@ -49,8 +50,10 @@ fn stack_owner(ir: &Ir, op: Op) -> Option<Op> {
 pub fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits) {
     let descendants = Descendants::of(rw, root);
     let mut takers = CallsTo::free_or_keep();
+    let mut cycles = Cycles::default();
     for allocation in all_of::<memref::Alloc>(rw, root) {
-        let owner = stack_owner(rw, *allocation).filter(|_| limits.admit(rw, allocation));
+        let owner =
+            stack_owner(rw, *allocation, &mut cycles).filter(|_| limits.admit(rw, allocation));
         let Some(owner) = owner else { continue };
         let needs_heap = |user: Op| {
             let leaves = user.has_trait(rw, Trait::Terminator)
@@ -63,7 +66,8 @@ pub fn promote_to_stack(rw: &mut Rewriter, root: Op, limits: StackLimits) {
                 || takers.includes(rw, user)
         };
         let buffer = allocation.memref(rw);
-        if descendants.including(buffer).iter().flat_map(|alias| alias.users(rw)).any(needs_heap) {
+        let Some(aliases) = descendants.few_including(buffer) else { continue };
+        if aliases.iter().flat_map(|alias| alias.users(rw)).any(needs_heap) {
             continue;
         }
         let sizes = allocation.dynamic_sizes(rw).to_vec();

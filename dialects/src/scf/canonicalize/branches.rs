@@ -93,6 +93,10 @@ fn join_neighbours(branch: If, rw: &mut Rewriter) -> Matched {
     };
     let pair = with_previous.into_iter().chain(with_next).find(are_related);
     let (first, second) = pair.ok_or("no branch beside it tests the same condition")?;
+    // Each join of a long run would list all the results so far again.
+    const MAX_RESULTS: usize = 256;
+    let num_results = first.results(rw).len() + second.results(rw).len();
+    require!(num_results <= MAX_RESULTS, "the joint branch would have {num_results} results");
     let is_opposite = first.condition(rw) != second.condition(rw);
 
     let has_else = is_opposite || first.else_block(rw).or(second.else_block(rw)).is_some();

@@ -100,12 +100,9 @@ fn accessed_range(
         ));
     };
     let offset = index::apply(rw, expr - at_origin, &tile.offsets, &[]);
-    // An empty tile may lie at the very end, or beyond it.
-    let may_be_empty = (0..tile.sizes.len()).any(|dim| {
-        expr.uses_dim(dim)
-            && tile.offsets[dim].constant_int(rw) != Some(0)
-            && !bounds::is_positive(rw, tile.sizes[dim])
-    });
+    // An empty tile may lie at the very end, or beyond it, and the window of an empty loop need not fit.
+    let may_be_empty = (0..tile.sizes.len())
+        .any(|dim| expr.uses_dim(dim) && !bounds::is_positive(rw, tile.sizes[dim]));
     if !is_increasing(rw, expr, tile) || expr.as_constant().is_some() {
         let extent = linalg::dim(rw, operand, dim);
         let remaining = index::sub(rw, extent, offset);
@@ -125,44 +122,15 @@ fn accessed_range(
     Ok((offset, index::at_least(rw, size, 0)))
 }
 
-/// As much of `size` as lies inside dimension `dim` of `operand`, from `offset` on.
-fn clamped(
-    rw: &mut Rewriter,
-    operand: Value,
-    dim: usize,
-    offset: OpFoldResult,
-    size: OpFoldResult,
-) -> OpFoldResult {
-    let extent = linalg::dim(rw, operand, dim);
-    let room =
-        Formula::compute([extent, offset, size], |[extent, offset, size]| extent - offset - size);
-    if bounds::are_at_least(rw, &room, 0) {
-        return size;
-    }
-    let remaining = index::sub(rw, extent, offset);
-    let size = index::min(rw, size, remaining);
-    index::at_least(rw, size, 0)
-}
-
 fn accessed_part(
     rw: &mut Rewriter,
     operand: Value,
     map: AffineMap,
     tile: &Tile,
 ) -> Result<Tile, Refusal> {
-    // An op with an empty loop touches nothing, so its windows need not fit. That is harmless if the
-    // loop runs along a dimension of this operand, whose slice is then empty.
-    let may_be_idle = map.results().iter().any(|expr| expr.as_binary().is_some())
-        && (0..tile.sizes.len()).any(|dim| {
-            !map.results().contains(&d(dim)) && !bounds::is_positive(rw, tile.sizes[dim])
-        });
-    let range = |(dim, &expr): (usize, &AffineExpr)| {
-        let (offset, size) = accessed_range(rw, operand, dim, expr, tile)?;
-        let is_clamped = may_be_idle && expr.as_binary().is_some();
-        Ok((offset, if is_clamped { clamped(rw, operand, dim, offset, size) } else { size }))
-    };
-    let ranges = map.results().iter().enumerate().map(range);
-    let (offsets, sizes) = ranges.collect::<Result<_, Refusal>>()?;
+    let ranges = map.results().iter().enumerate();
+    let ranges = ranges.map(|(dim, &expr)| accessed_range(rw, operand, dim, expr, tile));
+    let (offsets, sizes) = ranges.collect::<Result<_, _>>()?;
     let part = Tile { offsets, sizes };
     let ty = operand.ty(rw);
     if ty.is_memref() && ty.strides_and_offset().is_none() {

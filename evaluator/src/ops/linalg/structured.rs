@@ -100,6 +100,16 @@ impl Linear {
 }
 
 impl Access {
+    /// Whether some index would leave `operand`, were it not for an empty loop that is none of its own.
+    /// The verifier rejects static shapes of that kind.
+    fn overreaches(&self, operand: &Layout, extents: &[i64]) -> bool {
+        let last: Shape = extents.iter().map(|extent| extent - 1).collect();
+        self.map.results().iter().zip(&operand.sizes).any(|(index, &size)| {
+            let runs = (0..extents.len()).all(|dim| extents[dim] > 0 || !index.uses_dim(dim));
+            runs && index.evaluate(&last, &[]).is_some_and(|highest| highest >= size)
+        })
+    }
+
     fn open(&self, storage: Storage, extents: &[i64]) -> Fallible<Cursor> {
         let own = storage.layout();
         for (&size, expr) in own.sizes.iter().zip(self.map.results()) {
@@ -229,6 +239,13 @@ impl LoopNest {
             m.check_steps(iterations.saturating_mul(self.cost))?;
             self.independence.check(m, &cursors, &extents)?;
             self.iterate(m, &mut cursors, &extents)?;
+        } else if self
+            .accesses
+            .iter()
+            .zip(&cursors)
+            .any(|(it, cursor)| it.overreaches(&cursor.storage.layout(), &extents))
+        {
+            m.note_stretched_rule();
         }
         let outputs = cursors.drain(self.input_count..);
         for (&slot, tensor) in

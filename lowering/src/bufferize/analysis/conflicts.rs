@@ -15,6 +15,7 @@ use transform_dialects::analysis::bounds;
 use transform_dialects::interfaces::{SubsetExtraction, SubsetInsertion};
 use transform_ir::prelude::*;
 
+use super::flow::Cycle;
 use super::intervals::Span;
 use super::uses::Uses;
 use crate::bufferize::{Relation, Repetition};
@@ -31,6 +32,12 @@ pub(super) struct Conflicts<'u, 'a> {
     uses: &'u Uses<'a>,
     ir: &'a Ir,
     dominance: Dominance,
+}
+
+/// Whether a buffer that `user` takes may be seen through another value afterwards.
+fn passes_on(ir: &Ir, user: Op) -> bool {
+    user.has_trait(ir, Trait::Terminator)
+        || user.results(ir).any(|it| it.ty(ir).is_memref() || it.ty(ir).is_tensor())
 }
 
 /// The block of `op`, and those around it.
@@ -54,27 +61,44 @@ impl<'u, 'a> Conflicts<'u, 'a> {
     pub(super) fn exposure(&self, read: Use) -> Option<Span> {
         let ir = self.ir;
         let reader = read.owner(ir);
+        let later_readers: Vec<Op> = match self.uses.usage(read).exposed_as {
+            None => Vec::new(),
+            Some(buffer) if buffer.users(ir).any(|user| passes_on(ir, user)) => {
+                reader.ancestors(ir).collect()
+            }
+            Some(buffer) => buffer.users(ir).collect(),
+        };
         let exposure_to = |definition: Value| {
-            let first = match definition.owner(ir) {
-                ValueOwner::Result(op, _) => op,
-                ValueOwner::Argument(block, _) => block.first_op(ir).unwrap_or(reader),
-            };
-            let first = self.uses.span(first).first;
-            let own = self.uses.span(reader).join(Span { first, last: first });
-            let loops = self.entered_since(reader, definition);
-            let loops = loops.filter(|&op| self.uses.repetition(op) != Repetition::Once);
-            let lasts = self.uses.usage(read).exposed_as.is_some();
-            let enclosing = loops.chain(reader.ancestors(ir).filter(|_| lasts));
-            let flow = &self.uses.flow;
-            let home = definition.block(ir);
-            let repeating = blocks_around(ir, reader).flat_map(|it| flow.cycles_avoiding(it, home));
-            // In these, what runs after the definition may stand before it.
-            let unordered = home.into_iter().flat_map(|it| flow.cycles_around(it));
-            let cycles = repeating.chain(unordered.filter(|cycle| !cycle.is_regular));
-            let ends = cycles.flat_map(|cycle| flow.ends(ir, cycle));
-            enclosing.chain(ends).fold(own, |span, op| span.join(self.uses.span(op)))
+            let spans = later_readers.iter().map(|&op| self.exposure_of(op, definition));
+            spans.fold(self.exposure_of(reader, definition), Span::join)
         };
         self.uses.definitions(read.value(ir)).into_iter().map(exposure_to).reduce(Span::join)
+    }
+
+    /// The positions of the ops that can run after `definition` and before `reader` sees it.
+    fn exposure_of(&self, reader: Op, definition: Value) -> Span {
+        let ir = self.ir;
+        let first = match definition.owner(ir) {
+            ValueOwner::Result(op, _) => op,
+            ValueOwner::Argument(block, _) => block.first_op(ir).unwrap_or(reader),
+        };
+        let first = self.uses.span(first).first;
+        let own = self.uses.span(reader).join(Span { first, last: first });
+        let loops = self.entered_since(reader, definition);
+        let loops = loops.filter(|&op| self.uses.repetition(op) != Repetition::Once);
+        let cycles =
+            self.cycles_since(reader, definition).flat_map(|cycle| self.uses.flow.ends(ir, cycle));
+        loops.chain(cycles).fold(own, |span, op| span.join(self.uses.span(op)))
+    }
+
+    /// For each region around `op`, the widest cycle on which it can run again and see the same `definition`.
+    fn cycles_since(&self, op: Op, definition: Value) -> impl Iterator<Item = &Cycle> {
+        let ir = self.ir;
+        let enclosing = std::iter::once(op).chain(self.entered_since(op, definition));
+        let widest = move |op: Op| {
+            self.uses.flow.cycles_avoiding(op.block(ir)?, definition.block(ir)).last()
+        };
+        enclosing.take_while(|_| self.uses.flow.has_cycles()).filter_map(widest)
     }
 
     /// Whether several threads would make `write` to a buffer that was there before they started.
@@ -103,9 +127,7 @@ impl<'u, 'a> Conflicts<'u, 'a> {
         let ir = self.ir;
         let is_done_with = |buffer: Value| {
             buffer.users(ir).all(|user| {
-                let passes_it_on = user.has_trait(ir, Trait::Terminator)
-                    || user.results(ir).any(|it| it.ty(ir).is_memref() || it.ty(ir).is_tensor());
-                !passes_it_on
+                !passes_on(ir, user)
                     && self.happens_before(user, writer)
                     && !self.may_repeat_around(user, writer, buffer)
             })
@@ -123,8 +145,7 @@ impl<'u, 'a> Conflicts<'u, 'a> {
                 && op != writer
         };
         let flow = &self.uses.flow;
-        let mut cycles =
-            blocks_around(ir, reader).flat_map(|it| flow.cycles_avoiding(it, definition.block(ir)));
+        let mut cycles = self.cycles_since(reader, definition);
         self.entered_since(reader, definition).any(is_loop_around_both)
             || cycles.any(|cycle| blocks_around(ir, writer).any(|it| flow.is_on(it, cycle)))
     }

@@ -7,27 +7,25 @@
 //! entry  [ head  [ inner ]  latch ]  exit
 //! ```
 //!
-//! A cycle is a strongly connected component. Those inside it are the components that remain without its head.
+//! A cycle is a strongly connected component. Its head is a block at which control enters it, and the cycles
+//! inside it are the components that remain without the head.
 
 use std::ops::Range;
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
+use crate::blocks::{components, is_cycle};
 use crate::bufferize::Unit;
 
-/// Cycles nested deeper than this count as one, which keeps the time linear.
-const MAX_DEPTH: usize = 32;
+/// Each level of cycles costs a pass over its blocks.
+const MAX_DEPTH: usize = 256;
 
 pub(super) struct Cycle {
     /// The places of its blocks in [`Flow::blocks`].
     places: Range<usize>,
     outer: Option<usize>,
-    /// Whether it is entered only through its first block, and the cycles inside it are known.
-    pub(super) is_regular: bool,
 }
 
 /// Knows no cycle by default.
@@ -39,32 +37,21 @@ pub(super) struct Flow {
     places: FxHashMap<Block, (usize, Option<usize>)>,
 }
 
-/// The strongly connected components of `blocks`, each after those that branch to it.
-fn components(ir: &Ir, blocks: &[Block]) -> Vec<Vec<Block>> {
-    let mut graph = DiGraph::<Block, ()>::new();
-    let nodes: FxHashMap<Block, NodeIndex> =
-        blocks.iter().map(|&it| (it, graph.add_node(it))).collect();
-    for block in blocks {
-        for &target in block.successors(ir).iter().filter_map(|it| nodes.get(it)) {
-            graph.add_edge(nodes[block], target, ());
+/// The blocks of `region` that can run, and the others.
+fn split_reachable(ir: &Ir, region: Region) -> (Vec<Block>, Vec<Block>) {
+    let mut reached = FxHashSet::default();
+    let mut pending = Vec::from_iter(region.entry(ir));
+    while let Some(block) = pending.pop() {
+        if reached.insert(block) {
+            pending.extend(block.successors(ir));
         }
     }
-    let members =
-        |component: Vec<NodeIndex>| component.into_iter().map(|node| graph[node]).collect();
-    kosaraju_scc(&graph).into_iter().rev().map(members).collect()
-}
-
-/// The one block at which control enters `cycle`, if there is only one.
-fn head_of(ir: &Ir, cycle: &[Block]) -> Option<Block> {
-    let members: rustc_hash::FxHashSet<Block> = cycle.iter().copied().collect();
-    let is_entered = |block: &&Block| block.predecessors(ir).any(|from| !members.contains(&from));
-    let mut entries = cycle.iter().filter(is_entered);
-    entries.next().copied().filter(|_| entries.next().is_none())
+    region.blocks(ir).partition(|block| reached.contains(block))
 }
 
 impl Flow {
     /// Orders the ops of `unit`, each before those inside it.
-    pub(super) fn of(ir: &Ir, unit: Unit) -> (Self, Vec<Op>) {
+    pub(super) fn of(ir: &Ir, unit: Unit) -> Result<(Self, Vec<Op>), Refusal> {
         let mut flow = Self::default();
         let mut ops = Vec::new();
         let mut pending = vec![unit.root];
@@ -73,39 +60,35 @@ impl Flow {
             let start = pending.len();
             for region in op.regions(ir) {
                 let first = flow.blocks.len();
-                flow.place(ir, &region.blocks(ir).collect::<Vec<_>>(), None, 0);
+                let (live, dead) = split_reachable(ir, region);
+                flow.place(ir, &live, None, 0).map_err(|refusal| refusal.at(op.location(ir)))?;
+                dead.into_iter().for_each(|block| flow.push(block, None));
                 let inner = flow.blocks[first..].iter().flat_map(|block| block.ops(ir));
                 pending.extend(inner.filter(|&it| unit.holds(ir, it)));
             }
             pending[start..].reverse();
         }
-        (flow, ops)
+        Ok((flow, ops))
     }
 
-    fn place(&mut self, ir: &Ir, blocks: &[Block], outer: Option<usize>, depth: usize) {
+    fn place(&mut self, ir: &Ir, blocks: &[Block], outer: Option<usize>, depth: usize) -> Matched {
         for mut component in components(ir, blocks) {
-            if let [only] = component[..]
-                && !only.successors(ir).contains(&only)
-            {
-                self.push(only, outer);
+            if !is_cycle(ir, &component) {
+                self.push(component[0], outer);
                 continue;
             }
-            let head = head_of(ir, &component).filter(|_| depth < MAX_DEPTH);
+            require!(depth < MAX_DEPTH, "cycles of branches are nested more than {MAX_DEPTH} deep");
             let start = self.blocks.len();
             let cycle = Some(self.cycles.len());
-            self.cycles.push(Cycle {
-                places: start..start + component.len(),
-                outer,
-                is_regular: head.is_some(),
-            });
-            let Some(head) = head else {
-                component.into_iter().for_each(|block| self.push(block, cycle));
-                continue;
-            };
+            self.cycles.push(Cycle { places: start..start + component.len(), outer });
+            // What leads into the cycle has been placed already.
+            let is_entry =
+                |block: &Block| block.predecessors(ir).any(|from| self.places.contains_key(&from));
+            let head = component.swap_remove(component.iter().position(is_entry).unwrap_or(0));
             self.push(head, cycle);
-            component.retain(|&block| block != head);
-            with_stack(|| self.place(ir, &component, cycle, depth + 1));
+            with_stack(|| self.place(ir, &component, cycle, depth + 1))?;
         }
+        Ok(())
     }
 
     fn push(&mut self, block: Block, cycle: Option<usize>) {
@@ -113,23 +96,23 @@ impl Flow {
         self.blocks.push(block);
     }
 
-    /// The cycles of its region that `block` is on, innermost first.
-    pub(super) fn cycles_around(&self, block: Block) -> impl Iterator<Item = &Cycle> {
-        let innermost = self.places.get(&block).and_then(|&(_, cycle)| cycle);
-        std::iter::successors(innermost, |&it| self.cycles[it].outer).map(|it| &self.cycles[it])
-    }
-
-    /// The cycles on which `block` can run again with no run of `definition` in between. That has to
-    /// dominate it, so a way back through the head of a cycle that holds both passes it.
+    /// The cycles on which `block` can run again with no run of `definition` in between, innermost first.
+    ///
+    /// That has to dominate it. The head of a cycle that holds both is reached without the definition,
+    /// so every way from there to `block` passes it.
     pub(super) fn cycles_avoiding(
         &self,
         block: Block,
         definition: Option<Block>,
     ) -> impl Iterator<Item = &Cycle> {
-        let may_avoid = move |cycle: &&Cycle| {
-            !cycle.is_regular || !definition.is_some_and(|it| self.is_on(it, cycle))
-        };
-        self.cycles_around(block).filter(may_avoid).filter(move |_| definition != Some(block))
+        let innermost = self.places.get(&block).and_then(|&(_, cycle)| cycle);
+        let around = std::iter::successors(innermost, |&it| self.cycles[it].outer)
+            .map(|it| &self.cycles[it]);
+        around.take_while(move |cycle| !definition.is_some_and(|it| self.is_on(it, cycle)))
+    }
+
+    pub(super) fn has_cycles(&self) -> bool {
+        !self.cycles.is_empty()
     }
 
     pub(super) fn is_on(&self, block: Block, cycle: &Cycle) -> bool {

@@ -93,7 +93,7 @@ fn check_restrict(uses: &Uses) -> Result<(), Refusal> {
 
 impl<'a> Analysis<'a> {
     pub(super) fn run(cx: Context<'a>, unit: Unit) -> Result<Self, Refusal> {
-        let uses = Uses::of(cx, unit);
+        let uses = Uses::of(cx, unit)?;
         let is_listed =
             |name: Name| cx.options.unanalysed_functions.iter().any(|it| name == it.as_str());
         let is_analysed =

@@ -45,7 +45,7 @@ fn spans_of(ir: &Ir, in_order: &[Op]) -> IdMap<Op, Span> {
 }
 
 impl<'a> Uses<'a> {
-    pub(super) fn of(cx: Context<'a>, unit: Unit) -> Self {
+    pub(super) fn of(cx: Context<'a>, unit: Unit) -> Result<Self, Refusal> {
         let in_order: Vec<Op> = unit.ops(cx.ir).collect();
         let has_branches = in_order.iter().any(|op| !op.successors(&cx).is_empty());
         let spans = spans_of(&cx, &in_order);
@@ -59,14 +59,14 @@ impl<'a> Uses<'a> {
         uses.ops.sort_by_cached_key(|&op| {
             spans.get(op).map(|it| (it.last, std::cmp::Reverse(it.first)))
         });
-        if has_branches {
-            let (flow, in_order) = Flow::of(&cx, unit);
+        if has_branches && !uses.ops.is_empty() {
+            let (flow, in_order) = Flow::of(&cx, unit)?;
             uses.flow = flow;
             uses.spans = spans_of(&cx, &in_order);
         }
         uses.ask_ops();
         uses.find_read_values();
-        uses
+        Ok(uses)
     }
 
     pub(super) fn interface(&self, op: Op) -> Option<Box<dyn Bufferizable>> {

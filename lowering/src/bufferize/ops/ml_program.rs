@@ -43,9 +43,28 @@ fn get_global(
     Ok(memref::GetGlobal::create(b, name, ty).result(b))
 }
 
+/// The global that `op` loads or stores.
+fn accessed(ir: &Ir, op: Op) -> Option<Op> {
+    let loaded = op.cast::<ml_program::Load>(ir).map(|it| it.global(ir));
+    let symbol = loaded.or_else(|| op.cast::<ml_program::Store>(ir).map(|it| it.global(ir)))?;
+    ml_program::Global::find(ir, op, symbol).map(Op::from)
+}
+
+fn is_used_outside(b: &mut Bufferizer, global: Op) -> bool {
+    if b.progress.used_outside.is_none()
+        && let Some(root) = b.progress.root
+    {
+        let top = root.ancestors(b).last();
+        let outside = top.into_iter().flat_map(|top| top.walk_pruned(b, |op| op != root));
+        b.progress.used_outside = Some(outside.filter_map(|op| accessed(b, op)).collect());
+    }
+    b.progress.used_outside.as_ref().is_some_and(|globals| globals.contains(&global))
+}
+
 #[attach]
 impl Bufferizable for ml_program::Global {
     fn bufferize(&self, b: &mut Bufferizer) -> Result<(), Refusal> {
+        require!(!is_used_outside(b, **self), "the global is used outside of what is bufferized");
         let ty = buffer_type(b, self.value_type(b))?;
         let contents = match self.value(b) {
             None => Some(Attr::unit()),
@@ -104,11 +123,20 @@ impl Bufferizable for ml_program::GlobalStore {
     }
 }
 
-/// These cannot be left as unknown ops, since their global would go.
+/// These cannot be left as unknown ops if their global goes.
 #[for_ops(ml_program::GlobalLoadGraph, ml_program::GlobalStoreGraph)]
 #[attach]
 impl Bufferizable for Self {
-    fn bufferize(&self, _: &mut Bufferizer) -> Result<(), Refusal> {
-        Err(refusal!("an access that tokens order cannot be bufferized"))
+    fn is_writable(&self, _: &Context, _: Value) -> bool {
+        false
+    }
+
+    fn bufferize(&self, b: &mut Bufferizer) -> Result<(), Refusal> {
+        let mut values = self.operands(b).iter().copied().chain(self.results(b));
+        require!(
+            !values.any(|it| fits_a_buffer(it.ty(b))),
+            "an access that tokens order cannot be bufferized"
+        );
+        Ok(())
     }
 }

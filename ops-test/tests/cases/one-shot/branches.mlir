@@ -55,3 +55,21 @@ func.func @irregular(%t: tensor<2xi32>, %x: i32, %side: i1) -> i32 {
 ^exit:
   return %sum : i32
 }
+
+// -----
+
+// The buffer is done with before the second write, but not before the third.
+func.func @exposed(%t: tensor<2xi32>, %x: i32) -> (i32, tensor<2xi32>) {
+  %c0 = arith.constant 0 : index
+  %first = bufferization.to_buffer %t read_only : tensor<2xi32> to memref<2xi32, strided<[?], offset: ?>>
+  %a = memref.load %first[%c0] : memref<2xi32, strided<[?], offset: ?>>
+  %u = tensor.insert %x into %t[%c0] : tensor<2xi32>
+  %second = bufferization.to_buffer %u read_only : tensor<2xi32> to memref<2xi32, strided<[?], offset: ?>>
+  cf.br ^write
+^read:
+  %b = memref.load %second[%c0] : memref<2xi32, strided<[?], offset: ?>>
+  return %b, %v : i32, tensor<2xi32>
+^write:
+  %v = tensor.insert %a into %u[%c0] : tensor<2xi32>
+  cf.br ^read
+}

@@ -6,7 +6,7 @@ func.func @empty_filter(%image: memref<?x?xf32>, %filter: memref<?x?xf32>, %out:
   return
 }
 
-// So it may with no output channels.
+// With no output channels, an image that is too small is a shape error that does no harm. Its slice stays static.
 func.func @no_channels(%n: index) -> tensor<1x4x?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
