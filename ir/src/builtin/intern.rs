@@ -1,6 +1,7 @@
 //! A process-wide set that only grows, and is read without locks.
 
 use std::hash::{BuildHasher, Hash};
+use std::sync::LazyLock;
 
 use once_cell::race::OnceRef;
 use rustc_hash::FxBuildHasher;
@@ -19,12 +20,13 @@ struct Node<T: 'static> {
 
 /// A trie over the bits of a hash. Each slot is written once, so nothing ever moves.
 pub(super) struct Interner<T: 'static> {
-    roots: [Slot<T>; 1 << ROOT_BITS],
+    /// On the heap, since each page of a static table would cost a short run two faults.
+    roots: LazyLock<Box<[Slot<T>; 1 << ROOT_BITS]>>,
 }
 
 impl<T> Interner<T> {
     pub(super) const fn new() -> Self {
-        Self { roots: [const { OnceRef::new() }; 1 << ROOT_BITS] }
+        Self { roots: LazyLock::new(|| Box::new([const { OnceRef::new() }; 1 << ROOT_BITS])) }
     }
 
     /// Finds the value that `matches` the key, or stores the one from `make`, which must not intern.

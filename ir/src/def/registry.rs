@@ -12,26 +12,31 @@ pub struct Registration(pub &'static OpDef);
 inventory::collect!(Registration);
 
 struct Registry {
-    /// Holds every declaration, so ops of the same name are neighbours.
-    sorted: Vec<OpName>,
     by_name: FxHashMap<&'static str, OpName>,
-    dialects: FxHashSet<&'static str>,
-    /// A line for each name that is declared twice.
-    clashes: String,
+    /// Whether some name is declared twice.
+    has_clashes: bool,
+}
+
+fn declared() -> impl Iterator<Item = OpName> {
+    inventory::iter::<Registration>().map(|entry| OpName(entry.0))
 }
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
-    let mut sorted: Vec<OpName> =
-        inventory::iter::<Registration>().map(|entry| OpName(entry.0)).collect();
+    let all: Vec<OpName> = declared().collect();
+    let by_name: FxHashMap<_, _> = all.iter().map(|&name| (name.as_str(), name)).collect();
+    Registry { has_clashes: by_name.len() < all.len(), by_name }
+});
+
+/// Holds every declaration, so ops of the same name are neighbours. Most runs never ask for it.
+static SORTED: LazyLock<Vec<OpName>> = LazyLock::new(|| {
+    let mut sorted: Vec<OpName> = declared().collect();
     // The order of link-time entries differs between builds.
     sorted.sort_unstable_by_key(|name| (name.as_str(), name.def().declared_at));
-    Registry {
-        by_name: sorted.iter().map(|&name| (name.as_str(), name)).collect(),
-        dialects: sorted.iter().map(|name| name.dialect()).collect(),
-        clashes: describe_clashes(&sorted),
-        sorted,
-    }
+    sorted
 });
+
+static DIALECTS: LazyLock<FxHashSet<&'static str>> =
+    LazyLock::new(|| declared().map(OpName::dialect).collect());
 
 static UNKNOWN: LazyLock<RwLock<FxHashMap<&'static str, OpName>>> = LazyLock::new(RwLock::default);
 
@@ -41,11 +46,11 @@ pub(super) fn lookup(text: &str) -> Option<OpName> {
 }
 
 pub(super) fn sorted() -> &'static [OpName] {
-    &REGISTRY.sorted
+    &SORTED
 }
 
 pub(super) fn has_dialect(dialect: &str) -> bool {
-    REGISTRY.dialects.contains(dialect)
+    DIALECTS.contains(dialect)
 }
 
 pub(super) fn intern_unknown(text: &str) -> OpName {
@@ -58,7 +63,8 @@ pub(super) fn intern_unknown(text: &str) -> OpName {
 }
 
 pub(super) fn check() -> Result<(), String> {
-    if REGISTRY.clashes.is_empty() { Ok(()) } else { Err(REGISTRY.clashes.clone()) }
+    let clashes = describe_clashes(if REGISTRY.has_clashes { sorted() } else { &[] });
+    if clashes.is_empty() { Ok(()) } else { Err(clashes) }
 }
 
 fn describe_clashes(sorted: &[OpName]) -> String {

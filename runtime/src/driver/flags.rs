@@ -294,6 +294,19 @@ pub(super) struct CommandLine {
 
 impl CommandLine {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self, clap::Error> {
+        let arguments = spelling::expand_files(arguments)
+            .map_err(|problem| clap::Error::raw(ErrorKind::Io, problem + "\n"))?;
+        // Describing every pass is a good part of a short run, and only help and errors need it.
+        let words: Vec<_> = arguments.iter().map(|it| it.to_string_lossy()).collect();
+        let is_named = |pass: &PassDef| words.iter().any(|word| word.contains(pass.name()));
+        Self::parse_knowing(&arguments, &is_named)
+            .or_else(|_| Self::parse_knowing(&arguments, &|_| true))
+    }
+
+    fn parse_knowing(
+        arguments: &[OsString],
+        is_known: &dyn Fn(&PassDef) -> bool,
+    ) -> Result<Self, clap::Error> {
         let program = arguments.first().map(PathBuf::from).unwrap_or_default();
         let program = program.file_stem().map_or(DEFAULT_PROGRAM.into(), |s| s.to_string_lossy());
         let ignored = |name| Arg::new(name).long(name).action(ArgAction::SetTrue).hide(true);
@@ -301,13 +314,12 @@ impl CommandLine {
             .after_help(EXAMPLES.replace("{name}", &program))
             .args(IGNORED_FLAGS.map(ignored))
             .arg(Arg::new(FOREIGN_FLAG).long(FOREIGN_FLAG).action(ArgAction::Append).hide(true));
-        let is_free = |pass: &&PassDef| find_flag(&command, pass.name()).is_none();
+        let is_free =
+            |pass: &&PassDef| is_known(pass) && find_flag(&command, pass.name()).is_none();
         let passes: Vec<&PassDef> = PassDef::registered().iter().copied().filter(is_free).collect();
         command = command.args(passes.iter().map(|pass| pass_flag(pass)));
 
-        let arguments = spelling::expand_files(arguments)
-            .map_err(|problem| clap::Error::raw(ErrorKind::Io, problem + "\n"))?;
-        let respelled = spelling::respell(&command, arguments);
+        let respelled = spelling::respell(&command, arguments.to_vec());
         let matches =
             command.try_get_matches_from(&respelled).map_err(|error| advise(error, &respelled))?;
         Ok(Self { flags: Flags::from_arg_matches(&matches)?, passes: in_order(&passes, &matches) })
