@@ -54,7 +54,8 @@ pub const PAD: Step = Step::new("pad", |t| {
 
 pub const PAD_LOOPS: Step = Step::new("pad_tiling_interface", |t| {
     let op = choose_on_tensors(t, |_| true)?;
-    let (choices, keyword): (&[i64], _) = if t.random.percent(60) {
+    // Fixed sizes on each loop of a deep nest would multiply to more steps than a run may take.
+    let (choices, keyword): (&[i64], _) = if t.random.percent(60) || op.num_loops() > 5 {
         (&[0, 2, 3, 4], "pad_to_multiple_of")
     } else {
         (&[0, 5, 9, 16], "")
