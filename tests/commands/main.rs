@@ -1,6 +1,7 @@
 //! Tests of the `transform-opt` binary and of the ops that it is built with.
 
 mod command_line;
+mod docs;
 mod examples;
 #[cfg(unix)]
 mod fallback;
