@@ -39,10 +39,10 @@ pub use builtin::*;
 pub use builtin_ops::{Module, UnrealizedConversionCast};
 pub use def::directives::*;
 pub use def::{
-    ArgumentKind, AsmNames, AttrEnum, AttrValue, Bool, CustomDirective, DenseBool, DenseI32,
-    DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr, MemoryEffects,
-    OpFoldResult, OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol, SymbolName,
-    SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
+    ArgumentKind, AsmNames, AttrEnum, AttrValue, Bool, CustomDirective, DenseArray, DenseBool,
+    DenseI32, DenseI64, Effect, Fold, FoldResult, FromOp, Index64, InferTypes, IntoAttr,
+    MemoryEffects, OpFoldResult, OpName, OpView, ParseArguments, PrintArguments, Speculate, Symbol,
+    SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify, VerifyRegions,
     VerifySymbolUses, attach, attr_flags, constraints, op, op_interface,
 };
 pub use def::{AttrKey, OpFamily, for_ops};
@@ -82,10 +82,10 @@ pub mod prelude {
     };
     // Declaring ops, types and attributes.
     pub use crate::{
-        AsmNames, AttrEnum, AttrValue, Bool, BranchLike, CallLike, DenseBool, DenseI32, DenseI64,
-        DialectDef, Effect, Fold, FoldResult, ForwardsValues, Implementing, Index64, InferTypes,
-        IntoAttr, LoopLike, MemoryEffects, OpClass, OpFoldResult, OpView, Speculate, Symbol,
-        SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify,
+        AsmNames, AttrEnum, AttrValue, Bool, BranchLike, CallLike, DenseArray, DenseBool, DenseI32,
+        DenseI64, DialectDef, Effect, Fold, FoldResult, ForwardsValues, Implementing, Index64,
+        InferTypes, IntoAttr, LoopLike, MemoryEffects, OpClass, OpFoldResult, OpView, Speculate,
+        Symbol, SymbolName, SymbolPath, Syntax, Trait, TypeConstraint, TypedAttr, Unit, Verify,
         VerifyRegions, VerifySymbolUses, attach, attr_flags, op, op_interface, register_attr,
         register_constant_materializer, register_open_dialect, register_type, type_constraint,
     };

@@ -185,6 +185,22 @@ const _: () = {
             "`range` is for numbers and lists of them, so it would have no effect here"
         )
     };
+    const _: () = if __ATTRIBUTES[0usize].codec.is_list && __ATTRIBUTES[0usize].optional
+        && __ATTRIBUTES[0usize].length.min < 1
+    {
+        ::core::panic!(
+            "{}",
+            "an empty `$count` would be read as one that is left out; write (`[` $count^ `]`)?, or make it a `Vec` with a plain `default`\n\n    `<` $count `x` $element `>`\n        ^^^^^^"
+        )
+    };
+    const _: () = if __ATTRIBUTES[1usize].codec.is_list && __ATTRIBUTES[1usize].optional
+        && __ATTRIBUTES[1usize].length.min < 1
+    {
+        ::core::panic!(
+            "{}",
+            "an empty `$element` would be read as one that is left out; write (`[` $element^ `]`)?, or make it a `Vec` with a plain `default`\n\n    `<` $count `x` $element `>`\n                   ^^^^^^^^"
+        )
+    };
     const _: () = if __ATTRIBUTES[1usize].optional {
         ::core::panic!(
             "{}",

@@ -92,6 +92,9 @@ impl PassOption {
             Some(Override::Explicit(Written(case @ Expr::Path(_)))) => {
                 quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(#case))))
             }
+            Some(Override::Inherit) => {
+                quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(<#ty as ::core::default::Default>::default()))))
+            }
             _ => quote!(),
         };
         let has_default = self.marker.default.is_some();

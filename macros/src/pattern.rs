@@ -98,8 +98,11 @@ impl<'a> Parameters<'a> {
         let options = options.and_then(|options| match options {
             Type::Reference(it) if it.mutability.is_none() => Some(&*it.elem),
             other => {
-                mistakes
-                    .on(other, "a pattern borrows its options; write `&` and the type of its set");
+                let advice = match is_spelled_conversion_rewriter(rewriter) {
+                    true => "mark an operand `#[converted]`, or borrow the options with `&`",
+                    false => "a pattern borrows its options; write `&` and the type of its set",
+                };
+                mistakes.on(other, advice);
                 None
             }
         });

@@ -33,9 +33,18 @@ enum Reading {
     DenseI64,
     DenseI32,
     DenseBool,
+    /// A list of numbers of this type is the `array<..>` that the function makes of it.
+    DenseArray(fn() -> Type, fn(Attr) -> Option<Attr>),
 }
 
-const READINGS: [Reading; 12] = [
+fn dense_array<T: AttrValue>(list: Attr) -> Option<Attr>
+where
+    DenseArray<T>: AttrValue,
+{
+    Some(DenseArray(Vec::<T>::from_attr(list)?).to_attr())
+}
+
+const READINGS: [Reading; 16] = [
     Reading::Plain,
     Reading::DenseI64,
     Reading::DenseI32,
@@ -48,6 +57,10 @@ const READINGS: [Reading; 12] = [
     Reading::Typed(Type::f32),
     Reading::Parsed,
     Reading::Symbol,
+    Reading::DenseArray(|| Type::integer(8), dense_array::<i8>),
+    Reading::DenseArray(|| Type::integer(16), dense_array::<i16>),
+    Reading::DenseArray(Type::f32, dense_array::<f32>),
+    Reading::DenseArray(Type::f64, dense_array::<f64>),
 ];
 
 /// Reads all of `text` with `read`.
@@ -83,6 +96,9 @@ impl Literal {
             }
             (Literal::List(items), Reading::DenseBool) => {
                 Some(Attr::bool_array(&each(items, |item| item.read(Reading::Plain)?.as_bool())?))
+            }
+            (Literal::List(_), Reading::DenseArray(ty, pack)) => {
+                pack(self.read(Reading::Typed(ty))?)
             }
             (Literal::List(items), _) => Some(Attr::array(&each(items, |it| it.read(reading))?)),
             (Literal::Dict(entries), Reading::Plain) => {

@@ -1,5 +1,6 @@
 //! Enums and sets of flags that are stored as attributes.
 
+use super::AttrValue;
 use super::params::ParamSyntax;
 use crate::{Attr, ParseResult, Parser, Printer, Type};
 
@@ -117,10 +118,12 @@ impl EnumDef {
     }
 
     /// As a parameter of a type or attribute, any enum is its bare keywords.
-    pub const fn param_syntax<E: AttrEnum>() -> Option<ParamSyntax> {
+    pub const fn param_syntax<E: AttrEnum + AttrValue>() -> Option<ParamSyntax> {
         Some(ParamSyntax {
             first_byte: 0,
             is_list: false,
+            describe: <E as AttrValue>::describe,
+            accepts: <E as AttrValue>::accepts,
             is_next: |p| p.at("\"") || E::DEF.at_case(p),
             parse: |p| E::DEF.parse_param(p),
             print: |p, attr| E::DEF.print_keywords(p, E::DEF.decode(attr).unwrap_or_default()),

@@ -44,6 +44,18 @@ pub trait AttrValue: Sized {
     #[doc(hidden)]
     const AS_PARAM: Option<super::params::ParamSyntax> = None;
 
+    /// How a parameter holds what `to_attr` gave.
+    #[doc(hidden)]
+    fn to_param(attr: Attr) -> Attr {
+        attr
+    }
+
+    /// The value of a parameter, if it is of this kind.
+    #[doc(hidden)]
+    fn from_param(stored: Attr) -> Option<Self> {
+        Self::from_attr(stored)
+    }
+
     /// Completes "failed to satisfy constraint: ..".
     fn describe() -> String;
 

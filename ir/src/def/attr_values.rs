@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Deref;
 
-use super::params::ParamSyntax;
+use super::params::{ParamSyntax, integer_type};
 use super::{AttrCodec, AttrField, AttrValue, IntoAttr};
 use crate::{AffineMap, Attr, Dictionary, IntegerSet, Name, ParseResult, Parser, Printer, Type};
 
@@ -167,7 +167,26 @@ macro_rules! integers {
             $ty: $description,
             |attr| integer_of(attr, Type::integer($width))?.try_into().ok(),
             |value| Attr::integer(Type::integer($width), *value as i64),
-            { untyped_syntax!(Type::integer($width), b'0'); }
+            {
+                untyped_syntax!(Type::integer($width), b'0');
+                const AS_PARAM: Option<ParamSyntax> =
+                    Some(ParamSyntax::integer::<$width, { <$ty>::MIN != 0 }>());
+
+                fn to_param(attr: Attr) -> Attr {
+                    let ty = integer_type($width, <$ty>::MIN != 0);
+                    attr.as_i64().map_or(attr, |bits| Attr::integer(ty, bits))
+                }
+
+                fn from_param(stored: Attr) -> Option<Self> {
+                    if stored.ty()? != integer_type($width, <$ty>::MIN != 0) {
+                        return None;
+                    }
+                    match stored.as_i64() {
+                        Some(value) => value.try_into().ok(),
+                        None => stored.as_big_integer()?.try_into().ok(),
+                    }
+                }
+            }
         }
     )*};
 }
@@ -185,6 +204,8 @@ integers! {
     i16: 16, "16-bit signless integer attribute";
     i32: 32, "32-bit signless integer attribute";
     i64: 64, "64-bit signless integer attribute";
+    u8: 8, "8-bit signless integer attribute whose value is non-negative";
+    u16: 16, "16-bit signless integer attribute whose value is non-negative";
     u32: 32, "32-bit signless integer attribute whose value is non-negative";
     u64: 64, "64-bit signless integer attribute whose value is non-negative";
     usize: 64, "64-bit signless integer attribute whose value is non-negative";
@@ -303,10 +324,7 @@ impl<T: AttrValue> AttrValue for Vec<T> {
     const AS_PARAM: Option<ParamSyntax> = Some(ParamSyntax::list_of::<T>());
 
     fn describe() -> String {
-        match T::describe().trim_end_matches(" attribute") {
-            "any" => "array attribute".to_owned(),
-            element => format!("{} array attribute", element.replace("signless ", "")),
-        }
+        describe_array(&T::describe())
     }
 
     fn from_attr(attr: Attr) -> Option<Self> {
@@ -317,12 +335,28 @@ impl<T: AttrValue> AttrValue for Vec<T> {
         array(self)
     }
 
+    fn to_param(attr: Attr) -> Attr {
+        let items = attr.as_array().unwrap_or_default().iter().map(|&item| T::to_param(item));
+        Attr::array(&items.collect::<Vec<_>>())
+    }
+
+    fn from_param(stored: Attr) -> Option<Self> {
+        stored.as_array()?.iter().map(|&item| T::from_param(item)).collect()
+    }
+
     fn accepts(attr: Attr) -> bool {
         attr.as_array().is_some_and(|elements| elements.iter().all(|&element| T::accepts(element)))
     }
 
     fn is_next(p: &mut Parser) -> bool {
         matches!(p.peek_byte(), b'[' | b'#')
+    }
+}
+
+pub(super) fn describe_array(item: &str) -> String {
+    match item.trim_end_matches(" attribute") {
+        "any" => "array attribute".to_owned(),
+        item => format!("{} array attribute", item.replace("signless ", "")),
     }
 }
 

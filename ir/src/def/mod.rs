@@ -7,6 +7,7 @@ mod attr_values;
 mod builder;
 mod class;
 pub mod constraints;
+mod dense_array;
 pub mod directives;
 mod family;
 mod fields;
@@ -36,6 +37,7 @@ pub use builder::OpBuilder;
 #[doc(hidden)]
 pub use class::OpNames;
 pub use class::{Implementing, OpClass};
+pub use dense_array::DenseArray;
 pub use family::OpFamily;
 pub use fields::{Arity, Constraint, TypeConstraint};
 #[doc(hidden)]

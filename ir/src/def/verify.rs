@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use super::segments::{self, Side};
 use super::signatures::{Signature, ValidSignatures};
 use super::{Arity, AttrDef, Bounds, OpDef, OpName, Relation, Slot, inference, verify_traits};
-use crate::{Attr, Ir, Op, OpState, Type, VerifyResult, ensure};
+use crate::{Attr, AttrKind, BigInt, Ir, Op, OpState, Type, VerifyResult, ensure};
 
 pub(super) fn verify(
     def: &'static OpDef,
@@ -270,6 +270,10 @@ fn is_within(value: Attr, range: Bounds) -> bool {
         elements.iter().all(|&element| range.contains(element))
     } else if let Some(elements) = value.as_i32_array() {
         elements.iter().all(|&element| range.contains(element.into()))
+    } else if matches!(value.kind(), AttrKind::DenseArray { .. }) {
+        value.dense_elements().into_iter().flatten().all(|element| is_within(element, range))
+    } else if let AttrKind::BigInteger { value, .. } = value.kind() {
+        if **value < BigInt::ZERO { range.min == i64::MIN } else { range.max == i64::MAX }
     } else if let Some(number) = value.as_f64() {
         let (min, max) = (range.min as f64, range.max as f64);
         (range.min == i64::MIN || number >= min) && (range.max == i64::MAX || number <= max)

@@ -118,8 +118,12 @@ macro_rules! integers {
     };
 }
 
-integers!("an integer" for i8, i16, i32, i64);
-integers!("an integer that is not negative" for u8, u16, u32, u64, usize);
+integers!("an integer of 8 bits" for i8);
+integers!("an integer of 16 bits" for i16);
+integers!("an integer" for i32, i64);
+integers!("an integer of 8 bits that is not negative" for u8);
+integers!("an integer of 16 bits that is not negative" for u16);
+integers!("an integer that is not negative" for u32, u64, usize);
 from_str!("a number" for f32, f64 => {});
 from_str!("text" for String => {});
 from_str!("a path" for PathBuf => {});

@@ -18,7 +18,9 @@ impl PayloadOp {
     ) -> TokenStream {
         let op = &self.declaration;
         let plain = op.fields.iter().filter(|field| wanted(field)).map(|field| {
-            let (getter, setter) = (getter(name, field), setter(name, field));
+            let getter = getter(name, field);
+            let is_taken = op.fields.iter().any(|other| other.ident == setter_name(&field.ident));
+            let setter = setter(name, field).filter(|_| !is_taken);
             let locator = self.locator(name, field);
             quote!(#getter #setter #locator)
         });

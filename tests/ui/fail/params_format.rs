@@ -55,4 +55,16 @@ struct LongerName {
     lanes: i64,
 }
 
+#[type_def(name = "ui.empty_or_default", format = "`<` $sizes `>`")]
+struct EmptyOrDefault {
+    #[param(default = [1, 2])]
+    sizes: Vec<i64>,
+}
+
+#[type_def(name = "ui.empty_or_none", format = "`<` $rows (`,` $sizes^)? `>`")]
+struct EmptyOrNone {
+    rows: Type,
+    sizes: Option<Vec<i64>>,
+}
+
 fn main() {}

@@ -122,4 +122,9 @@ fn silent() -> Matched {
     Ok(())
 }
 
+#[pattern(converts)]
+fn forgotten_marker(_: Add, _: &mut ConversionRewriter, _lhs: Value) -> Matched {
+    Ok(())
+}
+
 fn main() {}

@@ -12,6 +12,8 @@ mod print;
 mod table;
 mod view;
 
+pub(super) use field::integer_type;
+
 pub use directive::{DimensionList, DirectiveOf, ParamDirective, ParamDirectiveWith};
 pub use field::{ParamField, ParamSyntax, absent};
 pub use format::{CustomParams, ParamElement, ParamStep, Spacing};

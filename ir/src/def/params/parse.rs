@@ -168,9 +168,16 @@ impl ParamsDef {
             ParamElement::Custom(ref custom) => (custom.parse)(p, values)?,
             ParamElement::List(items) => self.parse_positional(items, p, values)?,
             ParamElement::Struct(items) => self.parse_struct(items, p, values)?,
-            ParamElement::Optional { then, otherwise, .. } => {
-                let branch = if self.opens_group(then, p) { then } else { otherwise };
-                self.parse_steps(branch, p, values)?;
+            ParamElement::Optional { anchors, inverted, then, otherwise } => {
+                let takes_then = self.opens_group(then, p);
+                // A group that is there for a list alone says that it is given, even with no items.
+                if let [only] = *anchors
+                    && takes_then != inverted
+                    && self.params[only].field.codec.is_list
+                {
+                    values[only] = Attr::array(&[]);
+                }
+                self.parse_steps(if takes_then { then } else { otherwise }, p, values)?;
             }
         }
         Ok(())
@@ -185,7 +192,9 @@ impl ParamsDef {
         for (position, item) in items.iter().enumerate() {
             let start = p.position();
             let may_end = items[position..].iter().all(|item| self.is_optional(item));
-            if may_end && !((position == 0 || p.eat(",")) && self.is_at(item, p)) {
+            let is_list = item.bound().iter().any(|&it| self.params[it].field.codec.is_list);
+            let is_given = |p: &mut Parser| self.is_at(item, p) || (is_list && p.at(","));
+            if may_end && !((position == 0 || p.eat(",")) && is_given(p)) {
                 p.reset(start);
                 break;
             }

@@ -104,3 +104,19 @@ fn successors_are_listed() {
     let text = print_op(&rw, op.parent_op(&rw).unwrap(), PrintOptions::default());
     assert!(text.contains("decl.jump ^bb1 or[^bb2, ^bb1]\n"), "{text}");
 }
+
+#[op(name = "d.weights", format = "$scales (`shift` $shifts^)? attr-dict")]
+struct Weights {
+    #[attr(range = 0..=1)]
+    scales: DenseArray<f32>,
+    #[attr]
+    shifts: Option<DenseArray<i8>>,
+}
+
+#[test]
+fn dense_arrays_of_any_element_are_bare_lists() {
+    assert_round_trips(&["d.weights []", "d.weights [5.000000e-01, 1.000000e+00] shift [-1, 2]"]);
+    assert_prints("d.weights array<f32: 1.0>", "d.weights [1.000000e+00]");
+    assert_rejected("d.weights [2.0]", "maximum value is 1");
+    assert_rejected("d.weights array<f64: 1.0>", "f32 dense array");
+}

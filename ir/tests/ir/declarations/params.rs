@@ -337,3 +337,59 @@ fn either_branch_may_close_a_bracket() {
     assert_reads("#p<either[]>", "#p<either[]>");
     assert_reads("#p<either[4]>", "#p<either[4]>");
 }
+
+#[attr_def(name = "p.numbers")]
+struct Numbers {
+    byte: Option<u8>,
+    short: Option<i16>,
+    mask: Option<u32>,
+    #[param(range = 1..)]
+    address: Option<u64>,
+    #[param(range = ..=9)]
+    digit: Option<u64>,
+    #[param(default)]
+    masks: Vec<u32>,
+    #[param(default)]
+    rows: Vec<Vec<u8>>,
+}
+
+#[test]
+fn an_integer_has_the_range_of_its_rust_type() {
+    let greatest = "#p.numbers<byte = 255, short = -32768, mask = 4294967295, \
+                    address = 18446744073709551615, masks = 2147483648, 1, rows = [200, 1], []>";
+    assert_reads(greatest, greatest);
+    let rows = vec![vec![200, 1], vec![]];
+    let made =
+        Numbers::new(u8::MAX, i16::MIN, u32::MAX, u64::MAX, None, [1 << 31, 1], rows.clone());
+    assert_eq!(greatest.parse::<Attr>().unwrap(), *made);
+    assert_eq!((made.mask(), made.address(), made.rows()), (Some(u32::MAX), Some(u64::MAX), rows));
+    assert_error("#p.numbers<short = 40000>", 20, "too large");
+    for beyond in ["byte = 256", "mask = -1", "digit = 18446744073709551615", "rows = [256]"] {
+        assert!(format!("#p.numbers<{beyond}>").parse::<Attr>().is_err(), "{beyond}");
+    }
+}
+
+#[attr_def(name = "p.lists", format = "`<` (`[` $sizes^ `]`)? (`of` `(` $types^ `)`)? `>`")]
+struct Lists {
+    #[param(default = [1, 2])]
+    sizes: Vec<i64>,
+    types: Option<Vec<Type>>,
+}
+
+#[attr_def(name = "p.empty_first", format = "`<` params `>`")]
+struct EmptyFirst {
+    #[param(default)]
+    sizes: Vec<i64>,
+    label: Option<String>,
+}
+
+#[test]
+fn an_empty_list_is_not_one_that_is_left_out() {
+    let read = |text: &str| text.parse::<Attr>().unwrap().cast::<Lists>().unwrap();
+    let (empty, left_out) = (read("#p.lists<[] of ()>"), read("#p.lists<>"));
+    assert_eq!((empty.sizes(), empty.types()), (vec![], Some(vec![])));
+    assert_eq!((left_out.sizes(), left_out.types()), (vec![1, 2], None));
+    assert_eq!(read(&empty.to_string()), empty);
+    let labelled = EmptyFirst::new(Vec::new(), "a");
+    assert_eq!(labelled.to_string().parse::<Attr>().unwrap(), *labelled);
+}

@@ -1,5 +1,6 @@
 //! Checks that the format of a type or attribute says everything once, and reads back as it prints.
 
+use darling::util::Override;
 use quote::quote;
 
 use super::super::{Element, Reporter, Syntax, is_keyword};
@@ -15,6 +16,7 @@ pub(super) fn check(
     let mut checker = Checker { def, reporter, seen: Vec::new(), open_brackets: Vec::new() };
     checker.name_stands_apart(elements);
     checker.sequence(elements, false);
+    checker.empty_lists_show(elements, false);
     checker.nothing_is_left_out(self_type);
     checker.brackets_are_closed();
 }
@@ -144,6 +146,43 @@ impl<'a> Checker<'a, '_> {
         self.sequence(otherwise, true);
         self.open_brackets = open_before;
         self.sequence(then, true);
+    }
+
+    /// An empty list has no text of its own, so something else has to tell it from `None` or from a
+    /// default that has items. `is_announced` says that the group around `elements` does.
+    fn empty_lists_show(&mut self, elements: &[Element], is_announced: bool) {
+        for element in elements {
+            match element.plain() {
+                Syntax::Params { keyed: false, items } => self.empty_lists_show(items, false),
+                Syntax::Optional { then, otherwise } => {
+                    let is_word_or_bracket =
+                        |it: &Element| matches!(&it.syntax, Syntax::Literal(text) if text != ",");
+                    let mut before_variables =
+                        then.iter().take_while(|it| bound(std::slice::from_ref(it)).is_empty());
+                    let announces = before_variables.any(is_word_or_bracket)
+                        && bound(std::slice::from_ref(element)).len() == 1;
+                    self.empty_lists_show(then, announces);
+                    self.empty_lists_show(otherwise, announces);
+                }
+                Syntax::Part(_) if !is_announced => self.empty_list_shows(element),
+                _ => {}
+            }
+        }
+    }
+
+    fn empty_list_shows(&mut self, element: &Element) {
+        let Some(field) = variable(element).map(|index| &self.def.fields[index]) else { return };
+        if matches!(field.options.default, Some(Override::Inherit)) {
+            return;
+        }
+        let entry = field.entry();
+        let name = &field.name;
+        let message = format!(
+            "an empty `${name}` would be read as one that is left out; \
+             write (`[` ${name}^ `]`)?, or make it a `Vec` with a plain `default`"
+        );
+        let is_ambiguous = quote!(#entry.codec.is_list && #entry.optional && #entry.length.min < 1);
+        self.reporter.when(is_ambiguous, &element.at, message);
     }
 
     /// A constant expression: whether the text of a variable may be a word, or also a number.

@@ -73,6 +73,9 @@ impl Monitor {
 
     /// Prints what was gathered over the whole run.
     pub fn finish(&self) {
+        if let Some(patterns) = &self.patterns {
+            self.console.eprint(&patterns.borrow().warnings());
+        }
         if let Some(timing) = &self.timing {
             self.console.eprint(&timing.borrow().table());
         }

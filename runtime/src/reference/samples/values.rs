@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use fastrand::Rng;
 use indexmap::IndexSet;
 use transform_ir::def::{AttrDef, Bounds, Constraint, ParamDef, ParamsDef, Sort};
-use transform_ir::{Attr, DialectBody, DialectDef, FileId, ParseResult, Parser, Type};
+use transform_ir::{Attr, AttrKind, DialectBody, DialectDef, FileId, ParseResult, Parser, Type};
 
 use super::{ATTEMPTS, ENOUGH, daring, pick};
 use crate::reference::docs;
@@ -136,7 +136,15 @@ fn spelled_by(field: &AttrDef) -> Vec<Attr> {
     let bounds = [min, max].into_iter().filter(|bound| ![i64::MIN, i64::MAX].contains(bound));
     let keywords = keywords.filter(|_| field.codec.first_byte == 0);
     let texts = keywords.chain(bounds.map(|bound| bound.to_string()));
-    texts.filter_map(|text| read(&text, field.codec.parse)).collect()
+    let named = texts.filter_map(|text| read(&text, field.codec.parse));
+    // No common value is an unsigned number, or an array of bytes.
+    let is_uncommon = |value: &Attr| {
+        let item = value.as_array().and_then(<[_]>::first).unwrap_or(value);
+        matches!(item.kind(), AttrKind::DenseArray { .. })
+            || item.ty().is_some_and(Type::is_unsigned_integer)
+    };
+    let numbers = ["1", "4", "[1, 1]", "[1.0, 1.0]"].map(|text| read(text, field.codec.parse));
+    named.chain(numbers.into_iter().flatten().filter(is_uncommon)).collect()
 }
 
 /// `items`, and then lists of them that are as long as `field` wants.
