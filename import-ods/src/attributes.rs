@@ -11,7 +11,7 @@ use crate::params::FieldType;
 use crate::records::Record;
 
 /// The Rust types that hold exactly what these records accept.
-const STOCK: [(&str, &str); 26] = [
+const STOCK: [(&str, &str); 30] = [
     ("UnitAttr Builtin_UnitAttr", "bool"),
     ("BoolAttr I1Attr", "Bool"),
     ("I8Attr", "i8"),
@@ -35,6 +35,10 @@ const STOCK: [(&str, &str); 26] = [
     ("DenseI64ArrayAttr", "DenseI64"),
     ("DenseI32ArrayAttr", "DenseI32"),
     ("DenseBoolArrayAttr", "DenseBool"),
+    ("DenseI8ArrayAttr", "DenseArray<i8>"),
+    ("DenseI16ArrayAttr", "DenseArray<i16>"),
+    ("DenseF32ArrayAttr", "DenseArray<f32>"),
+    ("DenseF64ArrayAttr", "DenseArray<f64>"),
     ("StrArrayAttr", "Vec<String>"),
     ("TypeArrayAttr", "Vec<Type>"),
     ("DictArrayAttr", "Vec<Dictionary>"),
@@ -65,6 +69,26 @@ const BOUNDS: [(&str, &str); 9] = [
 
 fn look_up(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
     table.iter().find(|(names, _)| names.split(' ').any(|it| it == name)).map(|entry| entry.1)
+}
+
+/// The C++ integer `number`, as C++ converts it to the integers in the type `rust`.
+fn integer_literal(number: &str, rust: &str) -> Option<String> {
+    let value = match number.strip_prefix("0x") {
+        Some(digits) => i128::from_str_radix(digits, 16).ok()?,
+        None => number.parse().ok()?,
+    };
+    let element = rust.rsplit('<').next()?.trim_end_matches('>');
+    let converted: i128 = match element {
+        "i8" => (value as i8).into(),
+        "i16" => (value as i16).into(),
+        "i32" | "DenseI32" => (value as i32).into(),
+        "u8" => (value as u8).into(),
+        "u16" => (value as u16).into(),
+        "u32" => (value as u32).into(),
+        "u64" => (value as u64).into(),
+        _ => (value as i64).into(),
+    };
+    Some(if converted == value { number.to_owned() } else { converted.to_string() })
 }
 
 /// An `#[attr]` field.
@@ -239,6 +263,8 @@ impl<'a> Importer<'a> {
         if ty.rust == "bool" && !is_flag {
             ty.rust = "Bool".to_owned();
         }
+        // An op's integers are signless, so the top half of a narrow one needs a wider type.
+        ty.rust = ty.rust.replace("u8", "u32").replace("u16", "u32");
         let default = Some(property.text("defaultValue"))
             .filter(|default| !default.is_empty() && !is_flag && !ty.rust.starts_with("Option<"));
         let options = default.map(|default| self.default(default, &ty, name, gaps));
@@ -285,7 +311,7 @@ impl<'a> Importer<'a> {
                 format!("{:?}", number.parse::<f64>().ok()?)
             }
             Expr::Number(number) if rust.contains(['i', 'u', 'I']) && !rust.contains("Attr") => {
-                number.parse::<i64>().ok()?.to_string()
+                integer_literal(number, rust)?
             }
             // As in `BoolAttr::get($_ctxt, true)`.
             Expr::Call(ref call) if call.path.ends_with("Attr::get") && !rust.contains("Attr") => {

@@ -138,26 +138,44 @@ impl<'a> Importer<'a> {
         let key = format!("constraint {predicate} {builder} {summary}");
         self.declare(key, Section::Constraint, wanted, |this, name, gaps| {
             let accepts = this.accepts(constraint, &predicate, name, gaps);
-            let fixed = this.term(builder, &Scope::default()).filter(|term| !term.is_optional);
+            let fixed = this.built_type(constraint);
             let narrowed =
                 class.map(|def| format!(": {}", this.definition(def))).unwrap_or_default();
             let head = format!("pub {name}{narrowed}, {}", string(summary));
             let code = match fixed {
-                Some(fixed) if accepts == Condition::of(format!("ty == {}", fixed.code)) => {
-                    call("type_constraint!(", &[head, format!("= {}", fixed.code)], ");", WIDTH)
+                Some(fixed) if accepts == Condition::of(format!("ty == {fixed}")) => {
+                    call("type_constraint!(", &[head, format!("= {fixed}")], ");", WIDTH)
                 }
-                Some(fixed) => return buildable(name, summary, &fixed.code, &accepts),
-                None if builder.is_empty() => constraint_macro(&head, &accepts),
-                None => {
-                    let builder = quote_cpp(builder);
-                    gaps.note(format!(
-                        "write `= ` and the type that {builder} makes, if a format leaves it out"
-                    ));
-                    constraint_macro(&head, &accepts)
-                }
+                Some(fixed) => return buildable(name, summary, &fixed, &accepts),
+                None => constraint_macro(&head, &accepts),
             };
             (String::new(), code)
         })
+    }
+
+    /// The Rust for the type that a `BuildableType` makes.
+    fn built_type(&mut self, constraint: Record) -> Option<String> {
+        let built = self.term(constraint.text("builderCall"), &Scope::default())?;
+        Some(match built.code.strip_suffix(".ok().map(Type::from)") {
+            Some(checked) => format!("*{}", checked.replacen("::try_new(", "::new(", 1)),
+            None if built.is_optional => return None,
+            None => built.code,
+        })
+    }
+
+    /// Leaves a compile error at `constraint` if it lacks the type that a format leaves to it.
+    pub fn require_built_type(&mut self, constraint: Record<'a>) {
+        let builder = constraint.text("builderCall");
+        let name = self.type_constraint(constraint);
+        let is_implied = stock(constraint).is_some() || constraint.is_a("TypeDef");
+        if !builder.is_empty() && !is_implied && self.built_type(constraint).is_none() {
+            self.extend(&name, format!("builder of {name}"), |gaps| {
+                let builder = quote_cpp(builder);
+                gaps.error(format!(
+                    "give the `TypeConstraint` `{name}` the `FIXED` type that {builder} makes"
+                )) + ";"
+            });
+        }
     }
 
     /// The constraint that a type is of the builtin C++ class `class`.

@@ -151,7 +151,7 @@ impl<'a> Importer<'a> {
     }
 }
 
-fn linked(def: Record) -> Option<&'static DialectDef> {
+pub(crate) fn linked(def: Record) -> Option<&'static DialectDef> {
     let name = def.mlir_name();
     match def.is_a("TypeDef") {
         true => DialectDef::types().find(|known| known.name() == name),

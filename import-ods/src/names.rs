@@ -7,7 +7,7 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 /// The names of Rust's prelude and of ours that declarations and their impls are likely to use. An item
 /// of the same name would hide them.
 const RESERVED: &str = "AffineMap AnyHandle Apply Attr AttrEnum AttrKind AttrValue Block Bool Box Clone \
-    Copy Debug Default Dictionary DimensionList Err Fold From Index IntegerSet Ir Location Match Module Name \
+    Copy Debug Default DenseArray Dictionary DimensionList Err Fold From Index IntegerSet Ir Location Match Module Name \
     None Ok Op OpHandle Operand Option Param ParseResult Parser Pass Pattern Patterns Printer Region Result \
     Rewriter Self Signedness Some String Symbol SymbolName SymbolPath Syntax Type TypeConstraint TypeKind \
     TypedAttr Unit Value ValueHandle Vec Verify VerifyResult";

@@ -77,7 +77,7 @@ impl Import {
         let waiting = self.waiting_ops();
         let ops = count(Section::Op);
         let mut report = format!(
-            "ops: {ops} ({} compile as they are), types: {}, attributes: {}, enums: {}\n",
+            "ops: {ops} ({} need no C++), types: {}, attributes: {}, enums: {}\n",
             ops - waiting.len(),
             count(Section::Type),
             count(Section::Attribute),

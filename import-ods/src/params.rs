@@ -5,7 +5,7 @@ use heck::ToSnakeCase;
 use crate::constraints::quote_cpp;
 use crate::cpp::{Condition, Kind, Term, is_type_class};
 use crate::format::{param_directive, skeleton};
-use crate::importer::Importer;
+use crate::importer::{Importer, linked};
 use crate::layout::{self, attribute, block, doc_comment};
 use crate::names::{Names, camel_case, unqualified};
 use crate::ops::{Check, verify_impl};
@@ -13,13 +13,15 @@ use crate::output::{Gaps, Section};
 use crate::records::{Argument, Record};
 
 /// The Rust types for the C++ types that need no declaration.
-const PLAIN: [(&str, &str); 16] = [
+const PLAIN: [(&str, &str); 18] = [
     ("bool", "bool"),
     ("int8_t", "i8"),
     ("int16_t", "i16"),
     ("int int32_t", "i32"),
     ("int64_t long", "i64"),
-    ("unsigned uint8_t uint16_t uint32_t", "u32"),
+    ("uint8_t", "u8"),
+    ("uint16_t", "u16"),
+    ("unsigned uint32_t", "u32"),
     ("uint64_t size_t", "u64"),
     ("float", "f32"),
     ("double", "f64"),
@@ -239,6 +241,10 @@ impl<'a> Importer<'a> {
 
     /// The accessor that C++ calls `get{name}`, if it returns a type, an attribute or an integer.
     pub fn accessor(&self, def: Record<'a>, name: &str) -> Option<(String, Kind)> {
+        // A type that is not imported has the fields that we gave it, whatever ODS calls them.
+        if linked(def).is_some() {
+            return None;
+        }
         let params = def.arguments("parameters");
         let param =
             params.iter().find(|param| param.name.to_snake_case() == name.to_snake_case())?;

@@ -26,8 +26,9 @@ fn the_committed_import_is_current() {
 
 #[test]
 fn what_needs_cpp_is_left_as_compile_errors() {
-    let import = import_demo(&["-DNEEDS_CPP"], &["demo.pack", "demo.call", "demo.sum"]);
-    assert_eq!(import.waiting_ops(), ["Pack", "Call"]);
+    let import =
+        import_demo(&["-DNEEDS_CPP"], &["demo.pack", "demo.peek", "demo.call", "demo.sum"]);
+    assert_eq!(import.waiting_ops(), ["Pack", "Peek", "Call"]);
     expect_file!["import/needs_cpp.txt"].assert_eq(&format!(
         "{}\n{}",
         import.report(),

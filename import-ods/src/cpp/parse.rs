@@ -52,6 +52,18 @@ pub(crate) fn parse(cpp: &str) -> Option<Expr<'_>> {
     parser.expression().filter(|_| parser.rest.is_empty())
 }
 
+/// `number` as Rust writes it too, if that means the same by it.
+fn without_suffix(number: &str) -> Option<&str> {
+    let number = number.trim_end_matches(['u', 'U', 'l', 'L']);
+    if let Some(digits) = number.strip_prefix("0x") {
+        return u64::from_str_radix(digits, 16).is_ok().then_some(number);
+    }
+    let digits = number.trim_start_matches('-');
+    let is_octal = digits.len() > 1 && digits.starts_with('0') && digits.parse::<u64>().is_ok();
+    let number = number.trim_end_matches('f');
+    (!is_octal && number.parse::<f64>().is_ok_and(f64::is_finite)).then_some(number)
+}
+
 struct Parser<'s> {
     rest: &'s str,
     depth: usize,
@@ -139,8 +151,7 @@ impl<'s> Parser<'s> {
         } else if self.rest.starts_with(|first: char| first.is_ascii_digit() || first == '-') {
             let number =
                 self.take_while(|letter| letter.is_ascii_alphanumeric() || ".-".contains(letter));
-            let number = number.trim_end_matches(['u', 'U', 'l', 'L', 'f']);
-            number.parse::<f64>().is_ok_and(f64::is_finite).then_some(Expr::Number(number))
+            without_suffix(number).map(Expr::Number)
         } else {
             self.name_or_call(None)
         }

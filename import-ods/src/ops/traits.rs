@@ -78,7 +78,7 @@ pub(super) fn flatten(op: Record) -> Vec<Record> {
     traits
 }
 
-impl Op<'_, '_> {
+impl<'a> Op<'a, '_> {
     /// Leaves a compile error in the verifier, for a rule that `cpp` holds.
     pub(super) fn add_untranslated(&mut self, rule: &str, cpp: &str) {
         let error =
@@ -107,6 +107,10 @@ impl Op<'_, '_> {
             variants.extend(is_free.then_some("NoMemoryEffect"));
             self.effects.extend(effects.into_iter().filter_map(|it| Some(effect(it)?.0)));
         }
+        // ODS lets an op be `Pure` and have effects besides. The effects are the safe half.
+        if !self.effects.is_empty() || variants.contains(&"RecursiveMemoryEffects") {
+            variants.retain(|&variant| variant != "NoMemoryEffect");
+        }
         if variants.contains(&"NoMemoryEffect") && variants.contains(&"AlwaysSpeculatable") {
             variants.retain(|variant| !is_among("NoMemoryEffect AlwaysSpeculatable", variant));
             variants.insert(0, "Pure");
@@ -118,23 +122,36 @@ impl Op<'_, '_> {
         }
     }
 
-    /// Asks for `InferTypes` if the format leaves out a result's type that nothing else gives.
-    fn add_inference(&mut self, related: &[String]) {
+    /// The operands and results whose types neither the format nor a relation gives.
+    fn untyped_fields(&self, related: &[String]) -> Vec<&Field<'a>> {
         let format: String = self.record.text("assemblyFormat").split_whitespace().collect();
         let is_written = |variable: &str| {
-            [format!("({variable})"), format!(",{variable})")].iter().any(|it| format.contains(it))
+            let forms = ["type(@)", "type(@,", ",@)"];
+            forms.iter().any(|form| format.contains(&form.replace('@', variable)))
         };
-        let is_known = |field: &Field| {
-            is_written(&format!("${}", field.name))
-                || related.contains(&field.ident)
+        let is_untyped = |field: &&Field| {
+            let all = match field.role {
+                Role::Operand => "operands",
+                Role::Result => "results",
+                _ => return false,
+            };
+            !is_written(all)
+                && !is_written(&format!("${}", field.name))
+                && !related.contains(&field.ident)
+        };
+        if format.is_empty() || self.has_trait("SameOperandsAndResultType") {
+            return Vec::new();
+        }
+        self.fields.iter().filter(is_untyped).collect()
+    }
+
+    /// Asks for `InferTypes` if the format leaves out a result's type that nothing else gives.
+    fn add_inference(&mut self, related: &[String]) {
+        let is_known = |field: &&Field| {
+            field.role == Role::Operand
                 || (field.is_single() && !field.constraint.text("builderCall").is_empty())
         };
-        let mut results = self.fields.iter().filter(|field| field.role == Role::Result);
-        if format.is_empty()
-            || is_written("results")
-            || self.has_trait("SameOperandsAndResultType")
-            || results.all(is_known)
-        {
+        if self.untyped_fields(related).iter().all(is_known) {
             return;
         }
         let name = self.name;
@@ -185,6 +202,11 @@ impl<'a> Importer<'a> {
         variants.retain(|&variant| seen.insert(variant));
         if !variants.is_empty() {
             op.arguments.insert(0, format!("traits({})", variants.join(", ")));
+        }
+        for field in op.untyped_fields(&related) {
+            if !op.is_transform() {
+                self.require_built_type(field.item_constraint());
+            }
         }
         op.add_inference(&related);
     }

@@ -50,6 +50,13 @@ pub struct TileType {
     element_type: Type,
 }
 
+#[type_def(name = "demo.bank", format = "`<` params `>`")]
+pub struct BankType {
+    number: u8,
+    #[param(default = 4294967295)]
+    mask: u32,
+}
+
 // TODO: implement `CheckPayload<Op>`, as checkPayload does.
 #[type_def(name = "transform.demo.handle", holds = ops)]
 pub struct DemoHandleType;
@@ -127,6 +134,18 @@ impl AttrValue for UI32Attr {
 /// Accepts: whose value is a power of two > 0.
 fn is_int_power_of2(attr: Attr) -> bool {
     attr.as_i64().is_some_and(|it| it.count_ones() == 1)
+}
+
+/// Accepts: shared bank.
+pub enum DemoSharedBank {}
+
+impl TypeConstraint for DemoSharedBank {
+    const DESCRIPTION: &'static str = "shared bank";
+    const FIXED: Option<fn() -> Type> = Some(|| *BankType::new(200, 7));
+
+    fn accepts(ty: Type) -> bool {
+        ty.is::<BankType>() && ty.cast().map(BankType::number) == Some(200)
+    }
 }
 
 type_constraint!(
@@ -216,6 +235,25 @@ impl Verify for Resize {
         );
         Ok(())
     }
+}
+
+#[op(
+    name = "demo.scale",
+    format = "$factors (`shift` $shifts^)? attr-dict",
+    traits(AlwaysSpeculatable),
+    effects(Read)
+)]
+pub struct Scale {
+    #[attr]
+    factors: DenseArray<f32>,
+    #[attr(default = [1, -1])]
+    shifts: DenseArray<i8>,
+    #[attr(default = 0xf)]
+    lanes: i32,
+    #[attr]
+    set_lanes: bool,
+    #[result]
+    bank: DemoSharedBank,
 }
 
 #[op(name = "demo.yield", format = "attr-dict", traits(Terminator), parent("demo.block"))]

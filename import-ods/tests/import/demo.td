@@ -102,6 +102,25 @@ def Demo_ResizeOp : Demo_Op<"resize", [NoMemoryEffect, AllElementTypesMatch<["in
   let assemblyFormat = "$in `to` $sizes `seed` $seed attr-dict `:` functional-type($in, $out)";
 }
 
+def Demo_BankType : TypeDef<Demo_Dialect, "Bank"> {
+  let mnemonic = "bank";
+  let parameters = (ins "uint8_t":$number, DefaultValuedParameter<"uint32_t", "-1">:$mask);
+  let assemblyFormat = "`<` params `>`";
+}
+def Demo_SharedBank : ConfinedType<Demo_BankType,
+    [CPred<"::llvm::cast<::demo::BankType>($_self).getNumber() == 200">], "shared bank">,
+  BuildableType<"::demo::BankType::get($_builder.getContext(), 200, 7)">;
+
+def Demo_ScaleOp : Demo_Op<"scale", [Pure, MemoryEffects<[MemRead]>]> {
+  let arguments = (ins
+    DenseF32ArrayAttr:$factors,
+    DefaultValuedAttr<DenseI8ArrayAttr, "{1, 0xff}">:$shifts,
+    DefaultValuedAttr<I32Attr, "0xf">:$lanes,
+    UnitAttr:$set_lanes);
+  let results = (outs Demo_SharedBank:$bank);
+  let assemblyFormat = "$factors (`shift` $shifts^)? attr-dict";
+}
+
 def Demo_YieldOp : Demo_Op<"yield", [Terminator, HasParent<"BlockOp">]> {
   let assemblyFormat = "attr-dict";
 }
@@ -137,6 +156,13 @@ def Demo_PackOp : Demo_Op<"pack", [PredOpTrait<"it fits", CPred<"fits($_op)">>]>
   let arguments = (ins Demo_Aligned:$value, DefaultValuedAttr<I64Attr, "kWidth">:$width);
   let results = (outs Demo_PackedType:$result);
   let assemblyFormat = "$value custom<Width>($width) attr-dict `:` type($value)";
+}
+
+def Demo_Word : Type<CPred<"$_self.isInteger()">, "word">, BuildableType<"::demo::wordOf($_builder)">;
+
+def Demo_PeekOp : Demo_Op<"peek"> {
+  let arguments = (ins Demo_Word:$address);
+  let assemblyFormat = "$address attr-dict";
 }
 
 def Demo_CallOp : Demo_Op<"call"> {

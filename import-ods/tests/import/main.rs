@@ -24,12 +24,21 @@ fn the_ops_read_and_print_by_their_formats() {
                 {hints = 3 : i32} : memref<4xf32> -> <4 x f32>
 %0 = demo.sum %tile {fastmath = #arith.fastmath<fast>} : <4 x f32>
 %1 = demo.resize %arg2 to [1, 4] seed 7 : (tensor<2x2xf32>) -> tensor<1x4xf32>
+%2 = demo.scale [5.000000e-01] shift [1, -2]
 demo.block {
 }";
     assert_eq!(read(body), body);
     assert!(testing::check_round_trips("demo.").is_empty());
     assert!(testing::check_round_trips("transform.demo.").is_empty());
     assert_eq!(testing::check_doc_examples("demo."), 1);
+}
+
+#[test]
+fn defaults_and_built_types_are_those_of_the_cpp() {
+    assert_eq!(read("%0 = demo.scale [] shift [1, -1] {lanes = 15 : i32}"), "%0 = demo.scale []");
+    let used = read("%0 = demo.scale []\n\"a.b\"(%0) : (!demo.bank<200, 7>) -> ()");
+    assert!(used.ends_with("(!demo.bank<200, 7>) -> ()"), "{used}");
+    assert_eq!(demo::BankType::new(1, u32::MAX).to_string(), "!demo.bank<1>");
 }
 
 #[test]
