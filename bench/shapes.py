@@ -6,7 +6,7 @@ At scale 10 each has the size in its description.
 
 from collections.abc import Callable
 
-from workloads import OP, loop_function, main, match, script
+from workloads import OP, loop_function, main, match, patterns, script, tiled
 
 CLEAN_UP = (
     match("%f", "func.func")
@@ -74,8 +74,44 @@ def nesting(scale: float) -> str:
     return function("", "%x") + script(match("%h0", "func.func") + opening + innermost + "}\n" * depth)
 
 
+def model(layers: int, batch: str) -> str:
+    """One function of layers, each with a residual connection."""
+    rows = f"tensor<{batch}x64xf32>"
+    size = "%size{i}" if batch == "?" else ""
+    layer = f"""%size{{i}} = tensor.dim %x{{i}}, %c0 : {rows}
+%empty{{i}} = tensor.empty({size}) : {rows}
+%zeros{{i}} = linalg.fill ins(%zero : f32) outs(%empty{{i}} : {rows}) -> {rows}
+%product{{i}} = linalg.matmul ins(%x{{i}}, %w : {rows}, tensor<64x64xf32>) outs(%zeros{{i}} : {rows}) -> {rows}
+%x{{next}} = linalg.add ins(%product{{i}}, %x{{i}} : {rows}, {rows}) outs(%empty{{i}} : {rows}) -> {rows}
+"""
+    body = "".join(layer.format(i=i, next=i + 1) for i in range(layers))
+    return (
+        f"func.func @f(%x0: {rows}, %w: tensor<64x64xf32>) -> {rows} {{\n%c0 = arith.constant 0 : index\n"
+        f"%zero = arith.constant 0.0 : f32\n{body}return %x{layers} : {rows}\n}}\n"
+    )
+
+
+TILE_LAYERS = tiled("%tile", "linalg.matmul", [8, 16, 16]) + match("%fs", "func.func") + patterns("canonicalization")
+
+
+def layers(scale: float) -> str:
+    """A function of 3,000 layers, tiled and cleaned up."""
+    return model(int(300 * scale), "32") + script(TILE_LAYERS)
+
+
+def batched(scale: float) -> str:
+    """The same with a dynamic batch size."""
+    return model(int(300 * scale), "?") + script(TILE_LAYERS)
+
+
+def sizes(scale: float) -> str:
+    """The batch size of each of 10,000 layers, resolved."""
+    resolve = patterns("memref.resolve_ranked_shaped_type_result_dims")
+    return model(int(1000 * scale), "?") + script(match("%fs", "func.func") + resolve)
+
+
 SHAPES: dict[str, Callable[[float], str]] = {
-    f.__name__: f for f in (long_block, many_uses, symbols, handles, steps, nesting)
+    f.__name__: f for f in (long_block, many_uses, symbols, handles, steps, nesting, layers, batched, sizes)
 }
 
 if __name__ == "__main__":

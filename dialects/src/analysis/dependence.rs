@@ -30,11 +30,14 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use transform_ir::prelude::*;
 
 use super::alias::{self, Element, Origins};
 use super::bounds::{Bounds, Iteration, Linear};
-use crate::interfaces::{self, Definition, MemoryAccess};
+use crate::interfaces::{self, AccessedBox, Definition, MemoryAccess};
 
 /// Two lists of accesses with more pairs than this are taken to conflict, unexamined.
 const MAX_PAIRS: usize = 250_000;
@@ -49,6 +52,7 @@ pub struct Access {
     /// Whether it writes or frees, and does not only read.
     pub is_write: bool,
     origins: Option<Origins>,
+    constant_spans: OnceLock<Vec<Option<Range<i64>>>>,
 }
 
 impl Access {
@@ -78,6 +82,25 @@ impl Access {
         }
     }
 
+    /// The subscripts that it touches along each dimension, where they are constants and tell the
+    /// buffer's elements apart.
+    fn constant_spans(&self, ir: &Ir) -> &[Option<Range<i64>>] {
+        self.constant_spans.get_or_init(|| {
+            let accessed = self.op.interface::<dyn MemoryAccess>(ir).map(|op| op.accessed(ir));
+            let Some(AccessedBox { first, extents, .. }) = accessed.filter(|it| {
+                Some(it.buffer) == self.buffer && alias::has_distinct_elements(ir, it.buffer)
+            }) else {
+                return Vec::new();
+            };
+            let span = |(subscript, &extent): (&AffineExpr, &i64)| {
+                let input = || first.inputs.get(subscript.as_dim()?)?.constant_int(ir);
+                let start = subscript.as_constant().or_else(input)?;
+                Some(start..start.checked_add(extent).filter(|_| extent > 0)?)
+            };
+            first.map.results().iter().zip(&extents).map(span).collect()
+        })
+    }
+
     fn frees(&self, ir: &Ir) -> bool {
         let mut frees = false;
         self.op.name(ir).effects(ir, self.op, &mut |effect, _| frees |= effect == Effect::Free);
@@ -99,7 +122,14 @@ pub fn accesses(ir: &Ir, root: Op, scope: Op) -> Vec<Access> {
                 .as_ref()
                 .is_some_and(|all| all.single().is_some() && all.is_allocated_in(ir, scope));
             if effect != Effect::Allocate && !is_private {
-                found.push(Access { op, buffer, is_write: effect != Effect::Read, origins });
+                let is_write = effect != Effect::Read;
+                found.push(Access {
+                    op,
+                    buffer,
+                    is_write,
+                    origins,
+                    constant_spans: OnceLock::new(),
+                });
             }
         };
         if !op.name(ir).effects(ir, op, &mut add) {
@@ -155,6 +185,12 @@ pub fn conflict_between(ir: &Ir, first: Op, second: Op) -> Option<Conflict> {
 
 /// Whether two accesses may touch the same element, in the same iteration of any loop around both.
 pub fn may_touch_same_element(ir: &Ir, first: &Access, second: &Access) -> bool {
+    // An unrolled tile has hundreds of accesses at constant offsets, too many pairs for the prover.
+    let spans = first.constant_spans(ir).iter().zip(second.constant_spans(ir));
+    let mut known = spans.filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+    if first.buffer == second.buffer && known.any(|(a, b)| a.end <= b.start || b.end <= a.start) {
+        return false;
+    }
     let mut bounds = Bounds::new(ir);
     if let (Some(a), Some(b)) = (first.element(ir, &mut bounds), second.element(ir, &mut bounds)) {
         a.assume_same(ir, &mut bounds, &b, |_| true);

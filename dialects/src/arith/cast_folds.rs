@@ -38,7 +38,16 @@ impl Cast<'_> {
     }
 
     pub fn resize(&self, sign: Sign) -> FoldResult {
-        self.evaluate(|int: Int| Some(int.resize(element_width(self.to), sign)))
+        let width = element_width(self.to);
+        let from = self.constants[0].and_then(Attr::ty).map_or(0, element_width);
+        if !(1..=64).contains(&from) || !(1..=64).contains(&width) {
+            return self.evaluate(|int: Int| Some(int.resize(width, sign)));
+        }
+        let unused = 64 - from;
+        self.evaluate(|int: i64| match sign {
+            Sign::Signed => Some(int << unused >> unused),
+            Sign::Unsigned => Some(int & (u64::MAX >> unused) as i64),
+        })
     }
 
     pub fn to_float(&self, sign: Sign) -> FoldResult {
@@ -125,6 +134,9 @@ pub(super) fn reinterpret(cast: &Cast, rw: &mut Rewriter) -> FoldResult {
     }
     if let Some(original) = input_of::<Bitcast>(rw, cast.input) {
         return cast.skip_to(rw, original);
+    }
+    if let Some(shared) = cast.constants[0].and_then(|dense| dense.reinterpreted(cast.to)) {
+        return Some(shared).into();
     }
     cast.evaluate(|number| reinterpret_bits(number, cast.to.element_type()))
 }

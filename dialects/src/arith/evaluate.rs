@@ -1,5 +1,6 @@
 //! Evaluates elementwise ops on constant scalars, splats and dense elements.
 
+use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 use transform_ir::Scalar;
 use transform_ir::prelude::*;
@@ -55,6 +56,18 @@ impl Element for Int {
     fn into_scalar(self, _: Type) -> Option<Scalar> {
         let small = self.signed().to_i64().map(Scalar::Integer);
         Some(small.unwrap_or_else(|| Scalar::BigInteger(self.signed().clone())))
+    }
+}
+
+/// An integer of at most 64 bits, which spares the elements of large constants a `BigInt` each.
+/// Storing it wraps it to its type's width.
+impl Element for i64 {
+    fn from_scalar(scalar: Scalar, _: Type) -> Option<Self> {
+        if let Scalar::Integer(value) = scalar { Some(value) } else { None }
+    }
+
+    fn into_scalar(self, _: Type) -> Option<Scalar> {
+        Some(Scalar::Integer(self))
     }
 }
 
@@ -181,6 +194,18 @@ impl<'a> Binary<'a> {
     ) -> Option<OpFoldResult> {
         elementwise(self.constants, self.result_type, |[lhs, rhs]| compute(&lhs, &rhs))
             .map(OpFoldResult::Attr)
+    }
+
+    /// Evaluates an op whose low bits depend only on the low bits of its operands.
+    pub(crate) fn evaluate_wrapping(
+        &self,
+        narrow: impl Fn(i64, i64) -> i64,
+        wide: impl Fn(&BigInt, &BigInt) -> BigInt,
+    ) -> Option<OpFoldResult> {
+        match element_width(self.result_type) {
+            1..=64 => self.evaluate(|&a: &i64, &b| Some(narrow(a, b))),
+            _ => self.evaluate(|a: &Int, b| Some(a.with(wide(a.signed(), b.signed())))),
+        }
     }
 }
 

@@ -37,7 +37,7 @@ pub(super) fn add(op: &Binary) -> Folded {
     };
     op.lhs_if(op.rhs_is(Int::is_zero))
         .or_else(|| op.both_orders().into_iter().find_map(undone_subtraction))
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() + b.signed()))))
+        .or_else(|| op.evaluate_wrapping(i64::wrapping_add, |a, b| a + b))
 }
 
 /// `x - x` is 0, `x - 0` is `x`, `(a + b) - b` is `a`, and `a - (a - b)` is `b`.
@@ -49,13 +49,13 @@ pub(super) fn subtract(op: &Binary) -> Folded {
             let (minuend, subtrahend) = operands_of::<SubI>(op.ir, op.rhs)?;
             (minuend == op.lhs).then_some(OpFoldResult::Value(subtrahend))
         })
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() - b.signed()))))
+        .or_else(|| op.evaluate_wrapping(i64::wrapping_sub, |a, b| a - b))
 }
 
 pub(super) fn multiply(op: &Binary) -> Folded {
     op.rhs_if(op.rhs_is(Int::is_zero))
         .or_else(|| op.lhs_if(op.rhs_is(Int::is_one)))
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() * b.signed()))))
+        .or_else(|| op.evaluate_wrapping(i64::wrapping_mul, |a, b| a * b))
 }
 
 pub(super) fn divide_signed(op: &Binary) -> Folded {
@@ -115,14 +115,14 @@ pub(super) fn and(op: &Binary) -> Folded {
         .or_else(|| op.lhs_if(op.rhs_is(Int::is_all_ones)))
         .or_else(|| op.int_if(has_complementary_operands(op), 0))
         .or_else(|| repeated::<AndI>(op))
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() & b.signed()))))
+        .or_else(|| op.evaluate_wrapping(|a, b| a & b, |a, b| a & b))
 }
 
 pub(super) fn or(op: &Binary) -> Folded {
     op.lhs_if(op.rhs_is(Int::is_zero) || op.lhs == op.rhs)
         .or_else(|| op.rhs_if(op.rhs_is(Int::is_all_ones)))
         .or_else(|| op.int_if(has_complementary_operands(op), -1))
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() | b.signed()))))
+        .or_else(|| op.evaluate_wrapping(|a, b| a | b, |a, b| a | b))
 }
 
 /// `x ^ 0` is `x`, `x ^ x` is 0, and `(a ^ b) ^ b` is `a`.
@@ -131,7 +131,7 @@ pub(super) fn exclusive_or(op: &Binary) -> Folded {
     op.lhs_if(op.rhs_is(Int::is_zero))
         .or_else(|| op.int_if(op.lhs == op.rhs, 0))
         .or_else(|| op.both_orders().into_iter().find_map(cancelled))
-        .or_else(|| op.evaluate(|a: &Int, b| Some(a.with(a.signed() ^ b.signed()))))
+        .or_else(|| op.evaluate_wrapping(|a, b| a ^ b, |a, b| a ^ b))
 }
 
 pub(super) fn shift_left(op: &Binary) -> Folded {

@@ -26,6 +26,7 @@
 //! # Ok::<(), Diagnostic>(())
 //! ```
 
+use rustc_hash::FxHashSet;
 use transform_ir::prelude::*;
 
 use super::indexing::DEMOTE_SYMBOLS;
@@ -50,6 +51,37 @@ fn size_of_input(ir: &Ir, result: Value, dim: usize) -> Option<Quantity> {
     Some(Quantity::Size(op.operand(ir, position), dim))
 }
 
+/// The sizes that equal the one of `result`, back along the inputs of such ops.
+fn sizes_of_inputs(ir: &Ir, result: Value, dim: usize) -> Vec<Quantity> {
+    let earlier = |size: &Quantity| match *size {
+        Quantity::Size(shaped, dim) if shaped.ty(ir).shape()?[dim] == DYNAMIC => {
+            size_of_input(ir, shaped, dim)
+        }
+        _ => None,
+    };
+    // In a graph region the chain may be a cycle.
+    let mut seen = FxHashSet::default();
+    let chain = std::iter::successors(size_of_input(ir, result, dim), earlier);
+    chain.take_while(|&size| seen.insert(size)).collect()
+}
+
+/// Replaces the `tensor.dim` ops in `block` that ask for `size` by `answer`.
+fn answer_queries(rw: &mut Rewriter, block: Option<Block>, size: Quantity, answer: Quantity) {
+    let Quantity::Size(shaped, dim) = size else { return };
+    let asks = |query: &tensor::Dim| {
+        query.block(rw) == block && query.index(rw).constant_int(rw) == Some(dim as i64)
+    };
+    let queries: Vec<_> = shaped.users(rw).filter_map(|user| user.cast(rw)).filter(asks).collect();
+    for query in queries {
+        rw.at(InsertPoint::Before(*query), |rw| {
+            rw.set_location(query.location(rw));
+            let value = shapes::reify_quantity(rw, answer);
+            let value = arith::index_value(rw, value);
+            rw.replace_op(query, &[value]);
+        });
+    }
+}
+
 /// The size of a result is what its op says.
 #[pattern(on(tensor::Dim, memref::Dim), set = ResolveResultDims)]
 fn resolve_dim(query: Op, rw: &mut Rewriter) -> Matched {
@@ -57,8 +89,13 @@ fn resolve_dim(query: Op, rw: &mut Rewriter) -> Matched {
     let dim = query.operand(rw, 1).constant_int(rw).and_then(|dim| usize::try_from(dim).ok());
     let dim = dim.filter(|&dim| Some(dim) < shaped.ty(rw).rank());
     let dim = dim.ok_or("the dimension is not a constant that the source has")?;
-    let size = match size_of_input(rw, shaped, dim) {
-        Some(size) => shapes::reify_quantity(rw, size),
+    let size = match sizes_of_inputs(rw, shaped, dim).split_last() {
+        Some((&first, on_the_way)) => {
+            // A model asks for its batch size at each layer, and each would go the whole way again.
+            let block = query.block(rw);
+            on_the_way.iter().for_each(|&size| answer_queries(rw, block, size, first));
+            shapes::reify_quantity(rw, first)
+        }
         None => shapes::reify_size(rw, shaped, dim).ok_or("the op does not tell its sizes")?,
     };
     let size = arith::index_value(rw, size);

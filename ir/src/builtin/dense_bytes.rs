@@ -65,6 +65,24 @@ impl Attr {
         fits.then(|| Self::sharing(kind))
     }
 
+    /// The same bits as elements of `ty`, which has the same shape and as wide a type of numbers. The two
+    /// attributes share their bytes.
+    ///
+    /// ```
+    /// use transform_ir::{Attr, Type};
+    ///
+    /// let floats: Attr = "dense<[0.0, 2.0]> : tensor<2xf32>".parse()?;
+    /// let bits = floats.reinterpreted(Type::tensor(&[2], Type::i32())).unwrap();
+    /// assert_eq!(bits.to_string(), "dense<[0, 1073741824]> : tensor<2xi32>");
+    /// # Ok::<(), transform_ir::Diagnostic>(())
+    /// ```
+    pub fn reinterpreted(self, ty: Type) -> Option<Self> {
+        let old = Packed::of(self)?;
+        let fits = self.ty()?.shape() == ty.shape()
+            && old.element.bit_width()? == ty.element_type().bit_width()?;
+        fits.then(|| Self::sharing(AttrKind::Dense { ty, data: old.data }))
+    }
+
     /// The dense attribute of type `ty` whose element at each row-major position is that of this one at
     /// `source(position)`, or `filler` where that is `None`. `None` if the elements are no numbers.
     pub fn rearranged(

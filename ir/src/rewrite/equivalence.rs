@@ -2,7 +2,7 @@
 
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use smallvec::SmallVec;
 
 use crate::{Block, Ir, Op, Trait, Value};
@@ -33,14 +33,27 @@ pub(super) fn hash(ir: &Ir, op: Op) -> u64 {
     } else {
         op.operands(ir).hash(&mut hasher);
     }
-    // Without a look at the bodies, all `scf.if`s on one condition would collide.
-    for nested in op.region_slice(ir).iter().flat_map(|region| region.ops(ir)) {
-        (nested.name(ir), nested.properties(ir)).hash(&mut hasher);
-        let is_outside =
-            |value: &Value| value.block(ir).and_then(|block| block.parent_op(ir)) != Some(op);
-        hasher.write_u64(hash_in_any_order(nested.operands(ir).iter().copied().filter(is_outside)));
+    if !op.region_slice(ir).is_empty() {
+        hash_bodies(ir, op, &mut hasher);
     }
     hasher.finish()
+}
+
+/// Without this, all `scf.if`s on one condition would collide, and so would the loop nests of a model's
+/// layers, which differ only in what their innermost ops read.
+fn hash_bodies(ir: &Ir, op: Op, hasher: &mut FxHasher) {
+    let mut inner_owners = FxHashSet::default();
+    for nested in op.walk(ir).skip(1) {
+        (nested.name(ir), nested.properties(ir)).hash(hasher);
+        let is_outside = |value: &Value| {
+            let owner = value.block(ir).and_then(|block| block.parent_op(ir));
+            owner.is_none_or(|owner| owner != op && !inner_owners.contains(&owner))
+        };
+        hasher.write_u64(hash_in_any_order(nested.operands(ir).iter().copied().filter(is_outside)));
+        if !nested.region_slice(ir).is_empty() {
+            inner_owners.insert(nested);
+        }
+    }
 }
 
 fn hash_in_any_order(values: impl Iterator<Item = Value>) -> u64 {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::constants::ConstantPool;
 use super::regions::{self, RegionSimplification};
+use super::revisits::Revisits;
 use super::worklist::Worklist;
 use super::{Folded, PatternSet};
 use crate::panics::Site;
@@ -20,7 +21,8 @@ const CLEANUPS_PER_NEW_OP: usize = 4;
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct GreedyConfig {
-    /// Whether a sweep starts with the first op instead of the last.
+    /// Whether a sweep starts with the first op instead of the last. Without it, the driver turns to that
+    /// order only where the other would take quadratic time.
     pub top_down: bool,
     /// What is done to blocks after each sweep.
     pub region_simplification: RegionSimplification,
@@ -99,7 +101,7 @@ pub fn apply_patterns_to_ops(
     };
     Driver::run(rw, scope, patterns, config, |driver, rw| {
         ops.iter().for_each(|&op| driver.worklist.add(rw, op));
-        let changed = driver.drain(rw);
+        let changed = driver.drain(rw, None);
         GreedyOutcome { changed, converged: driver.worklist.pop(rw).is_none() }
     })
 }
@@ -165,7 +167,13 @@ impl<'a> Driver<'a> {
             // Unreachable code may hold cycles of values, on which folds would never end.
             let branching = regions::with_branches(rw, self.scope, &ops);
             let mut changed = regions::erase_unreachable_blocks(rw, &branching);
-            changed |= self.drain(rw);
+            let was_top_down = self.config.top_down;
+            let revisits = (!was_top_down).then(|| Revisits::new(ops.len()));
+            changed |= self.drain(rw, revisits);
+            if self.config.top_down != was_top_down {
+                self.fill_worklist(rw, &mut pool, &mut ops);
+                changed |= self.drain(rw, None);
+            }
             // A sweep that has seen each op and changed none has left nothing dead.
             if changed || !branching.is_empty() || self.worklist.len() > 0 {
                 let level = self.config.region_simplification;
@@ -203,7 +211,8 @@ impl<'a> Driver<'a> {
         }
     }
 
-    fn drain(&mut self, rw: &mut Rewriter) -> bool {
+    /// Empties the worklist, or turns to the top-down order and stops if `revisits` finds too many.
+    fn drain(&mut self, rw: &mut Rewriter, mut revisits: Option<Revisits>) -> bool {
         let allowed = rw.limits().rewrites.saturating_add(CHANGES_PER_OP * self.worklist.len());
         let budget = self.changes_left.unwrap_or(allowed);
         let (mut changes, mut rewrites) = (0, 0);
@@ -212,6 +221,10 @@ impl<'a> Driver<'a> {
             && self.config.max_rewrites.is_none_or(|limit| rewrites < limit)
             && let Some(op) = self.worklist.pop(rw)
         {
+            if revisits.as_mut().is_some_and(|revisits| revisits.are_excessive_after(rw, op)) {
+                self.config.top_down = true;
+                break;
+            }
             let waiting = self.worklist.len();
             let known_ops = rw.op_capacity();
             if self.erase_or_fold(rw, op) {

@@ -36,6 +36,7 @@ mod licm;
 mod passes;
 mod patterns;
 mod regions;
+mod revisits;
 mod symbols;
 mod worklist;
 

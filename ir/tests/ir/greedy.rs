@@ -131,3 +131,30 @@ fn a_pattern_that_keeps_changing_its_op_and_refusing_runs_into_the_limit() {
         !apply_patterns_greedily(&mut rw, module, &patterns, GreedyConfig::default()).converged
     );
 }
+
+#[test]
+fn users_are_not_handed_up_a_long_chain_step_by_step() {
+    const LINKS: usize = 2000;
+    let link = |link: usize| {
+        let next = link + 1;
+        format!(r#"%v{next} = "my.same"(%v{link}) : (i1) -> i1  "my.use"(%v{next}) : (i1) -> ()"#)
+    };
+    let chain: String = (0..LINKS).map(link).collect();
+    let (mut rw, module) = parse(&format!(r#"%v0 = "my.first"() : () -> i1 {chain}"#));
+    let visits = std::rc::Rc::new(std::cell::Cell::new(0));
+    let counter = visits.clone();
+    let mut patterns = PatternSet::new();
+    patterns.add_named("my.same", |op, rw| {
+        let input = op.operand(rw, 0);
+        rw.replace_op(op, &[input]);
+        true
+    });
+    patterns.add_named("my.use", move |_, _| {
+        counter.set(counter.get() + 1);
+        false
+    });
+    let outcome = apply_patterns_greedily(&mut rw, module, &patterns, GreedyConfig::default());
+    assert!(outcome.converged);
+    assert!(!names(&rw, module).contains(&"my.same"));
+    assert!(visits.get() < 40 * LINKS, "{} visits", visits.get());
+}

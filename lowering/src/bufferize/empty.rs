@@ -161,18 +161,13 @@ fn compute_before(rw: &mut Rewriter, user: Op, needed: &[Value]) -> Option<()> {
             pending.extend(op.operands(rw));
         }
     }
+    late.sort_by(|&a, &b| b.is_before(rw, a).cmp(&a.is_before(rw, b)));
     // An op that may be undefined must not overtake one that may keep it from being reached.
-    let mut in_order = Vec::new();
-    let mut is_reached = true;
-    let mut next = Some(user);
-    while let Some(op) = next.filter(|_| in_order.len() < late.len()) {
-        if late.contains(&op) {
-            in_order.push(Some(op).filter(|op| is_reached || op.is_speculatable(rw))?);
-        }
-        is_reached &= op.always_continues(rw);
-        next = op.next(rw);
+    if let Some(&last) = late.iter().rfind(|op| !op.is_speculatable(rw)) {
+        let onwards = std::iter::successors(Some(user), |op| op.next(rw));
+        onwards.take_while(|&op| op != last).all(|op| op.always_continues(rw)).then_some(())?;
     }
-    in_order.into_iter().for_each(|op| rw.move_op(op, InsertPoint::Before(user)));
+    late.into_iter().for_each(|op| rw.move_op(op, InsertPoint::Before(user)));
     Some(())
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use transform_ir::{Console, OpName};
+use transform_ir::{Console, DialectDef, OpName};
 
 use super::Stop;
 use super::flags::Flags;
@@ -24,7 +24,10 @@ pub(super) fn answer(flags: &Flags, console: &Console) -> Result<bool, Stop> {
         console.try_print(&selection()?.list()).map_err(Stop::unwritable_stdout)?;
     }
     if flags.show_dialects {
-        let dialects: BTreeSet<&str> = OpName::registered().map(OpName::dialect).collect();
+        let declared = DialectDef::types().chain(DialectDef::attributes());
+        let without_ops = declared.filter_map(|def| def.name().split('.').next());
+        let dialects: BTreeSet<&str> =
+            OpName::registered().map(OpName::dialect).chain(without_ops).collect();
         let line = format!("Available Dialects: {}\n", Vec::from_iter(dialects).join(","));
         console.try_print(&line).map_err(Stop::unwritable_stdout)?;
     }
