@@ -127,7 +127,7 @@ impl Listener for Worklist {
         for &operand in op.operands(ir) {
             if !operand.is_erased(ir)
                 && let Some(producer) = operand.defining_op(ir)
-                && has_at_most_one_other_user(ir, operand, op)
+                && may_have_at_most_one_other_user(ir, operand, op)
             {
                 self.add(ir, producer);
             }
@@ -150,7 +150,9 @@ impl Listener for Worklist {
     }
 }
 
-fn has_at_most_one_other_user(ir: &Ir, value: Value, op: Op) -> bool {
-    let mut others = value.users(ir).filter(|&user| user != op);
+fn may_have_at_most_one_other_user(ir: &Ir, value: Value, op: Op) -> bool {
+    /// One op may use a value thousands of times, and this is asked for each of them.
+    const MAX_USES_SEEN: usize = 32;
+    let mut others = value.users(ir).take(MAX_USES_SEEN).filter(|&user| user != op);
     others.next().is_none_or(|first| others.all(|user| user == first))
 }
