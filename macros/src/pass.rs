@@ -88,15 +88,14 @@ impl PassOption {
             Some(Override::Explicit(Written(value))) => quote!(::core::stringify!(#value)),
             _ => quote!(""),
         };
-        let keyword = match &self.marker.default {
-            Some(Override::Explicit(Written(case @ Expr::Path(_)))) => {
-                quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(#case))))
-            }
-            Some(Override::Inherit) => {
-                quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(<#ty as ::core::default::Default>::default()))))
-            }
-            _ => quote!(),
+        let case = match &self.marker.default {
+            Some(Override::Explicit(Written(case @ Expr::Path(_)))) => Some(quote!(#case)),
+            Some(Override::Inherit) => Some(quote!(<#ty as ::core::default::Default>::default())),
+            _ => None,
         };
+        let keyword = case.map(|case| {
+            quote!(.with_keyword(|| <#ty as __ir::OptionValue>::keyword_of(::core::option::Option::Some(#case))))
+        });
         let has_default = self.marker.default.is_some();
         let bounds = self.bounds();
         quote!(__ir::OptionDef::new(<#ty as __ir::OptionValue>::KIND, #name, #docs, #has_default, #default, #bounds) #keyword)

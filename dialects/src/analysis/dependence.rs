@@ -73,8 +73,7 @@ impl Access {
     /// Any element that the access touches.
     pub fn element(&self, ir: &Ir, bounds: &mut Bounds) -> Option<Element> {
         let buffer = self.buffer?;
-        let accessed = self.op.interface::<dyn MemoryAccess>(ir).map(|op| op.accessed(ir));
-        match accessed.filter(|accessed| accessed.buffer == buffer) {
+        match self.accessed_box(ir) {
             Some(accessed) => Some(Element::within(ir, bounds, &accessed)),
             // A buffer is freed as a whole, even through a view of a part.
             None if self.frees(ir) => None,
@@ -82,14 +81,30 @@ impl Access {
         }
     }
 
+    /// The part of its buffer that the op says it touches.
+    fn accessed_box(&self, ir: &Ir) -> Option<AccessedBox> {
+        let accessed = self.op.interface::<dyn MemoryAccess>(ir)?.accessed(ir);
+        (Some(accessed.buffer) == self.buffer).then_some(accessed)
+    }
+
+    /// Whether the two are in one buffer, at constant subscripts that do not meet.
+    fn is_plainly_apart_from(&self, ir: &Ir, other: &Self) -> bool {
+        if self.buffer != other.buffer {
+            return false;
+        }
+        let spans = self.constant_spans(ir).iter().zip(other.constant_spans(ir));
+        let mut known = spans.filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
+        known.any(|(a, b)| a.end <= b.start || b.end <= a.start)
+    }
+
     /// The subscripts that it touches along each dimension, where they are constants and tell the
     /// buffer's elements apart.
     fn constant_spans(&self, ir: &Ir) -> &[Option<Range<i64>>] {
         self.constant_spans.get_or_init(|| {
-            let accessed = self.op.interface::<dyn MemoryAccess>(ir).map(|op| op.accessed(ir));
-            let Some(AccessedBox { first, extents, .. }) = accessed.filter(|it| {
-                Some(it.buffer) == self.buffer && alias::has_distinct_elements(ir, it.buffer)
-            }) else {
+            let is_told_apart = |it: &AccessedBox| alias::has_distinct_elements(ir, it.buffer);
+            let Some(AccessedBox { first, extents, .. }) =
+                self.accessed_box(ir).filter(is_told_apart)
+            else {
                 return Vec::new();
             };
             let span = |(subscript, &extent): (&AffineExpr, &i64)| {
@@ -186,9 +201,7 @@ pub fn conflict_between(ir: &Ir, first: Op, second: Op) -> Option<Conflict> {
 /// Whether two accesses may touch the same element, in the same iteration of any loop around both.
 pub fn may_touch_same_element(ir: &Ir, first: &Access, second: &Access) -> bool {
     // An unrolled tile has hundreds of accesses at constant offsets, too many pairs for the prover.
-    let spans = first.constant_spans(ir).iter().zip(second.constant_spans(ir));
-    let mut known = spans.filter_map(|(a, b)| a.as_ref().zip(b.as_ref()));
-    if first.buffer == second.buffer && known.any(|(a, b)| a.end <= b.start || b.end <= a.start) {
+    if first.is_plainly_apart_from(ir, second) {
         return false;
     }
     let mut bounds = Bounds::new(ir);

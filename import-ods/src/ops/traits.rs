@@ -78,6 +78,12 @@ pub(super) fn flatten(op: Record) -> Vec<Record> {
     traits
 }
 
+/// Whether a field whose type the format leaves out is a result that its constraint does not build.
+fn needs_inference(field: &Field) -> bool {
+    let is_built = field.is_single() && !field.constraint.text("builderCall").is_empty();
+    field.role == Role::Result && !is_built
+}
+
 impl<'a> Op<'a, '_> {
     /// Leaves a compile error in the verifier, for a rule that `cpp` holds.
     pub(super) fn add_untranslated(&mut self, rule: &str, cpp: &str) {
@@ -145,15 +151,8 @@ impl<'a> Op<'a, '_> {
         self.fields.iter().filter(is_untyped).collect()
     }
 
-    /// Asks for `InferTypes` if the format leaves out a result's type that nothing else gives.
-    fn add_inference(&mut self, related: &[String]) {
-        let is_known = |field: &&Field| {
-            field.role == Role::Operand
-                || (field.is_single() && !field.constraint.text("builderCall").is_empty())
-        };
-        if self.untyped_fields(related).iter().all(is_known) {
-            return;
-        }
+    /// Asks for `InferTypes`.
+    fn add_inference(&mut self) {
         let name = self.name;
         let error = self
             .gaps
@@ -203,12 +202,13 @@ impl<'a> Importer<'a> {
         if !variants.is_empty() {
             op.arguments.insert(0, format!("traits({})", variants.join(", ")));
         }
-        for field in op.untyped_fields(&related) {
-            if !op.is_transform() {
-                self.require_built_type(field.item_constraint());
-            }
+        let untyped = op.untyped_fields(&related);
+        if !op.is_transform() {
+            untyped.iter().for_each(|field| self.require_built_type(field.item_constraint()));
         }
-        op.add_inference(&related);
+        if untyped.into_iter().any(needs_inference) {
+            op.add_inference();
+        }
     }
 
     /// Adds a relation or a check. Returns the fields whose types then follow from others.

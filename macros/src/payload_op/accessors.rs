@@ -19,8 +19,7 @@ impl PayloadOp {
         let op = &self.declaration;
         let plain = op.fields.iter().filter(|field| wanted(field)).map(|field| {
             let getter = getter(name, field);
-            let is_taken = op.fields.iter().any(|other| other.ident == setter_name(&field.ident));
-            let setter = setter(name, field).filter(|_| !is_taken);
+            let setter = setter(name, field).filter(|_| self.is_free(&setter_name(&field.ident)));
             let locator = self.locator(name, field);
             quote!(#getter #setter #locator)
         });
@@ -48,12 +47,17 @@ impl PayloadOp {
         plain.chain(mixed).collect()
     }
 
+    /// Whether no field's getter has the name `method`.
+    fn is_free(&self, method: &Ident) -> bool {
+        self.declaration.fields.iter().all(|field| field.ident != *method)
+    }
+
     /// What says where the field is: among the operands, or in an `OpState`.
     fn locator(&self, name: &TokenStream, field: &Field) -> Option<TokenStream> {
         let Field { ident, ty, index, name: text, .. } = field;
         let unless_taken = |suffix: &str| {
             let method = format_ident!("{}_{suffix}", ident.unraw());
-            self.declaration.fields.iter().all(|other| other.ident != method).then_some(method)
+            self.is_free(&method).then_some(method)
         };
         match field.kind {
             Kind::Attribute => {

@@ -12,7 +12,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use transform_ir::limits::with_stack;
 use transform_ir::prelude::*;
 
@@ -37,22 +37,11 @@ pub(super) struct Flow {
     places: FxHashMap<Block, (usize, Option<usize>)>,
 }
 
-/// The blocks of `region` that can run, and the others.
-fn split_reachable(ir: &Ir, region: Region) -> (Vec<Block>, Vec<Block>) {
-    let mut reached = FxHashSet::default();
-    let mut pending = Vec::from_iter(region.entry(ir));
-    while let Some(block) = pending.pop() {
-        if reached.insert(block) {
-            pending.extend(block.successors(ir));
-        }
-    }
-    region.blocks(ir).partition(|block| reached.contains(block))
-}
-
 impl Flow {
     /// Orders the ops of `unit`, each before those inside it.
     pub(super) fn of(ir: &Ir, unit: Unit) -> Result<(Self, Vec<Op>), Refusal> {
         let mut flow = Self::default();
+        let dominance = Dominance::new();
         let mut ops = Vec::new();
         let mut pending = vec![unit.root];
         while let Some(op) = pending.pop() {
@@ -60,7 +49,8 @@ impl Flow {
             let start = pending.len();
             for region in op.regions(ir) {
                 let first = flow.blocks.len();
-                let (live, dead) = split_reachable(ir, region);
+                let (live, dead): (Vec<Block>, Vec<Block>) =
+                    region.blocks(ir).partition(|&block| dominance.is_reachable(ir, block));
                 flow.place(ir, &live, None, 0).map_err(|refusal| refusal.at(op.location(ir)))?;
                 dead.into_iter().for_each(|block| flow.push(block, None));
                 let inner = flow.blocks[first..].iter().flat_map(|block| block.ops(ir));
